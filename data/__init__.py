@@ -1,0 +1,1 @@
+"""Documents in and out: files, tokens, case and vocabulary. Internal."""

@@ -1,0 +1,13 @@
+"""The failures that a user can mend. Each message names the file, line or value, and the remedy."""
+
+
+class TopicBtgError(Exception):
+    """Base of every error that topicbtg raises on purpose."""
+
+
+class InputError(TopicBtgError):
+    """A text file or a setting cannot be used as given."""
+
+
+class ModelError(TopicBtgError):
+    """A model folder is missing, damaged, or lacks what was asked of it."""

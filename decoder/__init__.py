@@ -1,0 +1,1 @@
+"""The CKY decoder, its features and forced decoding. Internal."""

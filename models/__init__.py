@@ -1,0 +1,1 @@
+"""Each model with its training, saving and loading. Internal."""
