@@ -1,0 +1,1 @@
+"""The Chinese-English corpora that `topicbtg demo` trains on."""
