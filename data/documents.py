@@ -1,0 +1,42 @@
+"""Document boundaries, given as one id per line, and the check that parallel files are in step."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from topicbtg.data.errors import InputError
+from topicbtg.data.text_files import read_lines
+
+
+def require_equal_lengths(counts: Mapping[str, int]) -> None:
+    """Refuse files that should pair line by line and cannot. `counts` maps a file's name to its lines."""
+    if len(set(counts.values())) > 1:
+        sizes = ", ".join(
+            f"{name} has {count} {'line' if count == 1 else 'lines'}" for name, count in counts.items()
+        )
+        raise InputError(
+            f"These files must pair line by line, but {sizes}. "
+            "Look for a missing or extra line; a blank line counts, even at the end."
+        )
+
+
+def read_document_ids(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    """Yield one id for each line of `path`, without the space around it.
+
+    A blank id repeats the one above. That is what a blank line between documents needs, and what a
+    spreadsheet with the id on each document's first row means. Blanks above the first id yield "".
+    """
+    current = ""
+    for line in read_lines(path, encoding):
+        current = line.strip() or current
+        yield current
+
+
+def document_starts(ids: Iterable[str]) -> list[int]:
+    """The index of each document's first line. An id that comes back later starts a new document."""
+    starts = []
+    previous = None
+    for index, current in enumerate(ids):
+        if current != previous:
+            starts.append(index)
+            previous = current
+    return starts
