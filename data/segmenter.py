@@ -1,0 +1,53 @@
+"""Words from a run of letters in a script that has no spaces."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from itertools import groupby
+
+from topicbtg.data.characters import is_han
+
+# Whether rjieba guesses words that its dictionary lacks. Changing it changes TOKENIZER_VERSION.
+GUESS_UNKNOWN_WORDS = False
+
+_LEADING_VOWELS = "เแโใไເແໂໃໄ"  # Thai and Lao write these before the consonant that they follow in speech.
+_STACKERS = "\u1039\u17d2"  # Myanmar and Khmer: the next consonant is written below this one.
+_TRAILING_VOWELS = "ะาำະາຳー"
+_KATAKANA = re.compile("[ァ-ヿｦ-ﾟ]")
+
+
+@cache
+def load_chinese_dictionary() -> Callable[[str, bool], list[str]]:
+    import rjieba  # Slow enough to matter at start-up, and only Chinese needs it.
+
+    cut: Callable[[str, bool], list[str]] = rjieba.cut
+    cut("中文", False)
+    return cut
+
+
+def chinese_words(run: str) -> list[str]:
+    cut = load_chinese_dictionary()
+    if min(run) >= "一" and max(run) <= "\u9fff":
+        return cut(run, GUESS_UNKNOWN_WORDS)
+    words: list[str] = []
+    for han, characters in groupby(run, is_han):
+        part = "".join(characters)
+        words += cut(part, GUESS_UNKNOWN_WORDS) if han else clusters(part)
+    return words
+
+
+def clusters(run: str) -> list[str]:
+    """With no dictionary: each letter with its marks and vowels, and each katakana word. Phrases join them."""
+    starts = [index for index in range(len(run)) if index == 0 or not _bound(run[index - 1], run[index])]
+    return [run[start:end] for start, end in zip(starts, [*starts[1:], len(run)], strict=True)]
+
+
+def _bound(before: str, after: str) -> bool:
+    return (
+        before in _LEADING_VOWELS
+        or before in _STACKERS
+        or after in _TRAILING_VOWELS
+        or unicodedata.category(after)[0] == "M"
+        or bool(_KATAKANA.match(before) and _KATAKANA.match(after))
+    )
