@@ -1,0 +1,204 @@
+"""Training: word vectors, then a BRAE from them, then a TBRAE from that."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from topicbtg.data.errors import InputError
+from topicbtg.data.progress import Advance, ignore_progress
+from topicbtg.models.tbrae.batches import Batch, Batcher, Indices, shuffled_batches, split_by_document
+from topicbtg.models.tbrae.evaluation import Evaluator
+from topicbtg.models.tbrae.examples import Side, TrainingPairs
+from topicbtg.models.tbrae.initial import Arrays, initial_brae, initial_tbrae
+from topicbtg.models.tbrae.network import Network
+from topicbtg.models.tbrae.objective import Objective
+from topicbtg.models.tbrae.settings import TbraeSettings
+from topicbtg.models.tbrae.word_vectors import train_word_vectors
+
+__all__ = ["Trained", "require_device", "train_brae", "train_tbrae", "train_word_vectors"]
+
+_WORDS = ("_words",)
+_AUTOENCODER = ("_compose_weight", "_compose_bias", "_reconstruct_weight", "_reconstruct_bias")
+_PRETRAINING_SHARE = 0.05
+_CHECKS = 8
+_PATIENCE = 3
+_MIN_ROWS_TO_STOP_EARLY = 2_000  # With fewer, the held-out error is too noisy to act on.
+_MIN_BATCHES_IN_A_PASS = 8
+_MIN_BATCH_SIZE = 64
+_ROWS_PER_THREAD = 256  # On less, handing out a batch's work costs more than doing it.
+_WORD_RATE = 1.0
+
+
+@dataclass(frozen=True)
+class Trained:
+    arrays: Arrays
+    """What `TbraeParameters.from_arrays` takes."""
+    report: dict[str, float]
+
+
+def require_device(name: str) -> None:
+    """Raise InputError unless training can run on the device of that name."""
+    kind, colon, number = name.partition(":")
+    if name == "cpu":
+        return
+    if kind != "cuda" or (colon and not (number.isdecimal() and number == str(int(number)))):
+        raise InputError(f"There is no device {name!r}; use cpu, cuda or cuda:N.")
+    found = torch.cuda.device_count()
+    if int(number or 0) >= found:
+        raise InputError(f"The device {name!r} is absent: torch finds {found} CUDA devices. Use cpu.")
+
+
+def train_brae(
+    source: Side,
+    target: Side,
+    pairs: TrainingPairs,
+    source_vectors: NDArray[np.float32],
+    target_vectors: NDArray[np.float32],
+    settings: TbraeSettings,
+    *,
+    seed: int,
+    device: str = "cpu",
+    threads: int = 1,
+    advance: Advance = ignore_progress,
+) -> Trained:
+    """Pre-train each language's autoencoder alone, then train both under the bilingual constraint."""
+    random = np.random.default_rng(seed)
+    trainer = _Trainer(
+        initial_brae(source_vectors, target_vectors, random), source, target, pairs, settings, random, device
+    )
+    with _torch_threads(threads, trainer.batch_size):
+        trainer.pretrain()
+        return trainer.train((), advance)
+
+
+def train_tbrae(
+    source: Side,
+    target: Side,
+    pairs: TrainingPairs,
+    brae_arrays: Mapping[str, NDArray[np.float32]],
+    settings: TbraeSettings,
+    *,
+    seed: int,
+    device: str = "cpu",
+    threads: int = 1,
+    advance: Advance = ignore_progress,
+) -> Trained:
+    """Add topical contexts to a trained BRAE, whose arrays are left as they are."""
+    random = np.random.default_rng([seed, 1])
+    trainer = _Trainer(
+        initial_tbrae(brae_arrays, source, target, random), source, target, pairs, settings, random, device
+    )
+    with _torch_threads(threads, trainer.batch_size):
+        return trainer.train(_WORDS + _AUTOENCODER if settings.freeze else (), advance)
+
+
+class _Trainer:
+    def __init__(
+        self,
+        arrays: Arrays,
+        source: Side,
+        target: Side,
+        pairs: TrainingPairs,
+        settings: TbraeSettings,
+        random: np.random.Generator,
+        device: str,
+    ) -> None:
+        require_device(device)
+        self._settings = settings
+        self._random = random
+        self._network = Network(arrays, torch.device(device))
+        self._objective = Objective(self._network, source, target, settings)
+        embedded = len(arrays["source_words"]), len(arrays["target_words"])
+        self._batcher = Batcher(source, target, pairs, embedded, torch.device(device))
+        self._rows, self._held_out = split_by_document(pairs.document)
+        rows = len(self._rows)
+        self.batch_size = min(settings.batch_size, max(rows // _MIN_BATCHES_IN_A_PASS, _MIN_BATCH_SIZE))
+        steps = max(math.ceil(settings.passes * rows / self.batch_size), settings.min_steps)
+        self._steps = min(steps, settings.max_steps) if rows else 0
+        self._batches = self._draw_batches(self._rows)
+
+    def pretrain(self) -> None:
+        steps = int(self._steps * _PRETRAINING_SHARE)
+        tensors = self._network.tensors
+        descent = _Descent(
+            {n: t for n, t in tensors.items() if n.endswith(_AUTOENCODER)}, self._settings, steps
+        )
+        for _ in range(steps):
+            descent.step(self._network.embed(next(self._batches)).reconstruction_error.mean())
+
+    def train(self, frozen: tuple[str, ...], advance: Advance) -> Trained:
+        """Train all tensors but those whose names end as one of `frozen`, and keep the best state."""
+        network, objective = self._network, self._objective
+        tensors = {name: tensor for name, tensor in network.tensors.items() if not name.endswith(frozen)}
+        tensors |= {"table_weight": objective.table_weight, "level": objective.level}
+        descent = _Descent(tensors, self._settings, self._steps)
+        evaluator = Evaluator(self._batcher, self._held_out)
+        held_out = evaluator.size
+        if not held_out:
+            evaluator = Evaluator(self._batcher, self._rows)
+
+        best_arrays, best_error, best_step = network.arrays(), math.inf, 0
+        interval = math.ceil(self._steps / _CHECKS) if held_out >= _MIN_ROWS_TO_STOP_EARLY else self._steps
+        step = 0
+        while step < self._steps and step - best_step < _PATIENCE * interval:
+            descent.step(objective(next(self._batches)))
+            step += 1
+            advance(1 / (self._steps + 1))
+            if (self._steps - step) % interval == 0:
+                error = evaluator.error(network, beside_table=self._settings.objective == "ranking")
+                if error < best_error:
+                    best_arrays, best_error, best_step = network.arrays(), error, step
+
+        report = evaluator.report(Network(best_arrays, objective.level.device))
+        report |= {"training_pairs": len(self._rows), "held_out_pairs": held_out, "steps": best_step}
+        advance(1 - step / (self._steps + 1))
+        return Trained(best_arrays, {name: float(value) for name, value in report.items()})
+
+    def _draw_batches(self, rows: Indices) -> Iterator[Batch]:
+        ranking = self._settings.objective == "ranking"
+        build = self._batcher.with_all_rivals if ranking else self._batcher.with_one_rival
+        for chosen in shuffled_batches(rows, self.batch_size, self._random):
+            yield build(chosen, self._random)
+
+
+class _Descent:
+    """Adam, with a rate that falls to 0 over `steps`. Only the word vectors that a batch uses are touched."""
+
+    def __init__(self, tensors: Mapping[str, Tensor], settings: TbraeSettings, steps: int) -> None:
+        for tensor in tensors.values():
+            tensor.requires_grad_()
+        words = [tensor for name, tensor in tensors.items() if name.endswith(_WORDS)]
+        layers = [tensor for name, tensor in tensors.items() if not name.endswith(_WORDS)]
+        rate = settings.learning_rate
+        self._optimisers: list[torch.optim.Optimizer] = [
+            torch.optim.Adam(layers, rate, weight_decay=settings.l2_weight, fused=True)
+        ]
+        if words:
+            self._optimisers.append(torch.optim.SparseAdam(words, rate * _WORD_RATE))
+        self._steps = self._steps_left = steps
+
+    def step(self, error: Tensor) -> None:
+        # A batch of single words has no node for pre-training to reconstruct.
+        if error.requires_grad:
+            torch.autograd.backward(error)
+        for optimiser in self._optimisers:
+            optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * self._steps_left / self._steps
+            optimiser.step()
+            optimiser.zero_grad()
+        self._steps_left -= 1
+
+
+@contextmanager
+def _torch_threads(threads: int, batch_size: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(max(1, min(threads, batch_size // _ROWS_PER_THREAD)))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
