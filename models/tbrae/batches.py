@@ -73,7 +73,7 @@ class Batch:
         rows, columns = self.present.shape
         cells = torch.cat([torch.arange(rows, device=own.device) * columns, self.rival_cell])
         table = own.new_zeros(rows * columns, *own.shape[1:]).index_copy(0, cells, torch.cat([own, rivals]))
-        return table.unflatten(0, (rows, columns))
+        return table.view(rows, columns, *own.shape[1:])
 
 
 class Batcher:

@@ -38,7 +38,10 @@ class TbraeParameters:
         target_rows, _ = _matrix_shape(arrays, "target_words")
         if dimension > MAX_DIMENSION:
             raise _damaged("source_words", f"has {dimension} columns, and the limit is {MAX_DIMENSION}")
-        shapes = {"source_words": (source_rows, dimension), "target_words": (target_rows, dimension)}
+        shapes: dict[str, tuple[int, ...]] = {
+            "source_words": (source_rows, dimension),
+            "target_words": (target_rows, dimension),
+        }
         packed = _packed_shapes(dimension, 0)
         topics = 0
         if set(arrays) & (_packed_shapes(dimension, 1).keys() - packed.keys()):

@@ -22,9 +22,9 @@ def train_word_vectors(side: Side, settings: TbraeSettings, seed: int) -> NDArra
     rows = max(1, min(side.vocabulary_size, settings.vocabulary_limit))
     association = _positive_pmi(_count_neighbours(side, rows))
     vectors = np.zeros((rows, settings.dimension), dtype=np.float32)
-    # The first component is the same direction for every word: it says little but how frequent a word is.
-    components = _leading_components(association, settings.dimension + 1, random)[:, 1:]
-    vectors[:, : components.shape[1]] = components
+    components = _unit_rows(_leading_components(association, settings.dimension, random))
+    # A matrix with no negative entry leaves all the vectors leaning one way.
+    vectors[:, : components.shape[1]] = components - components.mean(axis=0)
     # Words with the same neighbours, or none, must still differ, or no later layer could tell them apart.
     return _unit_rows(_unit_rows(vectors) + _JITTER * _unit_rows(random.standard_normal(vectors.shape)))
 
