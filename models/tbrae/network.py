@@ -77,7 +77,7 @@ class Language:
         of_phrase, of_context = self._tensors["topical_weight"].chunk(2, dim=1)
         phrase_half = functional.linear(roots, of_phrase, self._tensors["topical_bias"])
         context_half = functional.linear(contexts, of_context)
-        own = torch.tanh(phrase_half.index_select(0, phrase) + context_half.index_select(0, row))
+        own = _tanh(phrase_half.index_select(0, phrase) + context_half.index_select(0, row))
         return Embedded(own, self._layer("transform", own))
 
     def word_topic_error(self, tokens: Tensor, assigned: Tensor) -> Tensor:
@@ -108,9 +108,9 @@ class Language:
         return parent, half_squared_distance(children, self._layer("reconstruct", parent))
 
     def _layer(self, name: str, inputs: Tensor) -> Tensor:
-        return functional.linear(
-            inputs, self._tensors[f"{name}_weight"], self._tensors[f"{name}_bias"]
-        ).tanh()
+        return _tanh(
+            functional.linear(inputs, self._tensors[f"{name}_weight"], self._tensors[f"{name}_bias"])
+        )
 
 
 class Network:
@@ -142,7 +142,7 @@ class Network:
         if self.topical:
             source_context, own = self.source.context(source.topics), self.target.context(target.topics)
             weight, bias = self.tensors["mapping_weight"], self.tensors["mapping_bias"]
-            mapped = functional.linear(source_context, weight, bias).tanh()
+            mapped = _tanh(functional.linear(source_context, weight, bias))
             mapping_error = half_squared_distance(own, mapped)
             target_context = own if own_target_context else mapped
 
@@ -172,6 +172,11 @@ def cosines(source: Embedded, target: Embedded) -> Tensor:
 
 def half_squared_distance(a: Tensor, b: Tensor) -> Tensor:
     return (a - b).square().sum(dim=-1) / 2
+
+
+def _tanh(values: Tensor) -> Tensor:
+    # On AMD processors torch's tanh is four times as slow as this, and was the largest cost of training.
+    return (2 * values).sigmoid_().mul(2).sub_(1)
 
 
 def _cosine(a: Tensor, b: Tensor) -> Tensor:
