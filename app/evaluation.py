@@ -1,0 +1,172 @@
+"""Score translations against references, and test whether they differ from the first by more than chance."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from topicbtg.data.documents import document_starts, read_document_ids, require_equal_lengths
+from topicbtg.data.errors import InputError
+from topicbtg.data.text_files import read_lines
+from topicbtg.tuning.metrics import (
+    ReferenceBleu,
+    ReferenceChrf,
+    ReferenceMetric,
+    References,
+    ReferenceTer,
+    choose_tokenizer,
+)
+from topicbtg.tuning.significance import Estimate, paired_bootstrap
+
+StrPath = str | PathLike[str]
+
+METRICS = ("bleu", "chrf", "ter")
+MAX_SAMPLES = 1_000_000
+
+_FEW_UNITS = 10
+
+
+@dataclass(frozen=True)
+class SystemScores:
+    name: str
+    scores: Mapping[str, Estimate]
+    """By metric name, BLEU first."""
+
+    @property
+    def bleu(self) -> Estimate:
+        return self.scores["bleu"]
+
+    def as_dict(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {"name": self.name}
+        for metric, estimate in self.scores.items():
+            prefix = "" if metric == "bleu" else f"{metric}_"
+            fields |= {metric: estimate.score, f"{prefix}ci": list(estimate.ci), f"{prefix}p": estimate.p}
+        return fields
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    systems: tuple[SystemScores, ...]
+    signatures: Mapping[str, str]
+    """sacreBLEU's signature by metric name, BLEU first."""
+    unit: Literal["sentence", "document"]
+    """What the bootstrap resampled."""
+    units: int
+    samples: int
+    seed: int
+    notices: tuple[str, ...]
+    """Reasons to doubt the figures, for the user to read."""
+
+    @property
+    def signature(self) -> str:
+        return self.signatures["bleu"]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "signature": self.signature,
+            "systems": [system.as_dict() for system in self.systems],
+            "signatures": dict(self.signatures),
+            "bootstrap": {"unit": self.unit, "units": self.units, "samples": self.samples, "seed": self.seed},
+            "notices": list(self.notices),
+        }
+
+
+def evaluate(
+    systems: Sequence[StrPath],
+    references: Sequence[StrPath],
+    *,
+    docs: StrPath | None = None,
+    lowercase: bool = False,
+    metrics: Sequence[str] = METRICS,
+    tokenize: str | None = None,
+    samples: int = 1000,
+    seed: int = 1,
+    encoding: str = "utf-8",
+) -> Evaluation:
+    """Score each file of `systems`, and compare it with the first by a two-sided paired bootstrap.
+
+    BLEU is always among the metrics. With `docs`, a file of document ids, whole documents are resampled.
+    `tokenize` names sacreBLEU's tokeniser for BLEU; by default it is chosen from the references' script.
+    """
+    system_paths, reference_paths = _paths(systems, "system's output"), _paths(references, "--reference")
+    names = _metric_names(metrics)
+    if not 1 <= samples <= MAX_SAMPLES:
+        raise InputError(f"--samples must be from 1 to {MAX_SAMPLES:,}, not {samples}. 1000 is usual.")
+    if seed < 0:
+        raise InputError(f"--seed must be 0 or more, not {seed}.")
+
+    texts = {path: list(read_lines(path, encoding)) for path in dict.fromkeys(reference_paths + system_paths)}
+    counts = {str(path): len(lines) for path, lines in texts.items()}
+    ids = None
+    if docs is not None:
+        ids = list(read_document_ids(Path(docs), encoding))
+        counts[str(docs)] = len(ids)
+    require_equal_lengths(counts)
+    reference_texts = [texts[path] for path in reference_paths]
+    if not reference_texts[0]:
+        raise InputError(f"{reference_paths[0]} has no lines, so there is nothing to score.")
+    starts = None if ids is None else document_starts(ids)
+    if starts == [0]:
+        raise InputError(f"{docs} names one document, which cannot be resampled. Leave out --docs.")
+
+    scorers = {name: _prepare(name, reference_texts, lowercase, tokenize) for name in names}
+    estimates = {
+        name: paired_bootstrap(
+            [scorer.statistics(texts[path]) for path in system_paths],
+            scorer.score_sums,
+            samples=samples,
+            seed=seed,
+            starts=starts,
+        )
+        for name, scorer in scorers.items()
+    }
+
+    unit: Literal["sentence", "document"] = "document" if starts else "sentence"
+    units = len(starts or reference_texts[0])
+    notices = []
+    if units < _FEW_UNITS:
+        notices.append(f"With fewer than {_FEW_UNITS} {unit}s, the intervals and p-values are rough.")
+    if tokenize != "none":
+        notices += [
+            f"{path} looks tokenised: many lines end in ' .'. Published scores use detokenised text."
+            for path, lines in texts.items()
+            if 4 * sum(line.rstrip().endswith(" .") for line in lines) > len(lines)
+        ]
+    return Evaluation(
+        systems=tuple(
+            SystemScores(str(path), {name: estimates[name][k] for name in names})
+            for k, path in enumerate(system_paths)
+        ),
+        signatures={name: scorer.signature for name, scorer in scorers.items()},
+        unit=unit,
+        units=units,
+        samples=samples,
+        seed=seed,
+        notices=tuple(notices),
+    )
+
+
+def _paths(files: Sequence[StrPath] | StrPath, role: str) -> list[Path]:
+    # A lone string is a sequence too, of one-letter file names.
+    paths = [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]
+    if not paths:
+        raise InputError(f"Give at least one {role}.")
+    return paths
+
+
+def _metric_names(metrics: Sequence[str]) -> list[str]:
+    wanted = [name.lower() for name in ([metrics] if isinstance(metrics, str) else metrics)]
+    for name in wanted:
+        if name not in METRICS:
+            raise InputError(f"There is no --metric {name!r}. Choose from {', '.join(METRICS)}.")
+    return [name for name in METRICS if name == "bleu" or name in wanted]
+
+
+def _prepare(name: str, references: References, lowercase: bool, tokenize: str | None) -> ReferenceMetric:
+    if name == "bleu":
+        return ReferenceBleu(references, lowercase, tokenize)
+    if name == "chrf":
+        return ReferenceChrf(references, lowercase)
+    # TER splits at spaces, which would make a whole Chinese sentence one word.
+    return ReferenceTer(references, tokenize != "none" and choose_tokenizer(references) != "13a")

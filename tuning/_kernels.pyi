@@ -1,0 +1,31 @@
+import numpy as np
+from numpy.typing import NDArray
+
+BLEU_WIDTH: int
+
+class Sequences:
+    def __init__(
+        self, line_offsets: NDArray[np.int64], word_offsets: NDArray[np.int64], words: NDArray[np.uint32]
+    ) -> None: ...
+    def bleu_statistics(self, references: Sequences) -> NDArray[np.int32]: ...
+    def ter_edits(self, references: Sequences) -> NDArray[np.int32]: ...
+    def fingerprints(self, features: NDArray[np.float32]) -> NDArray[np.uint64]: ...
+
+class PoolKernels:
+    def __init__(
+        self, line_offsets: NDArray[np.int64], features: NDArray[np.float32], statistics: NDArray[np.int32]
+    ) -> None: ...
+    def model_scores(self, weights: NDArray[np.float64]) -> NDArray[np.float32]: ...
+    def bleu(self, weights: NDArray[np.float64]) -> float: ...
+    def surface(
+        self, intercepts: NDArray[np.float32], slopes: NDArray[np.float32], low: float, high: float
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]: ...
+    def mira_epoch(
+        self,
+        order: NDArray[np.int64],
+        max_step: float,
+        decay: float,
+        weights: NDArray[np.float64],
+        weight_sum: NDArray[np.float64],
+        background: NDArray[np.float64],
+    ) -> None: ...
