@@ -32,7 +32,7 @@ def count_cases(sentences: Iterable[tuple[list[str], list[str]]]) -> CaseCounts:
     counts = CaseCounts()
     for surface, folded in sentences:
         pairs = list(zip(folded, surface, strict=True))
-        if not any(len(token) > _SHORT_WORD and token.islower() for token in surface):
+        if _may_be_heading(surface):
             counts.initial.update(pairs)
             continue
         starts = [0]
@@ -42,6 +42,13 @@ def count_cases(sentences: Iterable[tuple[list[str], list[str]]]) -> CaseCounts:
             counts.initial[pairs.pop(start)] += 1
         counts.inside.update(pairs)
     return counts
+
+
+def _may_be_heading(surface: list[str]) -> bool:
+    for token in surface:
+        if len(token) > _SHORT_WORD and token.islower():
+            return False
+    return not _holds_unspaced_script(surface)
 
 
 def usual_forms(counts: CaseCounts) -> dict[str, str]:
@@ -129,7 +136,11 @@ def _places(tokens: list[str], wanted: set[str]) -> dict[str, list[int]]:
 
 
 def _capital_by_position(source: list[str]) -> bool:
-    return source[0].istitle() and not any(is_unspaced(token[0]) for token in source)
+    return source[0].istitle() and not _holds_unspaced_script(source)
+
+
+def _holds_unspaced_script(tokens: list[str]) -> bool:
+    return any(is_unspaced(token[0]) for token in tokens)
 
 
 def _with_source_neighbours(

@@ -15,7 +15,9 @@ ZERO_WIDTH_JOINER = "¬"
 FLAG_HALF = "®"
 WIDE_POINT = "·"
 STRETCH = "¯"  # dashes and ellipses, which Chinese doubles
+EN_DASH = "±"
 SYMBOL = "¤"
+_INVISIBLE = "\t"  # separates tokens, though `str.split` would not split on it
 
 # Stands for white space inside a folded token, so that model files and n-best lists can split on spaces.
 INNER_SPACE = "␣"
@@ -35,7 +37,7 @@ _NARROW_ALPHANUMERIC = {code: narrow for code, narrow in _NARROW.items() if narr
 _STAND_INS = {
     **_NARROW_ALPHANUMERIC,
     **dict.fromkeys(map(ord, "\x85\u2028\u2029"), "\n"),
-    **dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff"), " "),
+    **dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff"), _INVISIBLE),
     **dict.fromkeys(map(ord, "\xad\u200c\u2060"), MARK),
     **dict.fromkeys(map(ord, "‐‑"), "-"),
     **dict.fromkeys(map(ord, "—―─…⋯"), STRETCH),
@@ -45,6 +47,7 @@ _STAND_INS = {
     **dict.fromkeys(range(0xE0020, 0xE0080), MARK),  # the tags that spell regional flags
     0x200D: ZERO_WIDTH_JOINER,
     ord("’"): "'",
+    ord("–"): EN_DASH,
     ord("．"): WIDE_POINT,
 }
 _USUAL_FORMS = {
@@ -79,8 +82,10 @@ class _Outline(dict[int, str]):
                 stand_in = MARK if category[0] == "M" else LETTER
         elif category == "Nd":
             stand_in = "0"
-        elif category in ("Zs", "Cc", "Cs"):
+        elif category == "Zs":
             stand_in = " "
+        elif category in ("Cc", "Cs"):
+            stand_in = _INVISIBLE
         elif category == "So" or 0x1F000 <= code <= 0x1FAFF:  # The range holds emoji newer than Python.
             stand_in = PICTURE
         else:
@@ -106,7 +111,7 @@ def usual_characters(text: str) -> str:
     """Narrow full-width forms, straighten quotes, compose accents and show inner spaces. Case is kept."""
     if text.isascii():
         return text.replace(" ", INNER_SPACE).replace("\t", INNER_SPACE)
-    return unicodedata.normalize("NFC", text).translate(_USUAL_FORMS)
+    return unicodedata.normalize("NFC", text.translate(_USUAL_FORMS))
 
 
 def narrow_alphanumerics(text: str) -> str:

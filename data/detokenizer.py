@@ -15,7 +15,7 @@ _CLITICS = [
     for clitic in ("s", "t", "d", "m", "re", "ve", "ll")
     for form in (clitic, clitic.upper())
 ]
-_GLUE = {
+_GLUE: dict[str, int] = {
     **dict.fromkeys([*".,;:!?%)]}”»›…°‰™®℃،؛؟।॥۔", "..", "...", "....", *_CLITICS], _LEFT),
     **dict.fromkeys("([{“‘„‚«‹¿¡$£€¥₹#", _RIGHT),
     **dict.fromkeys([*"/—，。、；：！？（）【】《》「」『』．", "——", "……"], _BOTH),
@@ -68,6 +68,8 @@ class Detokenizer:
                 if not after[0].isdigit():
                     return 0
                 return _BOTH if before in ("US", "HK", "NT") else self._glue.get(token, _RIGHT)
+        if token in ("...", "…", ":") and index and tokens[index - 1] in (",", "."):
+            return 0
         if token in self._glue:
             return self._glue[token]
         if token[-1] in "'’" and len(token) > 1 and self._language in ELIDING:
@@ -117,8 +119,9 @@ def _pair_quotes(tokens: list[str], glue: list[int]) -> None:
             places.setdefault(_QUOTES[token], []).append(index)
     for mark, indices in places.items():
         if "*" in mark:
-            if len(indices) % 2 == 0 and not any(tokens[index - 1][-1].isdigit() for index in indices):
-                for number, index in enumerate(indices):
+            stars = [index for index in indices if index == 0 or not tokens[index - 1][-1].isdigit()]
+            if len(stars) % 2 == 0:
+                for number, index in enumerate(stars):
                     glue[index] = _LEFT if number % 2 else _RIGHT
             continue
         is_open = False
@@ -129,17 +132,17 @@ def _pair_quotes(tokens: list[str], glue: list[int]) -> None:
 
 
 def _opens(tokens: list[str], index: int, is_open: bool, unpaired: bool) -> bool:
-    """`unpaired`: an odd number of these marks is left, so the quotation may have begun on an earlier line."""
+    """`unpaired`: an odd number of these marks is left, so a quotation may run across lines."""
     token = tokens[index]
-    if token in "‘’":
-        return token == "‘"
-    if index == 0:
+    if index == 0 or token == "‘":
         return True
-    if is_open or index + 1 == len(tokens):
+    if index + 1 == len(tokens):
         return False
+    before, after = tokens[index - 1], tokens[index + 1]
+    if is_open:  # A pair may lie inside a quotation that goes on past the line.
+        return not unpaired and before.islower() and after.istitle()
     if not unpaired:
         return True
-    before, after = tokens[index - 1], tokens[index + 1]
-    if token == "'" and before.endswith(("s", "in")):  # the users' files, nothin'
+    if token != '"' and before.endswith(("s", "in")):  # the users' files, nothin'
         return False
     return not (before in ".!?" or after in ".,;:!?)" or (before == "," and after.islower()))

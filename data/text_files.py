@@ -20,7 +20,7 @@ _BYTE_ORDER_MARK = "\ufeff"
 # instead, which no valid text holds, and are reported when their line is reached.
 _BAD_BYTES = "\udcff"
 _MARK_BAD_BYTES = "topicbtg.mark"
-codecs.register_error(_MARK_BAD_BYTES, lambda error: (_BAD_BYTES, error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK_BAD_BYTES, lambda error: (_BAD_BYTES, error.end))
 
 
 def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
@@ -62,6 +62,10 @@ def _decode(stream: Any, name: str, encoding: str) -> Iterator[str]:
             # UTF-16 without its byte order mark can be valid UTF-8 in which every other byte is zero.
             if _BAD_BYTES in line or (number == 1 and "\0" in line):
                 raise _undecodable(name, number, encoding)
+            if number == 1 and line.endswith("\r") and "\r" in line.rstrip("\r"):
+                raise InputError(
+                    f"{name}: its lines end in a carriage return alone. Save it with LF or CRLF line endings."
+                )
             # Files joined with `cat` keep their marks, so any line may start with one.
             if line := line.lstrip(_BYTE_ORDER_MARK):
                 yield line.rstrip("\r\n")

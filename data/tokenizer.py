@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 
 from topicbtg.data import segmenter, sentences
 from topicbtg.data.characters import (
+    EN_DASH,
     FLAG_HALF,
     MARK,
     PICTURE,
@@ -20,46 +21,71 @@ from topicbtg.data.characters import (
     usual_characters,
 )
 from topicbtg.data.languages import DOTLESS_I, ELIDING, WRITTEN_WITHOUT_SPACES, abbreviations, base_language
-from topicbtg.data.literals import CLITIC, COMPOUND, DELIMITED, LETTERS, WORD_CHARACTERS, is_literal
+from topicbtg.data.literals import (
+    AFTER_SPACE,
+    BEFORE_SPACE,
+    CLITIC,
+    COMPOUND,
+    DELIMITED,
+    LETTERS,
+    OPTIONAL_ENDING,
+    PATH_WITH_UNSPACED_NAMES,
+    WORD_CHARACTERS,
+    is_compound,
+    is_literal,
+)
 
 # Stored in each model. Raise it whenever any line's folded tokens change.
-TOKENIZER_VERSION = 1
+TOKENIZER_VERSION = 2
 
+_PLAIN_WORD = rf"[{LETTERS}]++(?![^ ,])"
 _ELISION = rf"[{LETTERS}]{{1,7}}'(?=[{LETTERS}0-9_`<%{{])"
+_CLIPPED_WORD = rf"{AFTER_SPACE}'(?:[0-9][0-9]s?|em|til|cause)(?![{WORD_CHARACTERS}'])"
 _EMOJI = rf"{FLAG_HALF}{{2}}|[#*]{MARK}+|{PICTURE}{MARK}*(?:{ZERO_WIDTH_JOINER}{PICTURE}{MARK}*)*"
 _SIGNS = (
-    rf"(?<![^ ])(?:[(\[{{]{{2,}}+|[)\]}}]{{2,}}+|[:;]-?[()])(?![^ ])|\.{{2,}}|-+>|<-+|=>|[<>!+-]=+"
-    rf"|-+|=+|\|+|\*+|/+|\++|&+|<+|>+|#+|~+|`+|\\+|{STRETCH}+"
+    rf"{AFTER_SPACE}(?:(?P<bracket>[()\[\]{{}}])(?P=bracket)+|[:;]-?[()]){BEFORE_SPACE}"
+    rf"|\.{{2,}}|-+>|<-+|=>|[<>!+*/%&|^-]=+|{STRETCH}+|(?P<sign>[-=|*/+&<>#~`\\])(?P=sign)*"
 )
+_PLAIN_WORDS, _UNSPACED_RUN = 1, 2  # The first groups of the candidate pattern.
+
 _INITIALS = re.compile(rf"(?:[{LETTERS}]\.){{2,}}")
 _PROSE_PIECE = re.compile(
-    rf"[0-9]+(?:[/:][0-9]+)+(?![{WORD_CHARACTERS}])|(?:[{WORD_CHARACTERS}'&+#-]|[.,:{WIDE_POINT}](?=[0-9])"
-    rf"|(?<![{LETTERS}]{{3}})\.(?![{LETTERS}]{{2}})|\((?:s|es|e|x|n)\)$)+|[^ ]"
+    rf"[0-9]++(?:[/:.,][0-9]+){{1,16}}(?![{WORD_CHARACTERS}.,-])"  # 1/2, 10:30, 10.0.0.0/8
+    rf"|(?:[{WORD_CHARACTERS}'&+#{EN_DASH}-]|[.,:{WIDE_POINT}](?=[0-9])"
+    rf"|(?<![{LETTERS}]{{3}})\.(?![{LETTERS}]{{2}})|{OPTIONAL_ENDING}$)+|[^ ]"
 )
-# Prose that lacks a space looks like code, and only its case tells: "the end.And", "1.Install", "Note:see".
+# Prose that lacks a space looks like code, and only its case tells. A match ends where the space belongs.
+_SENTENCE_STARTERS = (
+    "A After And As At But For He How However I If In It Now On One Our She So That The Then There These "
+    "They This Those We What When Why You"
+).replace(" ", "|")
 _RUN_ON = re.compile(
-    r"[A-Za-z]+\.(?=(?:And|But|So|The|It|I|We|You|They|He|She|This|That|There|Now|What|When|If|In)$)"
-    r"|[0-9]{1,2}\.(?=[A-Z][A-Za-z]+$)|(?:Mrs?|Ms|Dr|St|[A-Z](?:\.[A-Z])*)\.(?=[A-Z][a-z]+$)"
-    r"|[A-Z][A-Za-z]+:(?=[A-Za-z0-9-]+$)|[A-Za-z]+:(?=[A-Z][a-z]*$)"
-    r"|[A-Za-z0-9-]+\((?=[A-Z][A-Za-z0-9-]+\)$)|[A-Z][A-Za-z]+\((?=(?:[a-z]{3,}|[0-9-]{4,})\)$)"
+    rf"[A-Za-z0-9-]{{2,}}\.(?=(?:{_SENTENCE_STARTERS})$)"  # the end.And
+    r"|[0-9]{1,2}\.(?=[A-Z][A-Za-z]+$)"  # 1.Install
+    r"|(?:Mrs?|Ms|Dr|St|[A-Z])\.(?=[A-Z][a-z]+$)|(?:[A-Z]\.){2,4}(?=[A-Za-z][a-z]+$)"  # Dr.Who, U.S.policy
+    r"|[A-Z][A-Za-z]+:(?=[A-Za-z0-9-]+$)|[A-Za-z]+:(?=[A-Z][a-z]*$)"  # Note:see
+    r"|[A-Za-z0-9,-]+\((?=[0-9]*[A-Z][A-Za-z0-9-]+\)$)"  # interface(API)
+    r"|[A-Z][A-Za-z]+\((?=(?:[a-z]{3,}|[0-9-]{4,})\)$)"  # Smith(1990)
 )
 
 
 @cache
 def _candidate_pattern(eliding: bool) -> re.Pattern[str]:
     alternatives = [
-        rf"[{LETTERS}]++(?![^ ,])",
-        rf"{UNSPACED}[{UNSPACED}{MARK}]*",
+        rf"({_PLAIN_WORD}(?: {_PLAIN_WORD}){{0,100}})",
+        rf"({UNSPACED}[{UNSPACED}{MARK}]*)",
         ",",
+        PATH_WITH_UNSPACED_NAMES,
         DELIMITED,
         *([_ELISION] if eliding else []),
-        rf"(?<=[{WORD_CHARACTERS}_)`}}>.+]){CLITIC}|(?<![^ ])'(?:[0-9]0s|em|til|cause)(?![{WORD_CHARACTERS}'])",
+        rf"(?<=[{WORD_CHARACTERS}_)`}}>.+]){CLITIC}",
+        _CLIPPED_WORD,
         rf"{COMPOUND}(?:\.(?!\.))?",
         _EMOJI,
         _SIGNS,
-        rf"[^\x00- \x7f]{MARK}*",
+        rf".{MARK}*",
     ]
-    return re.compile("|".join(alternatives), re.ASCII)
+    return re.compile(rf"(?=[^\x00- \x7f])(?:{'|'.join(alternatives)})", re.ASCII)
 
 
 class Tokenizer:
@@ -84,25 +110,16 @@ class Tokenizer:
         """Surface tokens, case kept. Only a literal can hold a space, and no token holds a line feed."""
         if self.pretokenized:
             return line.split()
-        pattern = _candidate_pattern(self._eliding)
         tokens: list[str] = []
-        if line.isascii():
-            for candidate in pattern.findall(line):
-                if candidate.isalnum() or len(candidate) == 1:
-                    tokens.append(candidate)
-                else:
-                    tokens += _cut(candidate, self._abbreviations)
-            return tokens
-        shape = outline(line, self._unspaced)
-        for match in pattern.finditer(shape):
+        for match in _candidate_pattern(self._eliding).finditer(outline(line, self._unspaced)):
             start, end = match.span()
             candidate = line[start:end]
             if end - start == 1:
                 tokens.append(candidate)
-            elif shape[start] == UNSPACED:
+            elif match.lastindex == _PLAIN_WORDS:
+                tokens += candidate.split()
+            elif match.lastindex == _UNSPACED_RUN:
                 tokens += self._segment(candidate)
-            elif candidate.isalnum():
-                tokens.append(candidate)
             else:
                 tokens += _cut(candidate, self._abbreviations)
         return tokens
@@ -113,7 +130,7 @@ class Tokenizer:
             return list(tokens)
         text = usual_characters("\n".join(tokens))
         if self.language in DOTLESS_I:
-            text = text.replace("I", "ı").replace("İ", "i")
+            return [_turkish_lower(token) for token in text.split("\n")]
         return text.lower().split("\n")
 
     def split_sentences(self, tokens: list[str]) -> list[tuple[int, int]]:
@@ -123,14 +140,15 @@ class Tokenizer:
         return sentences.split_sentences(tokens, self.language)
 
 
-_COMPOUND = re.compile(COMPOUND, re.ASCII)
+def _turkish_lower(token: str) -> str:
+    return (token if is_literal(token) else token.replace("I", "ı").replace("İ", "i")).lower()
 
 
 @lru_cache(maxsize=1 << 14)
 def _cut(candidate: str, known_abbreviations: frozenset[str]) -> tuple[str, ...]:
-    """The tokens of a candidate that is more than letters and digits."""
+    """The tokens of a candidate, which may have brought a full stop with it."""
     shape = outline(candidate)
-    if candidate in known_abbreviations or _INITIALS.fullmatch(shape):
+    if candidate.isalnum() or candidate in known_abbreviations or _INITIALS.fullmatch(shape):
         return (candidate,)
     if shape.endswith(".") and not shape.endswith(".."):
         return (*_cut(candidate[:-1], known_abbreviations), ".") if len(shape) > 1 else (candidate,)
@@ -139,6 +157,6 @@ def _cut(candidate: str, known_abbreviations: frozenset[str]) -> tuple[str, ...]
         if head.endswith("."):
             return (*_cut(head, known_abbreviations), rest)
         return (head[:-1], head[-1], rest[:-1], ")") if head.endswith("(") else (head[:-1], head[-1], rest)
-    if is_literal(candidate) or not _COMPOUND.fullmatch(shape) or not shape.strip("_"):
+    if is_literal(candidate) or not is_compound(shape) or not shape.strip("_"):
         return (candidate,)
     return tuple(candidate[piece.start() : piece.end()] for piece in _PROSE_PIECE.finditer(shape))
