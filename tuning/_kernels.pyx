@@ -121,7 +121,7 @@ cdef class PoolKernels:
     ):
         self.size = features.shape[1]
         require_offsets(line_offsets, self.size, 1)
-        require(len(statistics) == self.size and statistics.shape[1] == BLEU_WIDTH, "statistics for each candidate")
+        require(len(statistics) == self.size and statistics.shape[1] == BLEU_WIDTH, "a row for each candidate")
         self.arrays = (line_offsets, features, statistics)
         self.pool = Pool(
             len(line_offsets) - 1, len(features), &line_offsets[0], &features[0, 0], &statistics[0, 0], kBleu

@@ -83,7 +83,7 @@ def tune_weights(
             Mira(settings, random) if settings.optimizer == "mira" else Mert(settings, random, threads)
         )
         pool = CandidatePool(references, len(start))
-        trials = []
+        trials: list[Trial] = []
         with reporter.task("Tuning" if runs == 1 else f"Tuning, run {run} of {runs}") as advance:
             for weights, bleu in _rounds(decode, optimizer, pool, start, first_lists, settings.rounds):
                 trials.append(Trial(run, len(trials) + 1, weights, bleu))

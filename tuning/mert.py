@@ -1,22 +1,19 @@
 """Minimum error rate training (Och 2003) on a pool of candidates, guarded against fitting its noise."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.tuning.pool import CandidatePool
+from topicbtg.tuning.search_space import SearchSpace
 from topicbtg.tuning.settings import TuningSettings
 
 Vector = NDArray[np.float64]
 
 # BLEU points below which a step is not worth taking.
 _SMALLEST_GAIN = 1e-4
-# No step changes the weights by more than this share of their L1 norm. A feature that hardly varies could
-# otherwise take a huge weight at no cost, and leave nothing for the others after rescaling.
-_LONGEST_STEP = 0.3
-# Keeps random directions from running along combinations of features that cancel out.
-_RIDGE = 0.05
 
 
 class Mert:
@@ -28,28 +25,27 @@ class Mert:
         self._threads = threads
 
     def optimize(self, pool: CandidatePool, weights: Vector) -> Vector:
+        settings = self._settings
         weights = np.where(pool.varying, weights, 0)
-        directions = _draw_directions(pool, weights, self._settings.random_directions, self._random)
+        space = SearchSpace(pool, weights, settings.reach)
+        directions = np.vstack([space.axes(), space.draw(settings.random_directions, self._random)])
+        starts = [weights, *(weights + settings.scatter * space.draw(settings.restarts - 1, self._random))]
         with ThreadPoolExecutor(self._threads) as executor:
             slopes = list(executor.map(pool.kernels.model_scores, directions))
-
-            def restart(number: int, random: np.random.Generator) -> Vector:
-                offset = random.normal(size=len(directions)) * self._settings.reach / len(directions) ** 0.5
-                start = weights + offset @ directions if number else weights
-                return self._climb(pool, start, directions, slopes, random)
-
+            climb = partial(self._climb, pool, directions, slopes)
             # Each climb has its own generator, so the result does not depend on which thread runs it.
-            generators = self._random.spawn(self._settings.restarts)
-            ends = list(executor.map(restart, range(len(generators)), generators))
+            ends = list(executor.map(climb, starts, self._random.spawn(len(starts))))
+        if not settings.average_restarts:
+            return max(ends, key=pool.kernels.bleu)
         average: Vector = np.mean([end / (np.abs(end).sum() or 1) for end in ends], axis=0)
         return average
 
     def _climb(
         self,
         pool: CandidatePool,
-        weights: Vector,
         directions: Vector,
         slopes: list[NDArray[np.float32]],
+        weights: Vector,
         random: np.random.Generator,
     ) -> Vector:
         reach = self._settings.reach
@@ -83,28 +79,3 @@ def choose_step(edges: Vector, bleus: Vector, smoothing: float) -> float:
         merits = bleus[np.searchsorted(edges, steps, side="right") - 1]
     best = np.flatnonzero(merits >= merits.max() - _SMALLEST_GAIN)
     return float(min(steps[best], key=abs))
-
-
-def _draw_directions(
-    pool: CandidatePool, weights: Vector, random_count: int, random: np.random.Generator
-) -> Vector:
-    """[D, F]: each varying feature's axis, then random directions.
-
-    Each is as long as it takes to move model scores as far as `weights` spreads them, so one reach and one
-    smoothing width suit features of any scale. The random ones are drawn in the space where features are
-    uncorrelated: they follow the ridges on which steps along the axes zigzag.
-    """
-    free = np.flatnonzero(pool.varying)
-    moments = pool.second_moments()[np.ix_(free, free)]
-    moments += _RIDGE * np.diag(np.diag(moments))
-    whitened = np.linalg.solve(np.linalg.cholesky(moments).T, random.normal(size=(len(free), random_count)))
-    drawn = np.vstack([np.eye(len(free)), whitened.T])
-
-    current = weights[free] if weights.any() else np.full(len(free), 1 / len(free))
-    lengths = np.minimum(
-        np.sqrt(current @ moments @ current / np.einsum("df,fg,dg->d", drawn, moments, drawn)),
-        2 * _LONGEST_STEP * np.abs(current).sum() / np.abs(drawn).sum(axis=1),
-    )
-    directions = np.zeros((len(drawn), len(weights)))
-    directions[:, free] = drawn * lengths[:, None]
-    return directions

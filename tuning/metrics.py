@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from sacrebleu.metrics import BLEU, CHRF, TER, base
+from sacrebleu import BLEU, CHRF, TER
+from sacrebleu.metrics.base import Metric
 
 from topicbtg.data.errors import InputError
 from topicbtg.tuning.sequences import pack_sequences
@@ -38,7 +39,7 @@ def choose_tokenizer(references: References) -> str:
 class ReferenceMetric:
     """A metric with its references prepared once."""
 
-    def __init__(self, metric: base.Metric, references: References) -> None:
+    def __init__(self, metric: Metric, references: References) -> None:
         self._metric = metric
         self._line_count = len(references[0])
         self.signature = metric.get_signature().format()

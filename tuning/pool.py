@@ -24,12 +24,11 @@ class CandidatePool:
         self.line_offsets = np.zeros(len(references) + 1, np.int64)
         self.features = np.empty((feature_count, 0), np.float32)
         """[F, C], less the line's first candidate's: only differences rank, and they keep more digits."""
-        self.varying = np.zeros(feature_count, np.bool_)
-        """The features that differ between two candidates of some line. No other weight can be tuned."""
         self._references = pack_sequences(references)
         self._statistics = np.empty((0, BLEU_WIDTH), np.int32)
         self._fingerprints = np.empty(0, np.uint64)
         self._origins = np.empty((0, feature_count), np.float32)
+        self._nonzero_counts = np.zeros(feature_count, np.int64)
         self._scatter = np.zeros((feature_count, feature_count))
 
     def __len__(self) -> int:
@@ -38,6 +37,11 @@ class CandidatePool:
     @property
     def line_count(self) -> int:
         return len(self.line_offsets) - 1
+
+    @property
+    def varying(self) -> NDArray[np.bool_]:
+        """The features that differ between two candidates of some line. No other weight can be tuned."""
+        return self._nonzero_counts > 0
 
     def add(self, nbest: NbestLists) -> int:
         """Take in the candidates not met before, and return their number."""
@@ -53,7 +57,7 @@ class CandidatePool:
         lines = np.searchsorted(nbest.line_offsets, new, side="right") - 1
         differences = features[new] - self._origins[lines]
         differences[np.abs(differences) <= _ROUNDING * np.abs(features[new])] = 0
-        self.varying |= differences.any(axis=0)
+        self._nonzero_counts += np.count_nonzero(differences, axis=0)
         # einsum, unlike `@`, starts no BLAS threads behind the back of --threads.
         self._scatter += np.einsum("cf,cg->fg", differences, differences, dtype=np.float64)
 
@@ -63,6 +67,10 @@ class CandidatePool:
         self.line_offsets = self.line_offsets + np.searchsorted(lines, np.arange(self.line_count + 1))
         self.kernels = PoolKernels(self.line_offsets, self.features, self._statistics)
         return len(new)
+
+    def nonzero_shares(self) -> NDArray[np.float64]:
+        """[F]: the share of candidates that each feature sets apart from their line's first."""
+        return self._nonzero_counts / len(self)
 
     def second_moments(self) -> NDArray[np.float64]:
         """[F, F]: the mean products of `features`, which say how far and how alike they vary."""

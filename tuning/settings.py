@@ -15,12 +15,16 @@ class TuningSettings:
 
     restarts: int = 6
     """MERT: climbs a round. The first starts from the current weights, the others near them."""
+    average_restarts: bool = True
+    """MERT: take the mean of the climbs' ends, which generalises better than the best of them."""
     random_directions: int = 12
     """MERT: directions searched besides each feature's own, drawn anew each round."""
     sweeps: int = 3
     """MERT: the most passes that a climb makes over the directions."""
     reach: float = 0.5
     """MERT: the longest step, as its effect on model scores over the spread that they have now."""
+    scatter: float = 0.25
+    """MERT: how far from the current weights a restart begins, in the units of `reach`."""
     smoothing: float = 0.1
     """MERT: BLEU is averaged this far to either side of a step, in the units of `reach`. 0 is Och's rule."""
 
@@ -37,6 +41,6 @@ class TuningSettings:
         for name in ("rounds", "restarts", "sweeps", "reach", "epochs", "max_step", "decay"):
             if not getattr(self, name) > 0:
                 raise InputError(f"Tuning needs {name} above 0, not {getattr(self, name)}.")
-        for name in ("random_directions", "smoothing"):
+        for name in ("random_directions", "scatter", "smoothing"):
             if not getattr(self, name) >= 0:
                 raise InputError(f"Tuning needs {name} of 0 or more, not {getattr(self, name)}.")

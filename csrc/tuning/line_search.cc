@@ -44,12 +44,14 @@ class Envelopes {
   double height(std::size_t c, double step) const { return intercepts_[c] + step * slopes_[c]; }
 
   double crossing(std::size_t a, std::size_t b, double low, double high) const {
-    return std::clamp((double{intercepts_[a]} - intercepts_[b]) / (double{slopes_[b]} - slopes_[a]), low, high);
+    const double lead = double{intercepts_[a]} - intercepts_[b];
+    return std::clamp(lead / (double{slopes_[b]} - slopes_[a]), low, high);
   }
 
   // `left` leads at `low` and `right` at `high`. Whoever leads in between is above both where they cross,
   // and is among rivals_[begin] to rivals_[end].
-  void divide(std::size_t left, std::size_t right, double low, double high, std::size_t begin, std::size_t end) {
+  void divide(std::size_t left, std::size_t right, double low, double high, std::size_t begin,
+              std::size_t end) {
     const double step = crossing(left, right, low, high), level = height(left, step);
     const std::size_t mark = rivals_.size();
     std::size_t middle = left;
@@ -78,11 +80,13 @@ class Envelopes {
 
 }  // namespace
 
-Surface trace_surface(const Pool& pool, const float* intercepts, const float* slopes, double low, double high) {
+Surface trace_surface(const Pool& pool, const float* intercepts, const float* slopes, double low,
+                      double high) {
   Envelopes envelopes(intercepts, slopes);
   std::vector<double> sums(pool.metric.width);
   for (std::size_t line = 0; line < pool.lines; ++line) {
-    const auto* row = pool.row(envelopes.add(pool.line_offsets[line], pool.line_offsets[line + 1], low, high));
+    const std::size_t leader = envelopes.add(pool.line_offsets[line], pool.line_offsets[line + 1], low, high);
+    const std::int32_t* row = pool.row(leader);
     for (std::size_t s = 0; s < sums.size(); ++s) sums[s] += row[s];
   }
   auto& points = envelopes.break_points;

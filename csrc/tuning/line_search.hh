@@ -1,5 +1,5 @@
 // Och's exact line search. A step t along a direction gives candidate c the model score
-// intercepts[c] + t * slopes[c], so the metric is a step function of t. Choosing a step is left to the caller.
+// intercepts[c] + t * slopes[c], so the metric is a step function of t. The caller chooses the step.
 #pragma once
 
 #include <vector>
@@ -15,6 +15,7 @@ struct Surface {
 };
 
 // The metric for every step from `low` to `high`, which are finite, with low < high.
-Surface trace_surface(const Pool& pool, const float* intercepts, const float* slopes, double low, double high);
+Surface trace_surface(const Pool& pool, const float* intercepts, const float* slopes, double low,
+                      double high);
 
 }  // namespace topicbtg

@@ -15,8 +15,11 @@ double gain(const std::int32_t* row, const double* background) {
 }
 
 // Moves the weights toward `hope` and away from `fear`, just far enough to cancel `loss`.
-void update(const Pool& pool, std::size_t hope, std::size_t fear, double loss, double max_step, double* weights) {
-  const auto difference = [&](std::size_t f) { return double{pool.feature(hope, f)} - pool.feature(fear, f); };
+void update(const Pool& pool, std::size_t hope, std::size_t fear, double loss, double max_step,
+            double* weights) {
+  const auto difference = [&](std::size_t f) {
+    return double{pool.feature(hope, f)} - pool.feature(fear, f);
+  };
   double squared_norm = 0;
   for (std::size_t f = 0; f < pool.feature_count; ++f) squared_norm += difference(f) * difference(f);
   if (loss <= 0 || squared_norm == 0) return;

@@ -30,7 +30,8 @@ class BandedDistance {
     const int columns = reference.size();
     const double slope = rows ? double(columns) / rows : 1;
     // On a steep diagonal the bands of adjacent rows must still overlap.
-    const int half_width = slope / 2 > kBandHalfWidth ? std::ceil(slope / 2 + kBandHalfWidth) : kBandHalfWidth;
+    const int half_width =
+        slope / 2 > kBandHalfWidth ? std::ceil(slope / 2 + kBandHalfWidth) : kBandHalfWidth;
     for (int i = 0; i <= rows; ++i) {
       const int centre = i * slope;
       const int first = std::max(0, centre - half_width);
@@ -154,7 +155,8 @@ Words sequence(const SequencesByLine& all, std::int64_t index) {
 
 }  // namespace
 
-void count_ter_edits(const SequencesByLine& candidates, const SequencesByLine& references, std::int32_t* edits) {
+void count_ter_edits(const SequencesByLine& candidates, const SequencesByLine& references,
+                     std::int32_t* edits) {
   for (std::size_t line = 0; line < candidates.lines; ++line) {
     for (auto c = candidates.line_offsets[line]; c < candidates.line_offsets[line + 1]; ++c) {
       edits[c] = kUnreachable;
