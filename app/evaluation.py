@@ -1,6 +1,7 @@
 """Score translations against references, and test whether they differ from the first by more than chance."""
 
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -127,12 +128,8 @@ def evaluate(
     notices = []
     if units < _FEW_UNITS:
         notices.append(f"With fewer than {_FEW_UNITS} {unit}s, the intervals and p-values are rough.")
-    if tokenize != "none":
-        notices += [
-            f"{path} looks tokenised: many lines end in ' .'. Published scores use detokenised text."
-            for path, lines in texts.items()
-            if 4 * sum(line.rstrip().endswith(" .") for line in lines) > len(lines)
-        ]
+    for path, lines in texts.items():
+        notices += _doubts(path, lines, tokenize)
     return Evaluation(
         systems=tuple(
             SystemScores(str(path), {name: estimates[name][k] for name in names})
@@ -170,3 +167,15 @@ def _prepare(name: str, references: References, lowercase: bool, tokenize: str |
         return ReferenceChrf(references, lowercase)
     # TER splits at spaces, which would make a whole Chinese sentence one word.
     return ReferenceTer(references, tokenize != "none" and choose_tokenizer(references) != "13a")
+
+
+def _doubts(path: Path, lines: Sequence[str], tokenize: str | None) -> Iterator[str]:
+    """Forms of text that distort a score. Mending them here would make it no longer sacreBLEU's."""
+    if tokenize != "none" and 4 * sum(line.rstrip().endswith(" .") for line in lines) > len(lines):
+        yield f"{path} looks tokenised: many lines end in ' .'. Published scores use detokenised text."
+    decomposed = [n for n, line in enumerate(lines, 1) if not unicodedata.is_normalized("NFC", line)]
+    if 100 * len(decomposed) > len(lines):
+        yield (
+            f"{path}, line {decomposed[0]}: accents stored apart from their letters do not match composed "
+            "ones. Save all the files in Unicode form NFC."
+        )

@@ -127,6 +127,12 @@ def test_tokenised_text_gets_a_notice(write):
     assert not evaluate(*paths, tokenize="none", samples=10).notices
 
 
+def test_decomposed_accents_get_a_notice(write):
+    output, reference = write("out", ["a", "cafe\u0301"] * 5), write("ref", ["a", "caf\u00e9"] * 5)
+    (notice,) = evaluate([output], [reference], samples=10).notices
+    assert notice.startswith(f"{output}, line 2: accents")
+
+
 def test_files_that_cannot_be_scored_are_named(write):
     output, reference, empty = write("out", OUTPUT), write("ref", REFERENCE), write("empty", [])
     with pytest.raises(InputError, match=r"ref has 4 lines, .*short has 3 lines"):
