@@ -4,7 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
+from topicbtg.data.progress import Reporter
 from topicbtg.data.text_files import read_lines
+
+BLOCK_LINES = 50
 
 
 def require_equal_lengths(counts: Mapping[str, int]) -> None:
@@ -40,3 +43,17 @@ def document_starts(ids: Iterable[str]) -> list[int]:
             starts.append(index)
             previous = current
     return starts
+
+
+def starts_or_blocks(docs: Path | None, counts: Mapping[str, int], encoding: str, reporter: Reporter) -> list[int]:
+    """The documents of files that must pair, with these line counts. Without ids, blocks of lines stand in."""
+    if docs is not None:
+        ids = list(read_document_ids(docs, encoding))
+        require_equal_lengths({**counts, str(docs): len(ids)})
+        return document_starts(ids)
+    require_equal_lengths(counts)
+    reporter.notice(
+        f"Without --docs, every {BLOCK_LINES} lines count as a document. "
+        "The topic features can help only if neighbouring lines belong together."
+    )
+    return list(range(0, max(counts.values()), BLOCK_LINES))

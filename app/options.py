@@ -1,0 +1,43 @@
+"""Options that mean the same wherever they apply."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from topicbtg.data.errors import InputError
+
+PathLike = str | os.PathLike[str]
+MOST_THREADS = 1024
+
+
+def require_range(option: str, value: int, lowest: int, highest: int) -> None:
+    if not lowest <= value <= highest:
+        raise InputError(f"{option} is {value}; use a whole number from {lowest} to {highest}.")
+
+
+def require_seed(seed: int) -> None:
+    require_range("--seed", seed, 0, 2**31 - 1)
+
+
+def thread_count(threads: int | None) -> int:
+    """None means every core that this process may use."""
+    if threads is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    require_range("--threads", threads, 1, MOST_THREADS)
+    return threads
+
+
+def path_list(paths: PathLike | Sequence[PathLike]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+@contextmanager
+def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """Drops the work that has not started when the block ends early, so that Ctrl-C is prompt."""
+    executor = ThreadPoolExecutor(threads)
+    try:
+        yield executor
+    finally:
+        executor.shutdown(cancel_futures=True)

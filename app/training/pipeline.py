@@ -1,0 +1,118 @@
+"""`train`: runs the stages in order and publishes the model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from topicbtg.data.documents import require_equal_lengths
+from topicbtg.data.errors import InputError
+from topicbtg.data.progress import Reporter
+from topicbtg.data.text_files import read_lines
+from topicbtg.data.tokenizer import TOKENIZER_VERSION, Tokenizer
+from topicbtg.model_folder import ModelFolder
+from topicbtg.models.storage import Part
+from topicbtg.options import PathLike, path_list, require_seed, thread_count, thread_pool
+from topicbtg.training.embeddings import EmbeddingStages
+from topicbtg.training.parts import PartStore, building, publish
+from topicbtg.training.settings import TrainingSettings
+from topicbtg.training.stages import Stages
+from topicbtg.training.text import read_text, write_text
+
+
+def train(
+    model: PathLike,
+    *,
+    source_lang: str,
+    target_lang: str,
+    source: PathLike,
+    target: PathLike,
+    docs: PathLike | None = None,
+    mono: PathLike | Sequence[PathLike] = (),
+    mono_docs: PathLike | Sequence[PathLike] = (),
+    alignments: PathLike | None = None,
+    lm: PathLike | None = None,
+    pretokenized: bool = False,
+    encoding: str = "utf-8",
+    settings: Mapping[str, Any] | None = None,
+    device: str = "cpu",
+    threads: int | None = None,
+    seed: int = 1,
+    reporter: Reporter | None = None,
+) -> None:
+    """Trains a model folder from parallel text. Stages that are already there and unchanged are kept.
+
+    `settings` changes defaults by name, such as `{"topics.topics": 50}`; docs/train.md lists them.
+    """
+    folder, reporter, threads = Path(model), reporter or Reporter(), thread_count(threads)
+    require_seed(seed)
+    chosen = TrainingSettings().changed(settings or {})
+    tokenizers = Tokenizer(source_lang, pretokenized), Tokenizer(target_lang, pretokenized)
+    languages = tokenizers[0].language, tokenizers[1].language
+    if device != "cpu":
+        from topicbtg.models.tbrae.training import require_device
+
+        require_device(device)
+    for option, path in (("--alignments", alignments), ("--lm", lm)):
+        if path is not None and not Path(path).is_file():
+            raise InputError(f"{option} {path}: no such file. Check the path.")
+    docs_path = None if docs is None else Path(docs)
+    raw = read_text(Path(source), Path(target), docs_path, path_list(mono), path_list(mono_docs), encoding, reporter)
+    if alignments is not None:
+        link_lines = sum(1 for _ in read_lines(Path(alignments), encoding))
+        require_equal_lengths({str(source): len(raw.source), str(alignments): link_lines})
+
+    with building(folder), thread_pool(threads) as executor:
+        store = PartStore(folder, reporter)
+        text = store.build(
+            "text",
+            "Tokenising",
+            1,
+            [raw.checksum(), *languages, "none" if pretokenized else str(TOKENIZER_VERSION)],
+            asdict(chosen.text),
+            lambda into, advance: write_text(into, raw, tokenizers, chosen.text.max_length, executor, advance),
+        )
+        _explain_text(text, chosen, reporter)
+        stages = Stages(store, text, languages, chosen, seed, executor, reporter)
+        parts = {"text": text}
+        # The user's own files come first, so that a fault in one is found at once.
+        if alignments is not None:
+            parts["links"] = stages.given_links(Path(alignments), encoding)
+        parts["lm"] = stages.lm() if lm is None else stages.given_lm(Path(lm))
+        links = parts["links"] = parts.get("links") or stages.links()
+        parts["phrases"] = stages.phrases(links)
+        parts["forced"] = stages.forced_pairs(links)
+        topics = executor.map(stages.topics, ("source", "target"))
+        parts["source-topics"], parts["target-topics"] = source_topics, target_topics = tuple(topics)
+        parts["reordering"] = stages.reordering(links)
+        parts["reordering-dt+wt"] = stages.reordering(links, source_topics, document_topics=True, word_topics=True)
+        embeddings = EmbeddingStages(stages, parts["forced"], (source_topics, target_topics), device, threads)
+        parts["brae"] = embeddings.brae()
+        parts["tbrae"] = embeddings.tbrae(parts["brae"])
+        _explain_limits(parts, reporter)
+        publish(ModelFolder(folder, *languages, pretokenized, {"seed": seed, **chosen.by_name()}, parts))
+
+
+def _explain_text(text: Part, settings: TrainingSettings, reporter: Reporter) -> None:
+    report = text.report
+    if report["skipped_empty"] or report["skipped_long"]:
+        reporter.notice(
+            f"Using {report['pairs']:,} pairs. Skipped {report['skipped_empty']:,} with an empty side and "
+            f"{report['skipped_long']:,} with over {settings.text.max_length} tokens on a side."
+        )
+    if report["documents"] == 1:
+        reporter.notice("The text is one document, so the topic features cannot learn how documents differ.")
+    elif report["documents"] < settings.topics.topics:
+        reporter.notice(
+            f"There are {settings.topics.topics} topics for only {report['documents']} documents, so the topic "
+            f"features can tell little about new ones. Try --topics {max(int(report['documents']) // 4, 2)}."
+        )
+
+
+def _explain_limits(parts: Mapping[str, Part], reporter: Reporter) -> None:
+    if not parts["source-topics"].report["content_words"]:
+        reporter.notice("No source word is frequent enough to carry a topic, so every document gets neutral topics.")
+    if not parts["reordering"].report["inverted"]:
+        reporter.notice("No two phrases swap in the training text, so no reordering can be learnt, by topic or not.")
+    if not parts["forced"].report["pairs"]:
+        reporter.notice("No phrase pair recurs in the training text, so the phrase embeddings have learnt nothing.")

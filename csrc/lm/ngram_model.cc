@@ -1,0 +1,91 @@
+#include "lm/ngram_model.hh"
+
+#include <stdexcept>
+
+#include "lm/left.hh"
+#include "lm/model.hh"
+
+namespace topicbtg {
+namespace {
+
+using namespace lm::ngram;
+
+Config QuietConfig() {
+  Config config;
+  config.messages = nullptr;
+  config.show_progress = false;
+  config.unknown_missing = lm::SILENT;
+  config.positive_log_probability = lm::SILENT;
+  return config;
+}
+
+template <class Model>
+class Adapter final : public NgramModel {
+ public:
+  Adapter(const std::string& path, const Config& config) : model_(path.c_str(), config) {}
+
+  uint32_t Index(const std::string& word) const override { return model_.GetVocabulary().Index(word); }
+  uint32_t VocabularySize() const override { return model_.GetVocabulary().Bound(); }
+  int Order() const override { return model_.Order(); }
+
+  float Score(const uint32_t* words, int length, ChartState& out) const override {
+    RuleScore<Model> rule(model_, out);
+    for (int i = 0; i < length; ++i) rule.Terminal(words[i]);
+    return rule.Finish();
+  }
+
+  float Join(const ChartState& left, const ChartState& right, ChartState& out) const override {
+    RuleScore<Model> rule(model_, out);
+    rule.BeginNonTerminal(left);
+    rule.NonTerminal(right);
+    return rule.Finish();
+  }
+
+  void BeginSentence(ChartState& out) const override {
+    RuleScore<Model> rule(model_, out);
+    rule.BeginSentence();
+    rule.Finish();
+  }
+
+  float EndSentence(ChartState& out) const override {
+    const uint32_t end = model_.GetVocabulary().EndSentence();
+    return Score(&end, 1, out);
+  }
+
+ private:
+  const Model model_;
+};
+
+}  // namespace
+
+std::unique_ptr<NgramModel> NgramModel::Load(const std::string& path) {
+  ModelType type;
+  if (!RecognizeBinary(path.c_str(), type)) throw std::runtime_error("it is not a KenLM binary file");
+  Config config = QuietConfig();
+  // Pages are read as they are needed, and shared with every other process that maps the file.
+  config.load_method = util::LAZY;
+  switch (type) {
+    case PROBING: return std::make_unique<Adapter<ProbingModel>>(path, config);
+    case REST_PROBING: return std::make_unique<Adapter<RestProbingModel>>(path, config);
+    case TRIE: return std::make_unique<Adapter<TrieModel>>(path, config);
+    case QUANT_TRIE: return std::make_unique<Adapter<QuantTrieModel>>(path, config);
+    case ARRAY_TRIE: return std::make_unique<Adapter<ArrayTrieModel>>(path, config);
+    case QUANT_ARRAY_TRIE: return std::make_unique<Adapter<QuantArrayTrieModel>>(path, config);
+  }
+  throw std::runtime_error("its KenLM data structure is unknown");
+}
+
+bool IsBinaryModel(const std::string& path) {
+  ModelType type;
+  return RecognizeBinary(path.c_str(), type);
+}
+
+void BuildBinaryModel(const std::string& arpa_path, const std::string& binary_path) {
+  Config config = QuietConfig();
+  config.write_mmap = binary_path.c_str();
+  // Writing through a mapping would turn a full disk into a bus error.
+  config.write_method = Config::WRITE_AFTER;
+  ProbingModel(arpa_path.c_str(), config);
+}
+
+}  // namespace topicbtg

@@ -1,0 +1,67 @@
+"""Text as flat arrays of word ids."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+SHARD_SENTENCES = 20_000
+
+
+def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
+    """Where each of some consecutive runs starts, and where the last one ends."""
+    return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)])
+
+
+@dataclass(frozen=True)
+class Sentences:
+    words: NDArray[np.uint32]
+    offsets: NDArray[np.int64]
+
+    @classmethod
+    def from_lists(cls, sentences: Sequence[Sequence[int]]) -> "Sentences":
+        words = np.fromiter(chain.from_iterable(sentences), np.uint32)
+        return cls(words, offsets_of([len(sentence) for sentence in sentences]))
+
+    @classmethod
+    def concatenate(cls, parts: Iterable["Sentences"]) -> "Sentences":
+        parts = [cls.from_lists([]), *parts]
+        words = np.concatenate([part.words for part in parts])
+        return cls(words, offsets_of(np.concatenate([part.lengths for part in parts])))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, sentence: int) -> NDArray[np.uint32]:
+        return self.words[self.offsets[sentence] : self.offsets[sentence + 1]]
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.offsets)
+
+    def renumbered(self, new_ids: NDArray[np.uint32]) -> "Sentences":
+        return Sentences(new_ids[self.words], self.offsets)
+
+    def grouped(self, group_offsets: NDArray[np.int64]) -> "Sentences":
+        """The same words, with each group of sentences as one."""
+        return Sentences(self.words, self.offsets[group_offsets])
+
+
+@dataclass(frozen=True)
+class ParallelCorpus:
+    source: Sentences
+    target: Sentences
+    document_offsets: NDArray[np.int64]
+    """The first sentence of each document, and the number of sentences."""
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def document_of(self, sentences: NDArray[np.integer]) -> NDArray[np.int64]:
+        return np.searchsorted(self.document_offsets, sentences, side="right") - 1
+
+    def shards(self, size: int = SHARD_SENTENCES) -> list[range]:
+        """Runs of sentences for one worker each. They never depend on how many workers there are."""
+        return [range(*ends) for ends in pairwise([*range(0, len(self), size), len(self)])]
