@@ -53,7 +53,8 @@ TOPICBTG_TARGET inline Outputs Multiply(const Layer& layer, const float* in, int
   ++tiles;
   for (const float* end = in + layer.inputs; in != end; in += kChains, tiles += kChains) {
     for (int chain = 0; chain < kChains; ++chain) {
-      for (int r = 0; r < kRegisters; ++r) sums[chain][r] += in[chain] * Load(tiles[chain].values + r * kLanes);
+      const float* weights = tiles[chain].values;
+      for (int r = 0; r < kRegisters; ++r) sums[chain][r] += in[chain] * Load(weights + r * kLanes);
     }
   }
   Outputs outputs;
@@ -119,8 +120,8 @@ TOPICBTG_TARGET float ReconstructionError(const Language& language, const float*
 }
 
 // The phrase in its own language's space (equation 6) and in the other's (equation 7).
-TOPICBTG_TARGET inline void Embed(const Language& language, const float* half, const float* context, float* own,
-                                  float* other) {
+TOPICBTG_TARGET inline void Embed(const Language& language, const float* half, const float* context,
+                                  float* own, float* other) {
   const bool topical = language.topical();
   for (int i = 0, width = language.width(); i < width; i += kLanes) {
     Store(topical ? Tanh(Load(half + i) + Load(context + i)) : Load(half + i), own + i);

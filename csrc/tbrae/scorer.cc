@@ -79,10 +79,10 @@ struct Node {
 // Joins the neighbours that reconstruct best, the leftmost on a tie, until one node is left.
 const float* JoinGreedily(const Kernels& kernels, const Language& language, Node* nodes, int count) {
   const auto propose = [&](int i) {
-    kernels.compose(language, nodes[i].vector, nodes[i + 1].vector, nodes[i].parent);
+    const float *left = nodes[i].vector, *right = nodes[i + 1].vector;
+    kernels.compose(language, left, right, nodes[i].parent);
     // The last join has no rival, so its error is never read.
-    if (count == 2) return;
-    nodes[i].error = kernels.reconstruction_error(language, nodes[i].vector, nodes[i + 1].vector, nodes[i].parent);
+    if (count > 2) nodes[i].error = kernels.reconstruction_error(language, left, right, nodes[i].parent);
   };
   for (int i = 0; i + 1 < count; ++i) propose(i);
   while (count > 2) {
@@ -137,8 +137,9 @@ struct TbraeScorer::Model {
   std::vector<float> topic_vectors;
 };
 
-TbraeScorer::TbraeScorer(int dimension, int topics, int source_rows, int target_rows, const float* source_words,
-                         const float* target_words, const float* packed_weights, int max_lanes)
+TbraeScorer::TbraeScorer(int dimension, int topics, int source_rows, int target_rows,
+                         const float* source_words, const float* target_words, const float* packed_weights,
+                         int max_lanes)
     : topics_(topics) {
   if (dimension < 1 || dimension > kMaxDimension || topics < 0 || source_rows < 1 || target_rows < 1) {
     throw std::invalid_argument("a size of the phrase embedding model is out of range");

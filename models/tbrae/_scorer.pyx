@@ -70,7 +70,7 @@ cdef class Scorer:
     ):
         cdef Py_ssize_t i, count = source_halves.shape[0]
         cdef int width = self.scorer.width()
-        if target_halves.shape[0] != count or source_halves.shape[1] != width or target_halves.shape[1] != width:
+        if target_halves.shape[0] != count or not source_halves.shape[1] == target_halves.shape[1] == width:
             raise ValueError(f"both sets of halves must have shape ({count}, {width})")
         if self.scorer.topics() and topics.shape[0] != self.scorer.topics():
             raise ValueError(f"{topics.shape[0]} topics were given to a model of {self.scorer.topics()}")
