@@ -1,1 +1,44 @@
-"""Phrase-based translation that reads the whole document."""
+"""Phrase-based translation that reads the whole document.
+
+The names in `__all__` are the public interface. The sub-packages and modules are internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from topicbtg.data.errors import InputError, ModelError, TopicBtgError
+from topicbtg.data.progress import Reporter
+
+if TYPE_CHECKING:
+    from topicbtg.evaluation import evaluate
+    from topicbtg.training.pipeline import train
+    from topicbtg.translator import Translation, Translator
+    from topicbtg.tuner import tune
+
+__all__ = [
+    "InputError",
+    "ModelError",
+    "Reporter",
+    "TopicBtgError",
+    "Translation",
+    "Translator",
+    "evaluate",
+    "train",
+    "tune",
+]
+
+# Imported on first use, so that translating never waits for the libraries that training needs.
+_MODULES = {
+    "Translation": "translator",
+    "Translator": "translator",
+    "evaluate": "evaluation",
+    "train": "training.pipeline",
+    "tune": "tuner",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,6 +1,7 @@
 """Document boundaries, given as one id per line, and the check that parallel files are in step."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby, islice
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
@@ -57,3 +58,24 @@ def starts_or_blocks(docs: Path | None, counts: Mapping[str, int], encoding: str
         "The topic features can help only if neighbouring lines belong together."
     )
     return list(range(0, max(counts.values()), BLOCK_LINES))
+
+
+def read_documents(path: Path | None, docs: Path | None, encoding: str) -> Iterator[list[str]]:
+    """Yield each document's lines, holding one document at a time. Without ids, the text is one document."""
+    lines = read_lines(path, encoding)
+    if docs is None:
+        yield list(lines)
+        return
+    name = "standard input" if path is None else str(path)
+    if path is not None and path.is_file() and docs.is_file():
+        # Files can be counted first. A pipe can be found out of step only when it gets there.
+        require_equal_lengths({str(each): sum(1 for _ in read_lines(each, encoding)) for each in (path, docs)})
+    read = 0
+    runs = (sum(1 for _ in run) for _, run in groupby(read_document_ids(docs, encoding)))
+    for size in runs:
+        document = list(islice(lines, size))
+        if len(document) < size:
+            require_equal_lengths({name: read + len(document), str(docs): read + size + sum(runs)})
+        read += size
+        yield document
+    require_equal_lengths({name: read + sum(1 for _ in lines), str(docs): read})

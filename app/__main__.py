@@ -1,0 +1,3 @@
+from topicbtg.cli.main import main
+
+main()

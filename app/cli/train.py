@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import topicbtg
+from topicbtg.cli import shared
+from topicbtg.cli.terminal import TerminalReporter
+
+
+def train(
+    model: shared.Model,
+    source_lang: Annotated[str, Option(metavar="CODE", help="The source language, such as zh.")],
+    target_lang: Annotated[str, Option(metavar="CODE", help="The target language, such as en.")],
+    source: shared.Source,
+    target: Annotated[Path, Option(metavar="FILE", help="Its translation, line by line.")],
+    docs: shared.Docs = None,
+    mono: Annotated[list[Path] | None, Option(metavar="FILE", help="More target text for the language model.")] = None,
+    mono_docs: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Document ids for each --mono, to add it to the target's topics.")
+    ] = None,
+    alignments: Annotated[Path | None, Option(metavar="FILE", help="Your own word links, such as `0-0 1-2`.")] = None,
+    lm: Annotated[Path | None, Option(metavar="FILE", help="Your own language model, ARPA or KenLM binary.")] = None,
+    topics: Annotated[int | None, Option(metavar="N", help="The number of topics.  [default: 30]")] = None,
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting, such as lm.order=4.")
+    ] = None,
+    device: Annotated[str, Option(metavar="NAME", help="Where the embeddings train: cpu or cuda.")] = "cpu",
+    pretokenized: shared.Pretokenized = False,
+    encoding: shared.Encoding = "utf-8",
+    threads: shared.Threads = None,
+    seed: shared.Seed = 1,
+) -> None:
+    """Train a model from parallel text. Rerun the same command to resume.
+
+    Example: topicbtg train --model m --source-lang zh --target-lang en --source train.zh --target train.en
+    """
+    settings = {name.strip(): value.strip() for name, _, value in (change.partition("=") for change in changes or [])}
+    if topics is not None:
+        settings["topics.topics"] = str(topics)
+    topicbtg.train(
+        model,
+        source_lang=source_lang,
+        target_lang=target_lang,
+        source=source,
+        target=target,
+        docs=docs,
+        mono=mono or [],
+        mono_docs=mono_docs or [],
+        alignments=alignments,
+        lm=lm,
+        pretokenized=pretokenized,
+        encoding=encoding,
+        settings=settings,
+        device=device,
+        threads=threads,
+        seed=seed,
+        reporter=TerminalReporter(),
+    )

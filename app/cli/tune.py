@@ -1,0 +1,54 @@
+from typing import Annotated
+
+from typer import Option
+
+import topicbtg
+from topicbtg.cli import shared
+from topicbtg.cli.tables import format_table
+from topicbtg.cli.terminal import TerminalReporter
+from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
+
+
+def tune(
+    model: shared.Model,
+    source: shared.Source,
+    references: shared.References,
+    docs: shared.Docs = None,
+    system: shared.System = DEFAULT_SYSTEM,
+    optimizer: Annotated[str, Option(metavar="NAME", help="mert or mira.")] = "mert",
+    runs: Annotated[int, Option(metavar="N", help="Independent runs, whose weights are averaged.")] = 1,
+    rounds: Annotated[int, Option(metavar="N", help="The most rounds of decoding in a run.")] = 10,
+    nbest: Annotated[int, Option(metavar="N", help="Candidates for each line in each round.")] = 100,
+    resume: Annotated[bool, Option("--resume", help="Start from the stored weights, not the default ones.")] = False,
+    beam: shared.Beam = DEFAULT_BEAM,
+    span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
+    pretokenized: shared.Pretokenized = False,
+    encoding: shared.Encoding = "utf-8",
+    threads: shared.Threads = None,
+    seed: shared.Seed = 1,
+) -> None:
+    """Fit a system's weights to a tuning set, and store them in the model.
+
+    Example: topicbtg tune --model m --source dev.zh --reference dev.en --docs dev.docs
+    """
+    tuned = topicbtg.tune(
+        model,
+        source=source,
+        references=references,
+        docs=docs,
+        system=system,
+        optimizer=optimizer,
+        runs=runs,
+        rounds=rounds,
+        nbest=nbest,
+        resume=resume,
+        beam=beam,
+        span_limit=span_limit,
+        pretokenized=pretokenized,
+        encoding=encoding,
+        threads=threads,
+        seed=seed,
+        reporter=TerminalReporter(),
+    )
+    print(f"{system}: lower-cased BLEU on the tuning set went from {tuned.start_bleu:.2f} to {tuned.bleu:.2f}")
+    print(format_table([(name, f"{weight: .4f}") for name, weight in tuned.weights.items()]))

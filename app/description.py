@@ -1,0 +1,45 @@
+"""What `info` tells about a model."""
+
+from pathlib import Path
+from typing import Any
+
+from topicbtg.data.progress import Reporter
+from topicbtg.loaded_system import LoadedSystem, available_systems
+from topicbtg.model_folder import ModelFolder
+from topicbtg.models.topics import TopicModel
+
+_TOPIC_WORDS = 10
+
+
+def describe_model(model: Path, verify: bool) -> dict[str, Any]:
+    folder = ModelFolder.open(model)
+    if verify:
+        for part in folder.parts.values():
+            part.verify()
+    words = folder.words("source_vocabulary")
+    top_words = folder.part("source-topics").load(TopicModel).top_words(_TOPIC_WORDS)
+    return {
+        "source_language": folder.source_language,
+        "target_language": folder.target_language,
+        "pretokenized": folder.pretokenized,
+        "settings": folder.settings,
+        "parts": {
+            name: {
+                "bytes": sum(part.path(file).stat().st_size for file in part.files),
+                "seconds": part.seconds,
+                "report": part.report,
+            }
+            for name, part in folder.parts.items()
+        },
+        "systems": {name: _describe_system(LoadedSystem(folder, name)) for name in available_systems(folder)},
+        "topics": [[words[word] for word in topic] for topic in top_words.tolist()],
+    }
+
+
+def _describe_system(system: LoadedSystem) -> dict[str, Any]:
+    stored = system.stored_weights()
+    if stored is None:
+        state = "default"
+    else:
+        state = "tuned before the model was rebuilt" if system.is_stale(stored) else "tuned"
+    return {"state": state, "weights": system.weights(Reporter())}

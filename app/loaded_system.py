@@ -1,0 +1,93 @@
+"""One system of a model folder, opened for decoding."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.errors import ModelError
+from topicbtg.data.progress import Reporter
+from topicbtg.decoder.search import Decoder, Pruning
+from topicbtg.decoder.systems import SYSTEMS, find_system
+from topicbtg.decoder.weights import StoredWeights, read_weights
+from topicbtg.model_folder import ModelFolder
+from topicbtg.models.language_model import BINARY_FILE, LanguageModelWords, kenlm_reason
+from topicbtg.models.phrase_table import PhraseTable
+from topicbtg.models.storage import REMEDY
+from topicbtg.models.tbrae.parameters import TbraeParameters
+
+
+def available_systems(folder: ModelFolder) -> list[str]:
+    return [name for name, system in SYSTEMS.items() if folder.parts.keys() >= set(system.parts)]
+
+
+class LoadedSystem:
+    def __init__(self, folder: ModelFolder, name: str) -> None:
+        self.folder = folder
+        self.name = name
+        self._system = find_system(name)
+        if name not in (available := available_systems(folder)):
+            raise ModelError(
+                f"{folder.path} lacks a part that the system {name} needs. It has: {', '.join(available) or 'none'}."
+            )
+        self._lm_path = folder.part("lm").path(BINARY_FILE)
+        self._arrays = self._open_arrays()
+
+    @property
+    def default_weights(self) -> dict[str, float]:
+        return dict(self._system.default_weights)
+
+    @property
+    def version(self) -> str:
+        """Changes whenever a part that this system reads is rebuilt."""
+        return " ".join(self.folder.parts[part].folder.name[-16:-10] for part in self._system.parts)
+
+    def stored_weights(self) -> StoredWeights | None:
+        path = self.folder.weights_path(self.name)
+        return read_weights(path, self.default_weights) if path.exists() else None
+
+    def is_stale(self, stored: StoredWeights) -> bool:
+        return stored.tuned_for not in (None, self.version)
+
+    def weights(self, reporter: Reporter) -> dict[str, float]:
+        stored = self.stored_weights()
+        if stored and self.is_stale(stored):
+            reporter.notice(f"The weights of {self.name} were tuned before the model was rebuilt. Tune them again.")
+        return stored.weights if stored else self.default_weights
+
+    def decoder(self, weights: Mapping[str, float], pruning: Pruning) -> Decoder:
+        with self.naming_damage():
+            return Decoder(self._arrays, weights, pruning)
+
+    @contextmanager
+    def naming_damage(self) -> Iterator[None]:
+        """Turns what native code finds wrong with the files into a message that names them."""
+        try:
+            yield
+        except RuntimeError as error:
+            raise ModelError(f"{self._lm_path} is damaged: {kenlm_reason(error)} {REMEDY}") from None
+        except (IndexError, ValueError, TypeError):
+            for part in self._system.parts:
+                self.folder.parts[part].verify()
+            raise
+
+    def _open_arrays(self) -> dict[str, NDArray[Any]]:
+        folder = self.folder
+        groups: dict[str, Mapping[str, NDArray[Any]]] = {
+            "phrases": vars(folder.part("phrases").load(PhraseTable)),
+            "lm": vars(folder.part("lm").load(LanguageModelWords))
+            | {"path": np.frombuffer(os.fsencode(self._lm_path), np.uint8)},
+            "reordering": folder.part(self._system.reordering).arrays(),
+        }
+        if self._system.embeddings:
+            model = TbraeParameters.from_arrays(folder.part(self._system.embeddings).arrays())
+            groups["embeddings"] = {
+                "shape": np.array([model.dimension, model.topics, model.source_rows, model.target_rows], np.int32),
+                "source_words": model.source_words,
+                "target_words": model.target_words,
+                "packed_weights": model.packed_weights,
+            }
+        return {f"{group}.{name}": array for group, arrays in groups.items() for name, array in arrays.items()}

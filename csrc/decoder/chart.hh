@@ -1,0 +1,194 @@
+// The storage and the steps that the CKY loop in decoder/_chart.pyx is made of. One cell is open at a time:
+//
+//   Open, then AddLeaves and AddGrid; then Pop and Push for as long as the caller likes; then Close.
+//
+// A grid is the product of two closed cells' lists. One thread owns a chart, and its memory is reused.
+#pragma once
+
+#include <limits>
+
+#include "decoder/forest.hh"
+#include "decoder/options.hh"
+
+namespace topicbtg {
+
+struct Hypothesis {
+  float score;
+  uint32_t edge;
+  Features::State state;
+};
+
+// Lists of hypotheses, best first.
+struct Cell {
+  Range all;
+  Range units;  // those that were not built by a straight merge
+};
+
+// One combination in a grid.
+struct Candidate {
+  float score;
+  uint32_t grid, row, column;
+};
+
+class Chart {
+ public:
+  Chart(const Features& features, const Options& options) : features(features), options(options) {}
+
+  // With `alternatives`, the forest keeps the derivations that lose at recombination.
+  void BeginSentence(Sentence sentence, bool alternatives) {
+    alternatives_ = alternatives;
+    forest.clear();
+    closed_.clear();
+    features.BeginSentence(sentence);
+    options.Collect(sentence, features);
+  }
+
+  // Anything more than `threshold` below the cell's best is dropped.
+  void Open(float threshold) {
+    threshold_ = threshold;
+    floor_ = -std::numeric_limits<float>::infinity();
+    open_.clear();
+    states_.Clear();
+    grids_.clear();
+    heap_.clear();
+  }
+
+  void AddLeaves(int begin, int end) {
+    const Range phrases = options.At(begin, end);
+    for (uint32_t index = phrases.begin; index < phrases.end; ++index) {
+      ScoredPhrase& scored = options[index];
+      Features::State state = scored.state;
+      ScoreSum sum{scored.score};
+      features.ScoreLeaf(scored.phrase, begin, end, scored.memo, state, sum);
+      Offer({sum.score, index, 0, kNoEdge, MakeJoin(begin, end, end, kLeaf)}, state);
+    }
+  }
+
+  void AddStart() {
+    Features::State state{};
+    features.Start(state);
+    Offer({0, 0, 0, kNoEdge, MakeJoin(0, 0, 0, kStart)}, state);
+  }
+
+  void AddEnds(Range complete) {
+    for (uint32_t index = complete.begin; index < complete.end; ++index) {
+      ScoreSum sum{closed_[index].score};
+      features.End(closed_[index].state, sum);
+      Offer({sum.score, closed_[index].edge, 0, kNoEdge, MakeJoin(0, 0, 0, kEnd)}, {});
+    }
+  }
+
+  void AddGrid(Range left, Range right, int begin, int split, int end, Rule rule) {
+    if (!left.size() || !right.size()) return;
+    grids_.push_back({left, right, MakeJoin(begin, split, end, rule)});
+    Push(static_cast<uint32_t>(grids_.size() - 1), 0, 0);
+  }
+
+  void Push(uint32_t grid_index, uint32_t row, uint32_t column) {
+    const Grid& grid = grids_[grid_index];
+    if (row == grid.left.size() || column == grid.right.size()) return;
+    Features::State unused{};
+    const float score = Merge(grid, row, column, unused);
+    if (score < floor_) return;
+    floor_ = std::max(floor_, score - threshold_);
+    heap_.push_back({score, grid_index, row, column});
+    std::push_heap(heap_.begin(), heap_.end(), Worse());
+  }
+
+  bool HasCandidate() const { return !heap_.empty() && !(heap_[0].score < floor_); }
+
+  // Moves the best candidate into the cell. Returns whether its state is new there.
+  bool Pop(Candidate& popped) {
+    popped = heap_[0];
+    std::pop_heap(heap_.begin(), heap_.end(), Worse());
+    heap_.pop_back();
+    const Grid& grid = grids_[popped.grid];
+    Features::State state{};
+    Merge(grid, popped.row, popped.column, state);
+    return Offer({popped.score, closed_[grid.left.begin + popped.row].edge,
+                  closed_[grid.right.begin + popped.column].edge, kNoEdge, grid.join},
+                 state);
+  }
+
+  Cell Close(uint32_t beam, uint32_t unit_beam) {
+    order_.clear();
+    for (uint32_t i = 0; i < open_.size(); ++i) {
+      if (!(open_[i].score < floor_)) order_.push_back(uint64_t{Rank(open_[i].score)} << 32 | i);
+    }
+    std::sort(order_.begin(), order_.end());
+    const auto keep = [&](uint32_t limit, bool units_only) {
+      Range kept{static_cast<uint32_t>(closed_.size()), static_cast<uint32_t>(closed_.size())};
+      for (auto ranked = order_.begin(); ranked != order_.end() && kept.size() < limit; ++ranked) {
+        const Hypothesis& hypothesis = open_[static_cast<uint32_t>(*ranked)];
+        if (units_only && forest[hypothesis.edge].join.rule == kStraight) continue;
+        closed_.push_back(hypothesis);
+        ++kept.end;
+      }
+      return kept;
+    };
+    return {keep(beam, false), keep(unit_beam, true)};
+  }
+
+  uint32_t BestEdge(Range list) const { return closed_[list.begin].edge; }
+
+  Features features;
+  Options options;
+  Forest forest;
+
+ private:
+  struct Grid {
+    Range left, right;
+    Join join;
+  };
+  struct Worse {
+    bool operator()(const Candidate& a, const Candidate& b) const { return a.score < b.score; }
+  };
+
+  static Join MakeJoin(int begin, int split, int end, Rule rule) {
+    return {static_cast<uint16_t>(begin), static_cast<uint16_t>(split), static_cast<uint16_t>(end), rule};
+  }
+
+  // An integer that rises as the score falls, which sorts faster than a float and safely if it is NaN.
+  static uint32_t Rank(float score) {
+    uint32_t bits;
+    std::memcpy(&bits, &score, sizeof bits);
+    return bits >> 31 ? bits : ~bits & INT32_MAX;
+  }
+
+  [[gnu::always_inline]] float Merge(const Grid& grid, uint32_t row, uint32_t column, Features::State& out) {
+    const Hypothesis &left = closed_[grid.left.begin + row], &right = closed_[grid.right.begin + column];
+    ScoreSum sum{0};
+    features.Merge(grid.join, left.state, right.state, out, sum);
+    return left.score + right.score + sum.score;
+  }
+
+  bool Offer(Edge edge, const Features::State& state) {
+    if (edge.score < floor_) return false;
+    floor_ = std::max(floor_, edge.score - threshold_);
+    const uint32_t id = static_cast<uint32_t>(forest.size());
+    const auto [index, is_new] = states_.Insert(state.Hash(), static_cast<uint32_t>(open_.size()));
+    if (is_new) {
+      open_.push_back({edge.score, id, state});
+    } else if (Hypothesis& rival = open_[index]; edge.score > rival.score) {
+      if (alternatives_) edge.next = rival.edge;
+      rival.score = edge.score;
+      rival.edge = id;
+    } else if (alternatives_) {
+      edge.next = std::exchange(forest[rival.edge].next, id);
+    } else {
+      return false;
+    }
+    forest.push_back(edge);
+    return is_new;
+  }
+
+  bool alternatives_ = false;
+  float threshold_ = 0, floor_ = 0;
+  std::vector<Hypothesis> closed_, open_;
+  IdTable states_;
+  std::vector<Grid> grids_;
+  std::vector<Candidate> heap_;
+  std::vector<uint64_t> order_;
+};
+
+}  // namespace topicbtg

@@ -1,0 +1,75 @@
+// What a feature may define. It derives from Feature<Itself>, hides the hooks that it needs, and is listed in
+// features/registry.hh. Score each value at the earliest hook that knows enough:
+//
+//   ScorePhrase   once per translation option, whatever the document; the result is cached
+//   ScoreLeaf     each time an option is placed on a span
+//   Merge         each time two blocks are joined; this is the hot one
+//   End           once per complete hypothesis
+//
+// Hooks report to a Sum (weights.hh), so the same code serves search and replay. Hypotheses recombine when their
+// States have equal bytes: a State holds all that later hooks read, in 4-byte fields with no padding.
+// Each thread has its own copy of a feature, so it may keep caches, but they must never change a score.
+#pragma once
+
+#include <cstdint>
+
+#include "decoder/resources.hh"
+#include "decoder/weights.hh"
+#include "phrases/table.hh"
+
+namespace topicbtg {
+
+// decoder/document.py mirrors this.
+struct Token {
+  uint32_t word;
+  uint32_t copy, copy_in_lm;  // the word as output, for when the table cannot translate it
+  uint16_t topic;
+  uint16_t is_wall;  // no inversion crosses it
+};
+
+struct Sentence {
+  const Token* tokens;
+  int length;
+};
+
+struct Phrase {
+  const Option* option;  // null for a copied word
+  const Token* copied;
+  const uint32_t* words;
+  int length;
+};
+
+// A prefix is the block that starts with the sentence-start marker and grows by straight merges alone.
+// The marker by itself is a prefix of no words.
+enum Rule : uint8_t { kStraight, kInverted, kPrefix, kLeaf, kStart, kEnd };
+
+struct Join {
+  uint16_t begin, split, end;
+  Rule rule;
+};
+
+template <class Self>
+struct Feature {
+  struct State {};
+  struct Memo {};  // kept with a cached option, for ScoreLeaf's own use
+
+  void BeginDocument(const Resources&) {}
+  void BeginSentence(Sentence) {}
+  // Called when the option cache is emptied. No State or Memo from before is used again.
+  void Forget() {}
+  size_t CacheBytes() const { return 0; }
+
+  template <class AnyState, class Sum>
+  void ScorePhrase(const Phrase&, AnyState&, Sum&) {}
+  template <class AnyMemo, class AnyState, class Sum>
+  void ScoreLeaf(const Phrase&, int /*begin*/, int /*end*/, AnyMemo&, AnyState&, Sum&) {}
+  template <class AnyState>
+  void Start(AnyState&) {}
+  // `left` and `right` are in source order.
+  template <class AnyState, class Sum>
+  void Merge(Join, const AnyState& /*left*/, const AnyState& /*right*/, AnyState& /*out*/, Sum&) {}
+  template <class AnyState, class Sum>
+  void End(const AnyState&, Sum&) {}
+};
+
+}  // namespace topicbtg

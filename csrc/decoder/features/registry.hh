@@ -1,0 +1,16 @@
+// Every feature. decoder/systems.py says which of their values each system uses.
+#pragma once
+
+#include "decoder/feature_set.hh"
+#include "decoder/features/counts.hh"
+#include "decoder/features/embeddings.hh"
+#include "decoder/features/language_model.hh"
+#include "decoder/features/orientations.hh"
+#include "decoder/features/phrase_scores.hh"
+#include "decoder/features/reordering.hh"
+
+namespace topicbtg {
+
+using Features = FeatureSet<PhraseScores, Counts, LanguageModel, Reordering, Orientations, Embeddings>;
+
+}  // namespace topicbtg

@@ -1,0 +1,24 @@
+// The derivations of one sentence. A hypothesis is named by its best edge; the edges that recombined with it
+// follow in a list.
+#pragma once
+
+#include <vector>
+
+#include "decoder/feature.hh"
+
+namespace topicbtg {
+
+constexpr uint32_t kNoEdge = UINT32_MAX;
+
+struct Edge {
+  float score;           // of the best derivation through it
+  uint32_t left, right;  // hypotheses in source order. kEnd has only `left`; kLeaf has a phrase there instead
+  uint32_t next;
+  Join join;
+
+  int Children() const { return join.rule <= kPrefix ? 2 : join.rule == kEnd ? 1 : 0; }
+};
+
+using Forest = std::vector<Edge>;
+
+}  // namespace topicbtg

@@ -1,0 +1,68 @@
+// Finds the translation options of a sentence's spans. What does not depend on the document is scored once for
+// each source phrase and kept until the cache is emptied.
+#pragma once
+
+#include <vector>
+
+#include "decoder/features/registry.hh"
+#include "decoder/id_table.hh"
+
+namespace topicbtg {
+
+struct ScoredPhrase {
+  Phrase phrase;
+  float score;
+  Features::State state;
+  Features::Memo memo;
+};
+
+struct Range {
+  uint32_t begin = 0, end = 0;
+
+  uint32_t size() const { return end - begin; }
+};
+
+class Options {
+ public:
+  // A source phrase keeps at most `limit` options, within `threshold` of its best.
+  Options(const Resources& model, int limit, float threshold);
+
+  // Throws std::out_of_range if the table is damaged.
+  void Collect(Sentence sentence, Features& features);
+  // Best first. Every single word has at least one.
+  Range At(int begin, int end) const {
+    return static_cast<uint32_t>(end - begin) <= by_begin_[begin].size() ? spans_[by_begin_[begin].begin + end - begin - 1] : Range{};
+  }
+  int Longest(int begin) const { return static_cast<int>(by_begin_[begin].size()); }
+  ScoredPhrase& operator[](uint32_t index) { return phrases_[index]; }
+
+  void Forget();
+  size_t Bytes() const { return phrases_.size() * sizeof(ScoredPhrase) + sources_.size() * 4 * sizeof(Source); }
+
+ private:
+  static constexpr uint32_t kRoot = UINT32_MAX - 1, kAbsent = UINT32_MAX;
+
+  struct Source {
+    uint32_t node;
+    Range phrases;
+  };
+
+  Source Extend(uint32_t node, uint32_t word, Features& features);
+  uint32_t Child(uint32_t node, uint32_t word) const;
+  Range Score(uint32_t node, Features& features);
+  Range Copy(const Token& token, Features& features);
+
+  Array<TrieNode> nodes_;
+  Array<Option> options_;
+  Array<uint32_t> target_text_;
+  int limit_;
+  float threshold_;
+
+  IdTable source_ids_;
+  std::vector<Source> sources_;
+  std::vector<ScoredPhrase> phrases_, scratch_;
+  std::vector<std::pair<float, uint32_t>> order_;
+  std::vector<Range> by_begin_, spans_;
+};
+
+}  // namespace topicbtg

@@ -1,0 +1,85 @@
+#include "decoder/translations.hh"
+
+#include <queue>
+
+namespace topicbtg {
+
+void Candidates::Clear() {
+  group_offsets.resize(1);
+  word_offsets.resize(1);
+  words.clear();
+  scores.clear();
+  features.clear();
+}
+
+void Translations::Reset(uint32_t count, size_t feature_count) {
+  count_ = count;
+  feature_count_ = feature_count;
+  lines.Clear();
+  sentences_.Clear();
+}
+
+void Translations::AddSentence(Chart& chart, uint32_t goal) {
+  kbest_.Reset(chart.forest, chart.options);
+  if (feature_count_) replay_.Reset(chart, feature_count_);
+  Candidates& out = sentences_;
+  auto read = [&](uint32_t id) {
+    if (feature_count_) replay_.Add(id, &out.features[out.features.size() - feature_count_]);
+    if (chart.forest[id].join.rule != kLeaf) return;
+    const Phrase& phrase = chart.options[chart.forest[id].left].phrase;
+    out.words.insert(out.words.end(), phrase.words, phrase.words + phrase.length);
+  };
+  for (uint32_t rank = 0; rank < count_; ++rank) {
+    const Derivation* derivation = kbest_.Get(goal, rank);
+    if (!derivation) break;
+    out.scores.push_back(derivation->score);
+    out.features.resize(out.features.size() + feature_count_);
+    kbest_.Walk(goal, rank, read);
+    out.word_offsets.push_back(static_cast<int64_t>(out.words.size()));
+  }
+  out.group_offsets.push_back(static_cast<int64_t>(out.scores.size()));
+}
+
+void Translations::Extend(const std::vector<Path>& paths, size_t sentence, std::vector<Path>& longer) const {
+  const int64_t first = sentences_.group_offsets[sentence], size = sentences_.group_offsets[sentence + 1] - first;
+  const auto worse = [](const Path& a, const Path& b) { return a.score < b.score; };
+  std::priority_queue<Path, std::vector<Path>, decltype(worse)> frontier(worse);
+  const auto queue = [&](uint32_t previous, uint32_t candidate) {
+    if (previous == paths.size() || candidate == size) return;
+    frontier.push({paths[previous].score + sentences_.scores[first + candidate], previous, candidate});
+  };
+  for (queue(0, 0); !frontier.empty() && longer.size() < count_;) {
+    const Path path = longer.emplace_back(frontier.top());
+    frontier.pop();
+    queue(path.previous, path.candidate + 1);
+    if (path.candidate == 0) queue(path.previous + 1, 0);
+  }
+}
+
+void Translations::EndLine() {
+  const size_t count = sentences_.group_offsets.size() - 1;
+  std::vector<std::vector<Path>> paths(count + 1);
+  paths[0] = {Path{}};
+  for (size_t sentence = 0; sentence < count; ++sentence) Extend(paths[sentence], sentence, paths[sentence + 1]);
+
+  std::vector<int64_t> chosen(count);
+  for (const Path& whole : paths[count]) {
+    const Path* path = &whole;
+    for (size_t sentence = count; sentence-- > 0; path = &paths[sentence][path->previous]) {
+      chosen[sentence] = sentences_.group_offsets[sentence] + path->candidate;
+    }
+    lines.scores.push_back(static_cast<float>(whole.score));
+    lines.features.resize(lines.features.size() + feature_count_);
+    float* features = lines.features.data() + lines.features.size() - feature_count_;
+    for (const int64_t candidate : chosen) {
+      lines.words.insert(lines.words.end(), sentences_.words.begin() + sentences_.word_offsets[candidate],
+                         sentences_.words.begin() + sentences_.word_offsets[candidate + 1]);
+      for (size_t i = 0; i < feature_count_; ++i) features[i] += sentences_.features[candidate * feature_count_ + i];
+    }
+    lines.word_offsets.push_back(static_cast<int64_t>(lines.words.size()));
+  }
+  lines.group_offsets.push_back(static_cast<int64_t>(lines.scores.size()));
+  sentences_.Clear();
+}
+
+}  // namespace topicbtg

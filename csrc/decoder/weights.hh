@@ -1,0 +1,46 @@
+// Feature weights by name, and the two sums that features report to.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace topicbtg {
+
+// A value that the system does not use has no index and no weight.
+struct Slot {
+  int index = -1;
+  float weight = 0;
+
+  explicit operator bool() const { return index >= 0; }
+};
+
+struct Weights {
+  std::vector<std::string> names;
+  std::vector<float> values;
+
+  Slot Find(const std::string& name) const {
+    const size_t index = std::find(names.begin(), names.end(), name) - names.begin();
+    return index < names.size() ? Slot{static_cast<int>(index), values[index]} : Slot{};
+  }
+};
+
+// In search. An estimate guides pruning; whoever adds one takes it back before the sentence ends.
+struct ScoreSum {
+  float score;
+
+  void Add(Slot slot, float value) { score += slot.weight * value; }
+  void Estimate(Slot slot, float value) { Add(slot, value); }
+};
+
+// On replay.
+struct VectorSum {
+  float* values;
+
+  void Add(Slot slot, float value) {
+    if (slot) values[slot.index] += value;
+  }
+  void Estimate(Slot, float) {}
+};
+
+}  // namespace topicbtg

@@ -1,0 +1,28 @@
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+class Model:
+    def __init__(
+        self,
+        arrays: Mapping[str, NDArray[Any]],
+        weights: Mapping[str, float],
+        option_limit: int,
+        option_threshold: float,
+    ) -> None: ...
+
+class Searcher:
+    def __init__(self, model: Model, limits: dict[str, float]) -> None: ...
+    def decode(
+        self,
+        tokens: NDArray[np.void],
+        sentence_offsets: NDArray[np.int64],
+        line_offsets: NDArray[np.int64],
+        document_arrays: Mapping[str, NDArray[Any]],
+        count: int,
+        with_features: bool,
+    ) -> tuple[
+        NDArray[np.int64], NDArray[np.int64], NDArray[np.uint32], NDArray[np.float32], NDArray[np.float32]
+    ]: ...

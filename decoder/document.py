@@ -1,0 +1,31 @@
+"""A document as the decoder reads it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+# This mirrors Token in csrc/decoder/feature.hh.
+TOKEN = np.dtype([("word", "u4"), ("copy", "u4"), ("copy_in_lm", "u4"), ("topic", "u2"), ("is_wall", "u2")])
+
+LONGEST_SENTENCE = 500
+"""A longer one is decoded in pieces, which bounds the chart's memory and the depth of a derivation."""
+
+
+@dataclass(frozen=True)
+class Document:
+    tokens: NDArray[np.void]
+    sentence_offsets: NDArray[np.int64]
+    """Where each sentence starts among the tokens. Each has from 1 to LONGEST_SENTENCE."""
+    line_offsets: NDArray[np.int64]
+    """Where each line starts among the sentences. A blank line has none."""
+    topics: NDArray[np.float32]
+
+    def __len__(self) -> int:
+        return len(self.line_offsets) - 1
+
+    def batches(self, tokens: int) -> list[range]:
+        """Runs of lines with about this many tokens each."""
+        progress = self.sentence_offsets[self.line_offsets[:-1]] + np.arange(len(self))
+        starts = np.flatnonzero(np.diff(progress // tokens, prepend=-1)).tolist()
+        return [range(start, stop) for start, stop in zip(starts, [*starts[1:], len(self)], strict=False)]

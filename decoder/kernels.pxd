@@ -1,0 +1,78 @@
+# The C++ surface under the CKY loop; csrc/decoder/chart.hh gives the calling protocol.
+from libc.stdint cimport int64_t, uint16_t, uint32_t
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+
+cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
+    cdef cppclass Resources:
+        void Add(const string&, const void*, size_t) except +
+
+    cdef cppclass Weights:
+        vector[string] names
+        vector[float] values
+
+    cdef struct Token:
+        uint16_t is_wall
+
+    cdef struct Sentence:
+        const Token* tokens
+        int length
+
+    cdef enum Rule:
+        kStraight
+        kInverted
+        kPrefix
+
+    cdef cppclass Range:
+        uint32_t size()
+
+    cdef cppclass Cell:
+        Range all
+        Range units
+
+    cdef struct Candidate:
+        uint32_t grid
+        uint32_t row
+        uint32_t column
+
+    cdef cppclass Features:
+        Features(const Resources&, const Weights&) except +
+        void BeginDocument(const Resources&) except +
+        void Forget() except +
+        size_t CacheBytes()
+
+    cdef cppclass Options:
+        Options(const Resources&, int, float) except +
+        int Longest(int)
+        void Forget()
+        size_t Bytes()
+
+    cdef cppclass Chart:
+        Chart(const Features&, const Options&) except +
+        Features features
+        Options options
+        void BeginSentence(Sentence, bint) except +
+        void Open(float)
+        void AddLeaves(int, int) except +
+        void AddStart() except +
+        void AddEnds(Range) except +
+        void AddGrid(Range, Range, int, int, int, Rule) except +
+        void Push(uint32_t, uint32_t, uint32_t) except +
+        bint HasCandidate()
+        bint Pop(Candidate&) except +
+        Cell Close(uint32_t, uint32_t) except +
+        uint32_t BestEdge(Range)
+
+    cdef cppclass Candidates:
+        vector[int64_t] group_offsets
+        vector[int64_t] word_offsets
+        vector[uint32_t] words
+        vector[float] scores
+        vector[float] features
+
+    cdef cppclass Translations:
+        void Reset(uint32_t, size_t)
+        void AddSentence(Chart&, uint32_t) except +
+        void EndLine() except +
+        Candidates lines

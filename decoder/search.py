@@ -1,0 +1,85 @@
+"""The decoder as Python sees it: how wide it searches, and what it returns."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.decoder import _chart
+from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
+from topicbtg.decoder.document import Document
+
+_UNLIMITED = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Pruning:
+    """Thresholds are distances below the best score, in factors of ten of language-model probability."""
+
+    beam: int
+    """Hypotheses in a cell that starts at the sentence's start."""
+    inner_beam: int
+    """Hypotheses in any other cell."""
+    unit_beam: int
+    """Options of a source phrase, and options and inversions that a cell offers to the block before it."""
+    threshold: float
+    inner_threshold: float
+    span_limit: int
+    """The widest span that gets every rule; wider ones only grow from the sentence's start. 0 lifts the limit."""
+    walls: bool = True
+    """Never invert across clause punctuation."""
+    normal_form: bool = True
+    """Of the bracketings of a run of straight merges, search only the left-branching one."""
+
+    @classmethod
+    def for_beam(cls, beam: int = DEFAULT_BEAM, span_limit: int = DEFAULT_SPAN_LIMIT) -> Self:
+        threshold = 2 + math.log2(beam) / 2
+        return cls(beam, (beam + 2) // 3, beam, threshold, threshold, span_limit, normal_form=span_limit > 0)
+
+    @classmethod
+    def none(cls, span_limit: int = 0) -> Self:
+        return cls(_UNLIMITED, _UNLIMITED, _UNLIMITED, math.inf, math.inf, span_limit, walls=False, normal_form=False)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Line i owns the candidates `line_offsets[i]:line_offsets[i + 1]`, best first, and has at least one."""
+
+    line_offsets: NDArray[np.int64]
+    word_offsets: NDArray[np.int64]
+    words: NDArray[np.uint32]
+    scores: NDArray[np.float32]
+    features: NDArray[np.float32]
+    """[candidates, features], or no columns if they were not asked for."""
+
+
+class Decoder:
+    """Threads may share one. Its results never depend on what it has decoded before."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], weights: Mapping[str, float], pruning: Pruning) -> None:
+        # What a pruned hypothesis might still have gained is mostly the language model's view of its context.
+        unit = max(abs(weights.get("lm", 0)), sum(map(abs, weights.values())) / 20) or 1
+        thresholds = {"threshold": pruning.threshold * unit, "inner_threshold": pruning.inner_threshold * unit}
+        self._limits = vars(pruning) | thresholds
+        self._model = _chart.Model(arrays, weights, pruning.unit_beam, thresholds["inner_threshold"])
+        self._idle: list[_chart.Searcher] = []
+
+    def decode(self, document: Document, lines: range, count: int = 1, with_features: bool = True) -> Candidates:
+        """Up to `count` distinct translations of each of these lines."""
+        try:
+            searcher = self._idle.pop()
+        except IndexError:
+            searcher = _chart.Searcher(self._model, self._limits)
+        line_offsets, word_offsets, words, scores, features = searcher.decode(
+            document.tokens,
+            document.sentence_offsets,
+            document.line_offsets[lines.start : lines.stop + 1],
+            {"topics": document.topics},
+            count,
+            with_features,
+        )
+        self._idle.append(searcher)
+        return Candidates(line_offsets, word_offsets, words, scores, features.reshape(len(scores), -1))

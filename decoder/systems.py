@@ -1,0 +1,75 @@
+"""The systems: each is a set of features, the model parts that they read, and weights to start from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from topicbtg.data.errors import InputError
+
+
+@dataclass(frozen=True)
+class System:
+    default_weights: Mapping[str, float]
+    """Its keys are the system's features; csrc/decoder/features/ computes them."""
+    reordering: str = "reordering"
+    embeddings: str | None = None
+
+    @property
+    def parts(self) -> list[str]:
+        optional = [self.embeddings] if self.embeddings else []
+        return ["text", "phrases", "lm", "source-topics", self.reordering, *optional]
+
+
+_BASELINE = {
+    "direct": 0.2,
+    "inverse": 0.2,
+    "direct_lexical": 0.1,
+    "inverse_lexical": 0.15,
+    "lm": 1.0,
+    "reordering": 0.4,
+    "words": 1.0,
+    "phrases": 0.1,
+    "copied": -2.0,
+}
+_SOURCE_COSINE = {"source_cosine": 0.3}
+_TARGET_COSINE = {"target_cosine": 0.3}
+_EMBEDDED = _BASELINE | _SOURCE_COSINE | _TARGET_COSINE
+_FULL = {
+    "direct_smoothed": 0.2,
+    "inverse_smoothed": 0.2,
+    "direct_lexical": 0.1,
+    "inverse_lexical": 0.15,
+    "rarity": -0.1,
+    "lm": 1.0,
+    "reordering": 0.3,
+    "monotone_before": 0.15,
+    "swapped_before": 0.15,
+    "apart_before": 0.15,
+    "monotone_after": 0.15,
+    "swapped_after": 0.15,
+    "apart_after": 0.15,
+    "words": 1.0,
+    "phrases": 0.2,
+    "copied": -2.0,
+    **_SOURCE_COSINE,
+    **_TARGET_COSINE,
+}
+
+SYSTEMS = {
+    "baseline": System(_BASELINE),
+    "dt": System(_BASELINE, "reordering-dt"),
+    "wt": System(_BASELINE, "reordering-wt"),
+    "dt+wt": System(_BASELINE, "reordering-dt+wt"),
+    "brae": System(_EMBEDDED, embeddings="brae"),
+    "tbrae-cont": System(_EMBEDDED, embeddings="tbrae-cont"),
+    "tbrae-ss": System(_BASELINE | _SOURCE_COSINE, embeddings="tbrae"),
+    "tbrae-ts": System(_BASELINE | _TARGET_COSINE, embeddings="tbrae"),
+    "tbrae": System(_EMBEDDED, embeddings="tbrae"),
+    "topics": System(_EMBEDDED, "reordering-dt+wt", "tbrae"),
+    "full": System(_FULL, "reordering-dt+wt", "tbrae"),
+}
+
+
+def find_system(name: str) -> System:
+    if name not in SYSTEMS:
+        raise InputError(f"There is no system {name!r}. Choose from {', '.join(SYSTEMS)}.")
+    return SYSTEMS[name]
