@@ -76,6 +76,9 @@ cdef class Searcher:
     def __cinit__(self, Model model, Limits limits):
         self.model = model
         self.limits = limits
+        if not limits.span_limit:
+            # The whole sentence must then be one cell, which either restriction could leave empty.
+            self.limits.walls = self.limits.normal_form = False
         self.chart = new Chart(dereference(model.features), dereference(model.options))
 
     def __dealloc__(self):

@@ -9,6 +9,7 @@ def derive(
     corpus: ParallelCorpus,
     links: Links,
     counts: PhraseCounts,
+    targets: NDArray[np.uint32],
     first_pair: NDArray[np.int64],
     settings: dict[str, float],
     shard: range,

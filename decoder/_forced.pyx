@@ -7,6 +7,7 @@ include "phrases.pxi"
 cdef extern from "forced/derive.hh" namespace "topicbtg" nogil:
     cdef struct UnprunedTable:
         PairCounts pairs
+        const uint32_t* targets
         const int64_t* first_pair
         const uint32_t* source_counts
         const uint32_t* target_counts
@@ -25,10 +26,11 @@ cdef extern from "forced/derive.hh" namespace "topicbtg" nogil:
     ) except +
 
 
-def derive(corpus, links, counts, first_pair, ForcedSettings settings, shard):
+def derive(corpus, links, counts, targets, first_pair, ForcedSettings settings, shard):
     cdef AlignedCorpus aligned = view_corpus(corpus, links)
     cdef UnprunedTable table
     table.pairs = view_pairs(counts.pairs)
+    table.targets = <const uint32_t*>address(targets, np.uint32)
     table.first_pair = <const int64_t*>address(first_pair, np.int64)
     table.source_counts = <const uint32_t*>address(counts.source.counts, np.uint32)
     table.target_counts = <const uint32_t*>address(counts.target.counts, np.uint32)

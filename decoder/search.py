@@ -28,7 +28,8 @@ class Pruning:
     threshold: float
     inner_threshold: float
     span_limit: int
-    """The widest span that gets every rule; wider ones only grow from the sentence's start. 0 lifts the limit."""
+    """The widest span that gets every rule; wider ones only grow from the sentence's start.
+    0 is full BTG: it lifts this limit and the two below."""
     walls: bool = True
     """Never invert across clause punctuation."""
     normal_form: bool = True
@@ -37,7 +38,7 @@ class Pruning:
     @classmethod
     def for_beam(cls, beam: int = DEFAULT_BEAM, span_limit: int = DEFAULT_SPAN_LIMIT) -> Self:
         threshold = 2 + math.log2(beam) / 2
-        return cls(beam, (beam + 2) // 3, beam, threshold, threshold, span_limit, normal_form=span_limit > 0)
+        return cls(beam, (beam + 2) // 3, beam, threshold, threshold, span_limit)
 
     @classmethod
     def none(cls, span_limit: int = 0) -> Self:

@@ -60,8 +60,10 @@ class BilingualChart {
   };
   struct Cell {
     int first = 0, last = 0, first_match = 0, last_match = 0;
+    uint64_t begins = 0, ends = 0;  // a bit for each of its items' target boundaries, modulo 64
   };
 
+  static uint64_t Bit(int boundary) { return uint64_t{1} << (boundary & 63); }
   Cell& At(int begin, int end) { return cells_[begin * columns_ + end]; }
   int& Slot(const Item& item) { return slots_[item.begin * target_columns_ + item.end]; }
 
@@ -77,8 +79,10 @@ class BilingualChart {
   }
 
   void Combine(const Cell& left, const Cell& right) {
+    if (!(left.ends & right.begins) && !(left.begins & right.ends)) return;
     for (int l = left.first; l < left.last; ++l) {
       const Item a = items_[l];
+      if (!(Bit(a.end) & right.begins) && !(Bit(a.begin) & right.ends)) continue;
       for (int r = right.first; r < right.last; ++r) {
         const Item b = items_[r];
         if (a.end == b.begin) Offer({a.begin, b.end, a.score + b.score, l, r});
@@ -107,6 +111,10 @@ class BilingualChart {
       const auto merit = [&](const Item& item) { return item.score - (prices_[item.end] - prices_[item.begin]); };
       std::stable_sort(first, last, [&](const Item& a, const Item& b) { return merit(a) > merit(b); });
       last = first + settings_.beam;
+    }
+    for (auto item = first; item != last; ++item) {
+      cell.begins |= Bit(item->begin);
+      cell.ends |= Bit(item->end);
     }
     items_.erase(last, items_.end());
     cell.last = static_cast<int>(items_.size());

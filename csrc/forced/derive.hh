@@ -10,6 +10,7 @@ namespace topicbtg {
 
 struct UnprunedTable {
   PairCounts pairs;
+  const uint32_t* targets;    // of the pairs, packed together for searching
   const int64_t* first_pair;  // by source n-gram, with an end marker
   const uint32_t *source_counts, *target_counts;
   NgramIds source, target;

@@ -11,6 +11,13 @@ uint32_t Occurrences(const std::vector<T>& sorted, T value) {
   return static_cast<uint32_t>(end - begin);
 }
 
+// std::partition_point for a range that is not empty, without the branches that cannot be predicted.
+template <class Iterator, class Before>
+Iterator Leap(Iterator first, Iterator last, Before before) {
+  for (auto size = last - first; size > 1; size -= size / 2) first += before(first[size / 2]) * (size / 2);
+  return first + before(*first);
+}
+
 }  // namespace
 
 const std::vector<Match>& Matcher::Find(int64_t sentence) {
@@ -28,16 +35,16 @@ const std::vector<Match>& Matcher::Find(int64_t sentence) {
   for (int begin = 0; begin < n; ++begin) {
     for (int end = begin + 1; end <= std::min(begin + longest, n); ++end) {
       const uint32_t source = table_.source.At(corpus_.source.offsets[sentence] + begin, end - begin);
-      const PairCount* pair = table_.pairs.begin + table_.first_pair[source];
-      const PairCount* const last = table_.pairs.begin + table_.first_pair[source + 1];
-      // Both lists are sorted by target, and either may be far the longer, so each leaps to the other's place.
-      for (auto target = targets_.begin(); pair != last && target != targets_.end();) {
-        if (pair->target < target->ngram) {
-          pair = std::partition_point(pair, last, [&](const PairCount& p) { return p.target < target->ngram; });
-        } else if (target->ngram < pair->target) {
-          target = std::partition_point(target, targets_.end(), [&](const auto& t) { return t.ngram < pair->target; });
+      const uint32_t* known = table_.targets + table_.first_pair[source];
+      const uint32_t* const last = table_.targets + table_.first_pair[source + 1];
+      // Both lists are sorted, and either may be far the longer, so each leaps to the other's place.
+      for (auto target = targets_.begin(); known != last && target != targets_.end();) {
+        if (*known < target->ngram) {
+          known = Leap(known, last, [&](uint32_t each) { return each < target->ngram; });
+        } else if (target->ngram < *known) {
+          target = Leap(target, targets_.end(), [&](const TargetPhrase& each) { return each.ngram < *known; });
         } else {
-          Add(begin, end, *target++, *pair);
+          Add(begin, end, *target++, table_.pairs.begin[known - table_.targets]);
         }
       }
     }

@@ -1,0 +1,111 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from support.btg_oracle import Oracle
+from topicbtg.decoder.search import Pruning
+from topicbtg.loaded_system import LoadedSystem
+from topicbtg.model_folder import ModelFolder
+from topicbtg.models.language_model import spell
+from topicbtg.text_codec import TextCodec
+
+
+@pytest.fixture(scope="module")
+def folder(sample_model):
+    return ModelFolder.open(sample_model)
+
+
+@pytest.fixture(scope="module")
+def codec(folder):
+    return TextCodec(folder, pretokenized=True)
+
+
+@pytest.fixture(scope="module")
+def sentences(folder, sample):
+    tokenizer, _ = folder.tokenizers()
+    lines = sample.test.source.read_text(encoding="utf-8").splitlines()
+    return [tokenizer.fold(tokenizer.tokenize(line)) for line in lines]
+
+
+def random_weights(system, rng):
+    return {name: rng.uniform(-0.5, 1) for name in system.default_weights}
+
+
+def candidates(found, codec, document, line=0):
+    for index in range(*found.line_offsets[line : line + 2]):
+        ids = found.words[found.word_offsets[index] : found.word_offsets[index + 1]].tolist()
+        yield tuple(codec.words(document, ids)), found.scores[index], found.features[index]
+
+
+@pytest.mark.parametrize("span_limit", [0, 2, 3])
+@pytest.mark.parametrize("name", ["baseline", "topics", "full"])
+def test_without_pruning_the_k_best_are_those_of_brute_force(folder, codec, sentences, name, span_limit):
+    system, oracle, rng = LoadedSystem(folder, name), Oracle(folder, name, codec), random.Random(span_limit)
+    for trial in range(8):
+        first = rng.randrange(len(sentences) - 5)
+        words = sentences[first][rng.randrange(2) :][:4]
+        if trial % 3 == 0:
+            words[rng.randrange(len(words))] = "unheard-of"
+        document = codec.encode([" ".join(line) for line in (words, *sentences[first : first + 5])])
+        weights = random_weights(system, rng)
+        best = {}
+        for output, values in oracle.translations(document, span_limit):
+            score = sum(weight * values[feature] for feature, weight in weights.items())
+            best[output] = max(score, best.get(output, -np.inf))
+
+        found = system.decoder(weights, Pruning.none(span_limit)).decode(document.encoded, range(1), 25)
+        listed = list(candidates(found, codec, document))
+        assert len({output for output, _, _ in listed}) == len(listed)
+        assert [score for _, score, _ in listed] == pytest.approx(sorted(best.values())[::-1][:25], abs=1e-3)
+        for output, score, _ in listed:
+            assert score == pytest.approx(best[output], abs=1e-3)
+
+
+@pytest.mark.parametrize("beam", [1, 5, 100])
+def test_features_explain_the_score_and_the_lm_feature_is_kenlms(folder, codec, sentences, beam):
+    system = LoadedSystem(folder, "full")
+    lm, weights = Oracle(folder, "full", codec).lm, random_weights(system, random.Random(beam))
+    lines = [*sentences[:30], sum(sentences[:6], []), ["<s>", "我们", "</s>", "<unk>", "|||"]]  # noqa: RUF017
+    document = codec.encode([" ".join(line) for line in lines])
+    found = system.decoder(weights, Pruning.for_beam(beam)).decode(document.encoded, range(len(lines)), 20)
+    assert found.features @ np.array(list(weights.values())) == pytest.approx(found.scores, abs=2e-3)
+    for line in range(len(lines)):
+        for words, _, features in candidates(found, codec, document, line):
+            expected = lm.score(" ".join(map(spell, words)))
+            assert features[list(weights).index("lm")] == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_line_of_two_sentences_has_the_best_sums_of_theirs(folder, sample):
+    codec, system = TextCodec(folder), LoadedSystem(folder, "full")
+    first, second = sample.test.source.read_text(encoding="utf-8").splitlines()[1:3]
+    document = codec.encode([first, second, first + second])
+    found = system.decoder(system.default_weights, Pruning.for_beam(50)).decode(document.encoded, range(3), 10)
+    alone, after, joined = (list(candidates(found, codec, document, line)) for line in range(3))
+    sums = {a + b: a_score + b_score for a, a_score, _ in alone for b, b_score, _ in after}
+    assert [score for _, score, _ in joined] == pytest.approx(sorted(sums.values())[::-1][:10], abs=1e-4)
+    assert all(score == pytest.approx(sums[words], abs=1e-4) for words, score, _ in joined)
+
+
+def test_results_depend_neither_on_what_came_before_nor_on_k(folder, codec, sentences):
+    system = LoadedSystem(folder, "full")
+    documents = [codec.encode([" ".join(line) for line in sentences[first : first + 12]]) for first in (0, 24, 48)]
+    used = system.decoder(system.default_weights, Pruning.for_beam())
+    for document in documents * 2:
+        fresh = system.decoder(system.default_weights, Pruning.for_beam()).decode(document.encoded, range(12), 1)
+        again = used.decode(document.encoded, range(12), 7)
+        for line in range(12):
+            assert next(candidates(fresh, codec, document, line))[:2] == next(candidates(again, codec, document, line))[:2]
+
+
+def test_no_inversion_crosses_clause_punctuation(folder, codec):
+    system = LoadedSystem(folder, "baseline")
+    document = codec.encode(["aa bb , cc dd"])
+
+    def orders(walls):
+        decoder = system.decoder(system.default_weights, replace(Pruning.none(5), walls=walls))
+        return [words for words, _, _ in candidates(decoder.decode(document.encoded, range(1), 999), codec, document)]
+
+    assert any(words.index("cc") < words.index("bb") for words in orders(False))
+    assert all(max(map(words.index, ("aa", "bb"))) < min(map(words.index, ("cc", "dd"))) for words in orders(True))

@@ -1,0 +1,64 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from support.corpora import letters, write_lines
+from topicbtg.data.corpus import ParallelCorpus, Sentences
+from topicbtg.data.errors import InputError
+from topicbtg.data.vocabulary import Vocabulary
+from topicbtg.models import _alignment
+from topicbtg.models.alignment import AlignmentSettings, align
+from topicbtg.models.links import Links, read_links
+
+
+def ciphered(seed):
+    """Each target word stands for the source word with the same id. One neighbouring pair is swapped."""
+    rng = random.Random(seed)
+    source = [rng.sample(range(1, 40), rng.randint(3, 9)) for _ in range(300)]
+    target = []
+    for words in source:
+        at = rng.randrange(len(words) - 1)
+        target.append([*words[:at], words[at + 1], words[at], *words[at + 2 :]])
+    corpus = ParallelCorpus(Sentences.from_lists(source), Sentences.from_lists(target), np.array([0, 300]))
+    return corpus, Links.from_lists([[(i, t.index(w)) for i, w in enumerate(s)] for s, t in zip(source, target, strict=True)])
+
+
+def run(corpus, threads=2):
+    foreign = Vocabulary([word.upper() for word in letters(40).words])
+    with ThreadPoolExecutor(threads) as executor:
+        return align(corpus, letters(40), foreign, AlignmentSettings(), seed=1, executor=executor)
+
+
+def test_a_planted_alignment_is_found_whatever_the_threads():
+    corpus, planted = ciphered(0)
+    found = run(corpus)
+    ours, true = (set(zip(*links.in_corpus(corpus), strict=True)) for links in (found, planted))
+    assert len(ours & true) > 0.99 * len(ours | true)
+    assert np.array_equal(run(corpus, threads=1).pairs, found.pairs)
+
+
+def test_grow_diag_final_and():
+    both = [(0, 0), (2, 3)]
+    # (1, 1) grows diagonally and (2, 4) sideways. (4, 6) joins two free words. (0, 7) touches nothing and its
+    # source word is taken.
+    forward, backward = [*both, (1, 1), (2, 4), (0, 7)], [*both, (4, 6)]
+    votes = np.zeros((2, 5, 8), np.uint8)
+    for direction, links in enumerate((forward, backward)):
+        votes[direction][tuple(zip(*links, strict=True))] = 9
+    links, _ = _alignment.symmetrize(votes[0].ravel(), votes[1].ravel(), 10, np.array([5]), np.array([8]))
+    assert links.tolist() == [[0, 0], [1, 1], [2, 3], [2, 4], [4, 6]]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("0-0 2-1", "line 3: the link 2-1 is outside a pair of 2 and 2"), ("0:0", "line 3: '0:0' is not a link")],
+)
+def test_given_links_skip_dropped_lines_and_faults_are_named(tmp_path, line, message):
+    side = Sentences.from_lists([[1, 2], [1, 2]])
+    corpus, kept = ParallelCorpus(side, side, np.array([0, 2])), np.array([0, 2])
+    links = read_links(write_lines(tmp_path / "a", ["1-1\t0-0  0-0", "9-9", "0-1"]), corpus, kept, "utf-8")
+    assert (links.pairs.tolist(), links.offsets.tolist()) == ([[0, 0], [1, 1], [0, 1]], [0, 2, 3])
+    with pytest.raises(InputError, match=message):
+        read_links(write_lines(tmp_path / "a", ["0-0", "", line]), corpus, kept, "utf-8")
