@@ -25,14 +25,14 @@ class TbraeSettings:
     """Train under the context mapped from the source's topics, as decoding does, or the target's own."""
     freeze: bool = False
     """Keep BRAE's word vectors and autoencoders fixed while TBRAE trains."""
-    reconstruction_weight: float = 0.1
+    reconstruction_weight: float = 0.01
     """Alpha in equation 13."""
-    mapping_weight: float = 0.1
+    mapping_weight: float = 0.01
     """Beta in equation 13."""
     word_topic_weight: float = 0.08
     """Gamma in equation 14, for an error averaged per token. 0 gives the paper's TBRAE(cont)."""
     l2_weight: float = 1e-5
-    noise_weight: float = 0.1
+    noise_weight: float = 0.02
     """In `ranking`, the weight of rejecting phrases that hold a random word."""
     level_weight: float = 0.1
     """In `ranking`, the weight of keeping the cosines at one level across source phrases."""
@@ -41,7 +41,7 @@ class TbraeSettings:
     passes: float = 3.0
     """Passes over the phrase pairs, as far as `min_steps` and `max_steps` allow."""
     min_steps: int = 300
-    max_steps: int = 4000
+    max_steps: int = 3500
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -61,7 +61,14 @@ class TbraeSettings:
     @classmethod
     def paper(cls) -> Self:
         """The settings of Ruan and Ji's section 4.1."""
-        return cls(dimension=50, objective="margin", target_context="own", freeze=True)
+        return cls(
+            dimension=50,
+            objective="margin",
+            target_context="own",
+            freeze=True,
+            reconstruction_weight=0.1,
+            mapping_weight=0.1,
+        )
 
 
 def _require(holds: bool, name: str, value: object, remedy: str) -> None:

@@ -32,7 +32,7 @@ _MIN_ROWS_TO_STOP_EARLY = 2_000  # With fewer, the held-out error is too noisy t
 _MIN_BATCHES_IN_A_PASS = 8
 _MIN_BATCH_SIZE = 64
 _ROWS_PER_THREAD = 256  # On less, handing out a batch's work costs more than doing it.
-_WORD_RATE = 1.0
+_WORD_RATE = 0.5  # Of the layers' rate, since Adam takes long steps on the rows that it seldom sees.
 
 
 @dataclass(frozen=True)
