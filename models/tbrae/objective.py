@@ -10,7 +10,7 @@ from topicbtg.models.tbrae.examples import Side
 from topicbtg.models.tbrae.network import Embedded, EmbeddedBatch, Network, cosines, half_squared_distance
 from topicbtg.models.tbrae.settings import TbraeSettings
 
-COSINE_SCALE = 4.0
+COSINE_SCALE = 8.0
 """The weight of each cosine in the `ranking` objective's log-linear model."""
 
 
@@ -20,7 +20,6 @@ class Objective:
         self._settings = settings
         device = network.tensors["source_words"].device
         self.table_weight = torch.ones((), device=device, requires_grad=True)
-        self.level = torch.zeros((), device=device, requires_grad=True)
         self._assigned = [
             _assigned_topics(side, len(network.tensors[name])).to(device)
             for side, name in ((source, "source_words"), (target, "target_words"))
@@ -57,7 +56,7 @@ class Objective:
         scores = prior.log_softmax(dim=1) + batch.table(own, rivals)
         normaliser = scores.logsumexp(dim=1)
         # A softmax ignores a shift of one phrase's scores, but the decoder also compares segmentations.
-        drift = (normaliser - COSINE_SCALE * self.level).square()
+        drift = normaliser.square()
         noise = functional.softplus(score(embedded.source, embedded.target_noise) - own)
         noise = noise + functional.softplus(score(embedded.source_noise, embedded.target) - own)
         return (

@@ -35,13 +35,13 @@ class TbraeSettings:
     noise_weight: float = 0.02
     """In `ranking`, the weight of rejecting phrases that hold a random word."""
     level_weight: float = 0.1
-    """In `ranking`, the weight of keeping the cosines at one level across source phrases."""
+    """In `ranking`, the weight of keeping each source phrase's cosines level with 0."""
     learning_rate: float = 0.01
     batch_size: int = 512
     passes: float = 3.0
     """Passes over the phrase pairs, as far as `min_steps` and `max_steps` allow."""
     min_steps: int = 300
-    max_steps: int = 3500
+    max_steps: int = 3000
 
     def __post_init__(self) -> None:
         for field in fields(self):

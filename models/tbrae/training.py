@@ -1,8 +1,9 @@
 """Training: word vectors, then a BRAE from them, then a TBRAE from that."""
 
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from torch import Tensor
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Advance, ignore_progress
-from topicbtg.models.tbrae.batches import Batch, Batcher, Indices, shuffled_batches, split_by_document
+from topicbtg.models.tbrae.batches import Batch, Batcher, shuffled_batches, split_by_document
 from topicbtg.models.tbrae.evaluation import Evaluator
 from topicbtg.models.tbrae.examples import Side, TrainingPairs
 from topicbtg.models.tbrae.initial import Arrays, initial_brae, initial_tbrae
@@ -31,7 +32,6 @@ _PATIENCE = 3
 _MIN_ROWS_TO_STOP_EARLY = 2_000  # With fewer, the held-out error is too noisy to act on.
 _MIN_BATCHES_IN_A_PASS = 8
 _MIN_BATCH_SIZE = 64
-_ROWS_PER_THREAD = 256  # On less, handing out a batch's work costs more than doing it.
 _WORD_RATE = 0.5  # Of the layers' rate, since Adam takes long steps on the rows that it seldom sees.
 
 
@@ -72,9 +72,9 @@ def train_brae(
     trainer = _Trainer(
         initial_brae(source_vectors, target_vectors, random), source, target, pairs, settings, random, device
     )
-    with _torch_threads(threads, trainer.batch_size):
-        trainer.pretrain()
-        return trainer.train((), advance)
+    with _one_torch_thread(), closing(trainer.batches(threads)) as batches:
+        trainer.pretrain(batches)
+        return trainer.train(batches, (), advance)
 
 
 def train_tbrae(
@@ -94,8 +94,8 @@ def train_tbrae(
     trainer = _Trainer(
         initial_tbrae(brae_arrays, source, target, random), source, target, pairs, settings, random, device
     )
-    with _torch_threads(threads, trainer.batch_size):
-        return trainer.train(_WORDS + _AUTOENCODER if settings.freeze else (), advance)
+    with _one_torch_thread(), closing(trainer.batches(threads)) as batches:
+        return trainer.train(batches, _WORDS + _AUTOENCODER if settings.freeze else (), advance)
 
 
 class _Trainer:
@@ -118,25 +118,39 @@ class _Trainer:
         self._batcher = Batcher(source, target, pairs, embedded, torch.device(device))
         self._rows, self._held_out = split_by_document(pairs.document)
         rows = len(self._rows)
-        self.batch_size = min(settings.batch_size, max(rows // _MIN_BATCHES_IN_A_PASS, _MIN_BATCH_SIZE))
-        steps = max(math.ceil(settings.passes * rows / self.batch_size), settings.min_steps)
+        self._batch_size = min(settings.batch_size, max(rows // _MIN_BATCHES_IN_A_PASS, _MIN_BATCH_SIZE))
+        steps = max(math.ceil(settings.passes * rows / self._batch_size), settings.min_steps)
         self._steps = min(steps, settings.max_steps) if rows else 0
-        self._batches = self._draw_batches(self._rows)
 
-    def pretrain(self) -> None:
+    def batches(self, threads: int) -> Generator[Batch, None, None]:
+        """The same batches for any number of threads; a second one builds each during the step before."""
+        ranking = self._settings.objective == "ranking"
+        build = self._batcher.with_all_rivals if ranking else self._batcher.with_one_rival
+        random = self._random
+        batches = (build(rows, random) for rows in shuffled_batches(self._rows, self._batch_size, random))
+        if threads < 2:
+            yield from batches
+            return
+        with ThreadPoolExecutor(1) as pool:
+            ahead = pool.submit(batches.__next__)
+            while True:
+                batch, ahead = ahead.result(), pool.submit(batches.__next__)
+                yield batch
+
+    def pretrain(self, batches: Iterator[Batch]) -> None:
         steps = int(self._steps * _PRETRAINING_SHARE)
         tensors = self._network.tensors
         descent = _Descent(
             {n: t for n, t in tensors.items() if n.endswith(_AUTOENCODER)}, self._settings, steps
         )
         for _ in range(steps):
-            descent.step(self._network.embed(next(self._batches)).reconstruction_error.mean())
+            descent.step(self._network.embed(next(batches)).reconstruction_error.mean())
 
-    def train(self, frozen: tuple[str, ...], advance: Advance) -> Trained:
+    def train(self, batches: Iterator[Batch], frozen: tuple[str, ...], advance: Advance) -> Trained:
         """Train all tensors but those whose names end as one of `frozen`, and keep the best state."""
         network, objective = self._network, self._objective
         tensors = {name: tensor for name, tensor in network.tensors.items() if not name.endswith(frozen)}
-        tensors |= {"table_weight": objective.table_weight, "level": objective.level}
+        tensors["table_weight"] = objective.table_weight
         descent = _Descent(tensors, self._settings, self._steps)
         evaluator = Evaluator(self._batcher, self._held_out)
         held_out = evaluator.size
@@ -147,7 +161,7 @@ class _Trainer:
         interval = math.ceil(self._steps / _CHECKS) if held_out >= _MIN_ROWS_TO_STOP_EARLY else self._steps
         step = 0
         while step < self._steps and step - best_step < _PATIENCE * interval:
-            descent.step(objective(next(self._batches)))
+            descent.step(objective(next(batches)))
             step += 1
             advance(1 / (self._steps + 1))
             if (self._steps - step) % interval == 0:
@@ -155,16 +169,10 @@ class _Trainer:
                 if error < best_error:
                     best_arrays, best_error, best_step = network.arrays(), error, step
 
-        report = evaluator.report(Network(best_arrays, objective.level.device))
+        report = evaluator.report(Network(best_arrays, objective.table_weight.device))
         report |= {"training_pairs": len(self._rows), "held_out_pairs": held_out, "steps": best_step}
         advance(1 - step / (self._steps + 1))
         return Trained(best_arrays, {name: float(value) for name, value in report.items()})
-
-    def _draw_batches(self, rows: Indices) -> Iterator[Batch]:
-        ranking = self._settings.objective == "ranking"
-        build = self._batcher.with_all_rivals if ranking else self._batcher.with_one_rival
-        for chosen in shuffled_batches(rows, self.batch_size, self._random):
-            yield build(chosen, self._random)
 
 
 class _Descent:
@@ -195,9 +203,10 @@ class _Descent:
 
 
 @contextmanager
-def _torch_threads(threads: int, batch_size: int) -> Iterator[None]:
+def _one_torch_thread() -> Iterator[None]:
+    """A step is thousands of tiny operations. Sharing each out made it ten times slower on a busy machine."""
     before = torch.get_num_threads()
-    torch.set_num_threads(max(1, min(threads, batch_size // _ROWS_PER_THREAD)))
+    torch.set_num_threads(1)
     try:
         yield
     finally:

@@ -58,8 +58,10 @@ def test_tbrae_learns_a_translation_that_depends_on_the_topic_and_brae_cannot(pl
     assert brae.report["cosine_accuracy"] == brae.report["shuffled_cosine_accuracy"] < 0.7
 
 
-def test_a_seed_repeats_a_run_and_another_seed_does_not(random_corpus):
-    first, again, other = (train(random_corpus, BRIEF, seed)[1] for seed in (1, 1, 2))
+def test_a_seed_repeats_a_run_on_any_number_of_threads_and_another_seed_does_not(random_corpus):
+    first, again, other = (
+        train(random_corpus, BRIEF, seed, threads=threads)[1] for seed, threads in [(1, 1), (1, 2), (2, 1)]
+    )
     assert first.report == again.report
     for name, array in first.arrays.items():
         assert np.array_equal(array, again.arrays[name])
