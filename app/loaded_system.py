@@ -18,6 +18,7 @@ from topicbtg.models.language_model import BINARY_FILE, LanguageModelWords, kenl
 from topicbtg.models.phrase_table import PhraseTable
 from topicbtg.models.storage import REMEDY
 from topicbtg.models.tbrae.parameters import TbraeParameters
+from topicbtg.text_codec import TextCodec
 
 
 def available_systems(folder: ModelFolder) -> list[str]:
@@ -28,7 +29,7 @@ class LoadedSystem:
     def __init__(self, folder: ModelFolder, name: str) -> None:
         self.folder = folder
         self.name = name
-        self._system = find_system(name)
+        self.system = find_system(name)
         if name not in (available := available_systems(folder)):
             raise ModelError(
                 f"{folder.path} lacks a part that the system {name} needs. It has: {', '.join(available) or 'none'}."
@@ -38,12 +39,12 @@ class LoadedSystem:
 
     @property
     def default_weights(self) -> dict[str, float]:
-        return dict(self._system.default_weights)
+        return dict(self.system.default_weights)
 
     @property
     def version(self) -> str:
         """Changes whenever a part that this system reads is rebuilt."""
-        return " ".join(self.folder.parts[part].folder.name[-16:-10] for part in self._system.parts)
+        return " ".join(self.folder.parts[part].folder.name[-16:-10] for part in self.system.parts)
 
     def stored_weights(self) -> StoredWeights | None:
         path = self.folder.weights_path(self.name)
@@ -55,12 +56,18 @@ class LoadedSystem:
     def weights(self, reporter: Reporter) -> dict[str, float]:
         stored = self.stored_weights()
         if stored and self.is_stale(stored):
-            reporter.notice(f"The weights of {self.name} were tuned before the model was rebuilt. Tune them again.")
+            reporter.notice(
+                f"The weights of {self.name} were tuned before the model was rebuilt. Tune them again."
+            )
         return stored.weights if stored else self.default_weights
 
     def decoder(self, weights: Mapping[str, float], pruning: Pruning) -> Decoder:
         with self.naming_damage():
             return Decoder(self._arrays, weights, pruning)
+
+    def codec(self, pretokenized: bool = False) -> TextCodec:
+        with self.naming_damage():
+            return TextCodec(self.folder, self.system.topics, pretokenized)
 
     @contextmanager
     def naming_damage(self) -> Iterator[None]:
@@ -70,7 +77,7 @@ class LoadedSystem:
         except RuntimeError as error:
             raise ModelError(f"{self._lm_path} is damaged: {kenlm_reason(error)} {REMEDY}") from None
         except (IndexError, ValueError, TypeError):
-            for part in self._system.parts:
+            for part in self.system.parts:
                 self.folder.parts[part].verify()
             raise
 
@@ -80,14 +87,18 @@ class LoadedSystem:
             "phrases": vars(folder.part("phrases").load(PhraseTable)),
             "lm": vars(folder.part("lm").load(LanguageModelWords))
             | {"path": np.frombuffer(os.fsencode(self._lm_path), np.uint8)},
-            "reordering": folder.part(self._system.reordering).arrays(),
+            "reordering": folder.part(self.system.reordering).arrays(),
         }
-        if self._system.embeddings:
-            model = TbraeParameters.from_arrays(folder.part(self._system.embeddings).arrays())
+        if self.system.embeddings:
+            model = TbraeParameters.from_arrays(folder.part(self.system.embeddings).arrays())
             groups["embeddings"] = {
-                "shape": np.array([model.dimension, model.topics, model.source_rows, model.target_rows], np.int32),
+                "shape": np.array(
+                    [model.dimension, model.topics, model.source_rows, model.target_rows], np.int32
+                ),
                 "source_words": model.source_words,
                 "target_words": model.target_words,
                 "packed_weights": model.packed_weights,
             }
-        return {f"{group}.{name}": array for group, arrays in groups.items() for name, array in arrays.items()}
+        return {
+            f"{group}.{name}": array for group, arrays in groups.items() for name, array in arrays.items()
+        }

@@ -31,12 +31,16 @@ class ModelFolder:
         file = path / MANIFEST
         if not file.is_file():
             if (path / PARTS).is_dir():
-                raise ModelError(f"{file} is missing, so training did not finish. Rerun the same `topicbtg train`.")
+                raise ModelError(
+                    f"{file} is missing, so training did not finish. Rerun the same `topicbtg train`."
+                )
             raise ModelError(f"{path} is not a model folder: {file} is missing. `topicbtg train` makes one.")
         try:
             manifest = json.loads(file.read_bytes())
             if manifest["format"] > FORMAT_VERSION or manifest["tokenizer"]["version"] > TOKENIZER_VERSION:
-                raise ModelError(f"{file} was written in a newer format than this topicbtg reads. Upgrade topicbtg.")
+                raise ModelError(
+                    f"{file} was written in a newer format than this topicbtg reads. Upgrade topicbtg."
+                )
             return cls(
                 path,
                 str(manifest["source_language"]),

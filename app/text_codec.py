@@ -28,10 +28,10 @@ class SourceDocument:
 
 
 class TextCodec:
-    def __init__(self, folder: ModelFolder, pretokenized: bool = False) -> None:
+    def __init__(self, folder: ModelFolder, topics_part: str, pretokenized: bool = False) -> None:
         self.source_tokenizer, self.target_tokenizer = folder.tokenizers(pretokenized)
         self.source_vocabulary, self.target_vocabulary = folder.vocabularies()
-        self.topic_model = folder.part("source-topics").load(TopicModel)
+        self.topic_model = folder.part(topics_part).load(TopicModel)
         self._lm = _lm.BinaryModel(folder.part("lm").path(BINARY_FILE))
         first_options = folder.part("phrases").array("nodes")["options"][: len(self.source_vocabulary) + 1]
         self._untranslatable = first_options[1:] == first_options[:-1]
@@ -79,4 +79,6 @@ class TextCodec:
     def text(self, document: SourceDocument, line: int, words: list[str]) -> str:
         if self.target_tokenizer.pretokenized:
             return " ".join(words)
-        return self._detokenizer.detokenize(self._recaser.restore(words, document.surface[line], document.folded[line]))
+        return self._detokenizer.detokenize(
+            self._recaser.restore(words, document.surface[line], document.folded[line])
+        )

@@ -36,7 +36,9 @@ def choose_pruning(beam: int, span_limit: int) -> Pruning:
 class Translator:
     """Threads may share one. Make it with `load`."""
 
-    def __init__(self, system: LoadedSystem, codec: TextCodec, weights: Mapping[str, float], decoder: Decoder) -> None:
+    def __init__(
+        self, system: LoadedSystem, codec: TextCodec, weights: Mapping[str, float], decoder: Decoder
+    ) -> None:
         self._system = system
         self._codec = codec
         self._weights = weights
@@ -56,9 +58,7 @@ class Translator:
         pruning = choose_pruning(beam, span_limit)
         loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
         weights = loaded.weights(reporter or Reporter())
-        with loaded.naming_damage():
-            codec = TextCodec(loaded.folder, pretokenized)
-        return cls(loaded, codec, weights, loaded.decoder(weights, pruning))
+        return cls(loaded, loaded.codec(pretokenized), weights, loaded.decoder(weights, pruning))
 
     @property
     def weights(self) -> dict[str, float]:
@@ -69,7 +69,12 @@ class Translator:
         return [candidates[0] for candidates in self.stream([lines], threads=threads)]
 
     def stream(
-        self, documents: Iterable[Sequence[str]], *, nbest: int = 1, features: bool = True, threads: int | None = 1
+        self,
+        documents: Iterable[Sequence[str]],
+        *,
+        nbest: int = 1,
+        features: bool = True,
+        threads: int | None = 1,
     ) -> Iterator[list[Translation]]:
         """Yields up to `nbest` distinct translations of each line, best first, reading documents as it goes."""
         for batch in self._batches(documents, nbest, features, threads):
@@ -83,12 +88,16 @@ class Translator:
         def jobs() -> Iterator[tuple[SourceDocument, range]]:
             for lines in documents:
                 if isinstance(lines, str):
-                    raise InputError("A document is a list of lines, not one string. Pass [text] or text.splitlines().")
+                    raise InputError(
+                        "A document is a list of lines, not one string. Pass [text] or text.splitlines()."
+                    )
                 with self._system.naming_damage():
                     document = self._codec.encode(lines)
                 yield from ((document, batch) for batch in document.encoded.batches(BATCH_TOKENS))
 
-        return map_in_order(lambda job: self._translate_batch(*job, nbest, features), jobs(), thread_count(threads))
+        return map_in_order(
+            lambda job: self._translate_batch(*job, nbest, features), jobs(), thread_count(threads)
+        )
 
     def _translate_batch(
         self, document: SourceDocument, lines: range, nbest: int, with_features: bool

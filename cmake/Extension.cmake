@@ -7,7 +7,7 @@ function(add_extension module)
   string(REPLACE "/" "." dotted "topicbtg/${module}")
   set(pyx "${PROJECT_SOURCE_DIR}/${module}.pyx")
   set(generated "${PROJECT_BINARY_DIR}/${target}.cpp")
-  file(GLOB declarations "${PROJECT_SOURCE_DIR}/${folder}/*.pxd" "${PROJECT_SOURCE_DIR}/models/*.pxi")
+  file(GLOB declarations "${PROJECT_SOURCE_DIR}/${folder}/*.px[di]" "${PROJECT_SOURCE_DIR}/models/*.pxi")
   add_custom_command(
     OUTPUT "${generated}"
     COMMAND Python::Interpreter -m cython --cplus -3 --module-name "${dotted}"

@@ -46,7 +46,9 @@ def document_starts(ids: Iterable[str]) -> list[int]:
     return starts
 
 
-def starts_or_blocks(docs: Path | None, counts: Mapping[str, int], encoding: str, reporter: Reporter) -> list[int]:
+def starts_or_blocks(
+    docs: Path | None, counts: Mapping[str, int], encoding: str, reporter: Reporter
+) -> list[int]:
     """The documents of files that must pair, with these line counts. Without ids, blocks of lines stand in."""
     if docs is not None:
         ids = list(read_document_ids(docs, encoding))
@@ -69,7 +71,9 @@ def read_documents(path: Path | None, docs: Path | None, encoding: str) -> Itera
     name = "standard input" if path is None else str(path)
     if path is not None and path.is_file() and docs.is_file():
         # Files can be counted first. A pipe can be found out of step only when it gets there.
-        require_equal_lengths({str(each): sum(1 for _ in read_lines(each, encoding)) for each in (path, docs)})
+        require_equal_lengths(
+            {str(each): sum(1 for _ in read_lines(each, encoding)) for each in (path, docs)}
+        )
     read = 0
     runs = (sum(1 for _ in run) for _, run in groupby(read_document_ids(docs, encoding)))
     for size in runs:

@@ -1,41 +1,15 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True
-"""The CKY loop: cube pruning over BTG's lexical, straight and inverted rules, without the GIL."""
+"""The decoder's native objects. The GIL is dropped once for each batch of lines."""
 
 include "native.pxi"
 
 from cython.operator cimport dereference
 from kernels cimport *
 
+include "cky.pxi"
+
 cdef enum:
-    POPS_PER_HYPOTHESIS = 3
     CACHE_BYTES = 24 << 20
-
-
-# decoder/search.py explains these.
-cdef struct Limits:
-    int span_limit
-    bint walls
-    bint normal_form
-    uint32_t beam
-    uint32_t inner_beam
-    uint32_t unit_beam
-    float threshold
-    float inner_threshold
-
-
-cdef inline int prune_cubes(Chart* chart, uint32_t beam) except -1 nogil:
-    """Fills the open cell from its grids. Many splits give the same string, so only a new state counts."""
-    cdef Candidate best
-    cdef uint32_t states = 0
-    cdef uint64_t pops = 0
-    while states < beam and pops < POPS_PER_HYPOTHESIS * <uint64_t>beam and chart.HasCandidate():
-        states += chart.Pop(best)
-        pops += 1
-        # Each combination has one predecessor, so none is queued twice.
-        chart.Push(best.grid, best.row, best.column + 1)
-        if best.column == 0:
-            chart.Push(best.grid, best.row + 1, 0)
-    return 0
 
 
 cdef class Model:
@@ -66,20 +40,15 @@ cdef class Searcher:
     """The memory and caches of one thread."""
 
     cdef Model model
-    cdef Limits limits
     cdef Chart* chart
+    cdef Parser parser
     cdef Translations translations
-    cdef vector[Cell] cells
-    cdef vector[Cell] prefixes
-    cdef int widest
 
     def __cinit__(self, Model model, Limits limits):
         self.model = model
-        self.limits = limits
-        if not limits.span_limit:
-            # The whole sentence must then be one cell, which either restriction could leave empty.
-            self.limits.walls = self.limits.normal_form = False
         self.chart = new Chart(dereference(model.features), dereference(model.options))
+        self.parser = Parser(limits)
+        self.parser.chart = self.chart
 
     def __dealloc__(self):
         del self.chart
@@ -111,7 +80,7 @@ cdef class Searcher:
                     sentence.tokens = text + sentence_offsets[number]
                     sentence.length = sentence_offsets[number + 1] - sentence_offsets[number]
                     self.chart.BeginSentence(sentence, count > 1)
-                    self.translations.AddSentence(dereference(self.chart), self.parse(sentence))
+                    self.translations.AddSentence(dereference(self.chart), self.parser.parse(sentence))
                 self.translations.EndLine()
         cdef Candidates* lines = &self.translations.lines
         return (
@@ -121,65 +90,6 @@ cdef class Searcher:
             copy_out(lines.scores.data(), lines.scores.size(), np.float32),
             copy_out(lines.features.data(), lines.features.size(), np.float32),
         )
-
-    cdef inline Cell* cell(self, int begin, int end) noexcept nogil:
-        return &self.cells[begin * self.widest + end - begin - 1]
-
-    cdef int64_t parse(self, Sentence sentence) except -1 nogil:
-        """Returns the goal hypothesis. Cells are filled by their end, so that their children are recent."""
-        cdef int length = sentence.length, begin, end, after_wall = 0
-        cdef Cell empty
-        self.widest = min(self.limits.span_limit, length) if self.limits.span_limit else length
-        self.cells.assign(length * self.widest, empty)
-        self.prefixes.assign(length + 1, empty)
-        self.chart.Open(0)
-        self.chart.AddStart()
-        self.prefixes[0] = self.chart.Close(1, 0)
-
-        for end in range(1, length + 1):
-            if self.limits.walls and sentence.tokens[end - 1].is_wall:
-                after_wall = end
-            for begin in range(end - 1, max(end - self.widest, 0) - 1, -1):
-                if begin >= after_wall or end - begin <= self.chart.options.Longest(begin):
-                    self.fill_cell(begin, end, begin >= after_wall)
-            if self.limits.span_limit or end == length:
-                self.fill_prefix(end)
-
-        self.chart.Open(self.limits.threshold)
-        self.chart.AddEnds(self.prefixes[length].all)
-        return self.chart.BestEdge(self.chart.Close(1, 0).all)
-
-    cdef inline Range right_children(self, Cell* cell) noexcept nogil:
-        """In normal form a run of straight merges branches only to the left."""
-        return cell.units if self.limits.normal_form else cell.all
-
-    cdef int fill_cell(self, int begin, int end, bint may_merge) except -1 nogil:
-        cdef Chart* chart = self.chart
-        cdef Cell* left
-        cdef Cell* right
-        cdef int split
-        chart.Open(self.limits.inner_threshold)
-        chart.AddLeaves(begin, end)
-        if may_merge:
-            for split in range(end - 1, begin, -1):
-                left, right = self.cell(begin, split), self.cell(split, end)
-                chart.AddGrid(left.all, self.right_children(right), begin, split, end, kStraight)
-            for split in range(end - 1, begin, -1):
-                left, right = self.cell(begin, split), self.cell(split, end)
-                chart.AddGrid(left.all, right.all, begin, split, end, kInverted)
-            prune_cubes(chart, self.limits.inner_beam)
-        self.cell(begin, end)[0] = chart.Close(self.limits.inner_beam, self.limits.unit_beam)
-        return 0
-
-    cdef int fill_prefix(self, int end) except -1 nogil:
-        cdef Chart* chart = self.chart
-        cdef int split
-        chart.Open(self.limits.threshold)
-        for split in range(end - 1, max(end - self.widest, 0) - 1, -1):
-            chart.AddGrid(self.prefixes[split].all, self.right_children(self.cell(split, end)), 0, split, end, kPrefix)
-        prune_cubes(chart, self.limits.beam)
-        self.prefixes[end] = chart.Close(self.limits.beam, 0)
-        return 0
 
 
 cdef int add_arrays(Resources& resources, arrays) except -1:

@@ -43,7 +43,9 @@ def force_decode(
     """The pairs that the derivations used, and the share of sentences that could be derived."""
     first_pair = offsets_of(counts.source.partners)
     shards = corpus.shards(_SHARD_SENTENCES)
-    derive = partial(_forced.derive, corpus, links, counts, counts.pairs["target"].copy(), first_pair, asdict(settings))
+    derive = partial(
+        _forced.derive, corpus, links, counts, counts.pairs["target"].copy(), first_pair, asdict(settings)
+    )
     derived, used = 0, []
     for shard_derived, shard_used in executor.map(derive, shards):
         derived += shard_derived
@@ -64,9 +66,9 @@ def force_decode(
         candidate_offsets=candidate_offsets,
         candidate_start=target_index.positions[candidates["target"]],
         candidate_length=target_index.lengths(candidates["target"]),
-        candidate_log_probability=np.log(candidates["count"] / counts.source.counts[candidates["source"]]).astype(
-            np.float32
-        ),
+        candidate_log_probability=np.log(
+            candidates["count"] / counts.source.counts[candidates["source"]]
+        ).astype(np.float32),
     )
     return pairs, derived / len(corpus)
 

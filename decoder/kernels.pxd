@@ -24,12 +24,13 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         kInverted
         kPrefix
 
-    cdef cppclass Range:
-        uint32_t size()
+    cdef struct Range:
+        uint32_t begin
+        uint32_t end
 
-    cdef cppclass Cell:
-        Range all
-        Range units
+    cdef cppclass Hypothesis:
+        float score
+        uint32_t edge
 
     cdef struct Candidate:
         uint32_t grid
@@ -54,15 +55,17 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         Options options
         void BeginSentence(Sentence, bint) except +
         void Open(float)
-        void AddLeaves(int, int) except +
+        void AddLeaves(int, int, uint32_t) except +
+        void AddList(Range) except +
         void AddStart() except +
         void AddEnds(Range) except +
         void AddGrid(Range, Range, int, int, int, Rule) except +
         void Push(uint32_t, uint32_t, uint32_t) except +
         bint HasCandidate()
         bint Pop(Candidate&) except +
-        Cell Close(uint32_t, uint32_t) except +
-        uint32_t BestEdge(Range)
+        Range Close(uint32_t) except +
+        float BestJoin(Range, Range, int, int, int, Rule) except +
+        const Hypothesis& Best(Range)
 
     cdef cppclass Candidates:
         vector[int64_t] group_offsets

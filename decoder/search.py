@@ -12,7 +12,7 @@ from topicbtg.decoder import _chart
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
 from topicbtg.decoder.document import Document
 
-_UNLIMITED = 2**31 - 1
+_UNLIMITED = 2**30
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,12 @@ class Pruning:
     """Thresholds are distances below the best score, in factors of ten of language-model probability."""
 
     beam: int
-    """Hypotheses in a cell that starts at the sentence's start."""
-    inner_beam: int
-    """Hypotheses in any other cell."""
-    unit_beam: int
-    """Options of a source phrase, and options and inversions that a cell offers to the block before it."""
+    """Hypotheses in a cell on the first pass's best derivation."""
     threshold: float
-    inner_threshold: float
+    """How far below the best derivation a hypothesis may seem to lead."""
+    narrowing: float
+    """A cell that seems to lead this much lower has a beam smaller by a factor of e."""
+    inner: float
     span_limit: int
     """The widest span that gets every rule; wider ones only grow from the sentence's start.
     0 is full BTG: it lifts this limit and the two below."""
@@ -37,12 +36,11 @@ class Pruning:
 
     @classmethod
     def for_beam(cls, beam: int = DEFAULT_BEAM, span_limit: int = DEFAULT_SPAN_LIMIT) -> Self:
-        threshold = 2 + math.log2(beam) / 2
-        return cls(beam, (beam + 2) // 3, beam, threshold, threshold, span_limit)
+        return cls(beam, 3 + math.log2(beam) / 2, 2.0, 1.0, span_limit)
 
     @classmethod
     def none(cls, span_limit: int = 0) -> Self:
-        return cls(_UNLIMITED, _UNLIMITED, _UNLIMITED, math.inf, math.inf, span_limit, walls=False, normal_form=False)
+        return cls(_UNLIMITED, math.inf, math.inf, 1.0, span_limit, walls=False, normal_form=False)
 
 
 @dataclass(frozen=True)
@@ -60,15 +58,19 @@ class Candidates:
 class Decoder:
     """Threads may share one. Its results never depend on what it has decoded before."""
 
-    def __init__(self, arrays: Mapping[str, NDArray[Any]], weights: Mapping[str, float], pruning: Pruning) -> None:
+    def __init__(
+        self, arrays: Mapping[str, NDArray[Any]], weights: Mapping[str, float], pruning: Pruning
+    ) -> None:
         # What a pruned hypothesis might still have gained is mostly the language model's view of its context.
         unit = max(abs(weights.get("lm", 0)), sum(map(abs, weights.values())) / 20) or 1
-        thresholds = {"threshold": pruning.threshold * unit, "inner_threshold": pruning.inner_threshold * unit}
+        thresholds = {"threshold": pruning.threshold * unit, "narrowing": pruning.narrowing * unit}
         self._limits = vars(pruning) | thresholds
-        self._model = _chart.Model(arrays, weights, pruning.unit_beam, thresholds["inner_threshold"])
+        self._model = _chart.Model(arrays, weights, pruning.beam + 2, thresholds["threshold"])
         self._idle: list[_chart.Searcher] = []
 
-    def decode(self, document: Document, lines: range, count: int = 1, with_features: bool = True) -> Candidates:
+    def decode(
+        self, document: Document, lines: range, count: int = 1, with_features: bool = True
+    ) -> Candidates:
         """Up to `count` distinct translations of each of these lines."""
         try:
             searcher = self._idle.pop()

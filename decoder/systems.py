@@ -12,22 +12,23 @@ class System:
     """Its keys are the system's features; csrc/decoder/features/ computes them."""
     reordering: str = "reordering"
     embeddings: str | None = None
+    topics: str = "source-topics"
 
     @property
     def parts(self) -> list[str]:
         optional = [self.embeddings] if self.embeddings else []
-        return ["text", "phrases", "lm", "source-topics", self.reordering, *optional]
+        return ["text", "phrases", "lm", self.topics, self.reordering, *optional]
 
 
 _BASELINE = {
-    "direct": 0.2,
-    "inverse": 0.2,
-    "direct_lexical": 0.1,
-    "inverse_lexical": 0.15,
+    "direct": 0.4,
+    "inverse": 0.22,
+    "direct_lexical": 0.2,
+    "inverse_lexical": 0.2,
     "lm": 1.0,
-    "reordering": 0.4,
+    "reordering": 2.6,
     "words": 1.0,
-    "phrases": 0.1,
+    "phrases": 0.2,
     "copied": -2.0,
 }
 _SOURCE_COSINE = {"source_cosine": 0.3}
@@ -54,18 +55,21 @@ _FULL = {
     **_TARGET_COSINE,
 }
 
+# `experiment` builds the papers' systems, with the papers' settings.
+_PAPER_TOPICS = "paper-source-topics"
+
 SYSTEMS = {
     "baseline": System(_BASELINE),
-    "dt": System(_BASELINE, "reordering-dt"),
-    "wt": System(_BASELINE, "reordering-wt"),
-    "dt+wt": System(_BASELINE, "reordering-dt+wt"),
+    "dt": System(_BASELINE, "reordering-dt", topics=_PAPER_TOPICS),
+    "wt": System(_BASELINE, "reordering-wt", topics=_PAPER_TOPICS),
+    "dt+wt": System(_BASELINE, "reordering-dt+wt", topics=_PAPER_TOPICS),
     "brae": System(_EMBEDDED, embeddings="brae"),
-    "tbrae-cont": System(_EMBEDDED, embeddings="tbrae-cont"),
-    "tbrae-ss": System(_BASELINE | _SOURCE_COSINE, embeddings="tbrae"),
-    "tbrae-ts": System(_BASELINE | _TARGET_COSINE, embeddings="tbrae"),
-    "tbrae": System(_EMBEDDED, embeddings="tbrae"),
-    "topics": System(_EMBEDDED, "reordering-dt+wt", "tbrae"),
-    "full": System(_FULL, "reordering-dt+wt", "tbrae"),
+    "tbrae-cont": System(_EMBEDDED, embeddings="tbrae-cont", topics=_PAPER_TOPICS),
+    "tbrae-ss": System(_BASELINE | _SOURCE_COSINE, embeddings="tbrae", topics=_PAPER_TOPICS),
+    "tbrae-ts": System(_BASELINE | _TARGET_COSINE, embeddings="tbrae", topics=_PAPER_TOPICS),
+    "tbrae": System(_EMBEDDED, embeddings="tbrae", topics=_PAPER_TOPICS),
+    "topics": System(_EMBEDDED, "topic-reordering", "embeddings"),
+    "full": System(_FULL, "topic-reordering", "embeddings"),
 }
 
 

@@ -39,7 +39,9 @@ def align(
 ) -> Links:
     stems = Numbering()
     source, target = (
-        side.renumbered(stems.encode(w[: settings.stem_length] if w.isalpha() else w for w in vocabulary.words))
+        side.renumbered(
+            stems.encode(w[: settings.stem_length] if w.isalpha() else w for w in vocabulary.words)
+        )
         for side, vocabulary in ((corpus.source, source_vocabulary), (corpus.target, target_vocabulary))
     )
     grid = _alignment.Grid(source, target, len(stems))

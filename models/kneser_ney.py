@@ -52,7 +52,9 @@ def estimate(
         if discounts is None:
             fallback_orders.append(length)
         kept = counts >= minimum_counts[length - 1]
-        discounted = np.where(kept, adjusted - np.take(discounts or FALLBACK_DISCOUNTS, np.minimum(adjusted, 3)), 0)
+        discounted = np.where(
+            kept, adjusted - np.take(discounts or FALLBACK_DISCOUNTS, np.minimum(adjusted, 3)), 0
+        )
         if length == 1:
             kept[UNKNOWN] = True
             predicted_words = np.count_nonzero(kept) - 1
@@ -63,7 +65,9 @@ def estimate(
             contexts = index.prefixes(length) - first
             totals = np.maximum(np.bincount(contexts, adjusted, len(lower)), 1)
             left_over = 1 - np.bincount(contexts, discounted, len(lower)) / totals
-            current = discounted / totals[contexts] + left_over[contexts] * lower[index.suffixes(length) - first]
+            current = (
+                discounted / totals[contexts] + left_over[contexts] * lower[index.suffixes(length) - first]
+            )
             backoffs.append(_log(left_over[lower_kept]))
         at = index.positions[index.level(length)].copy()
         if length == 1:
@@ -87,7 +91,9 @@ def write_arpa(model: Estimate, spellings: Sequence[str], file: BinaryIO) -> Non
             part = slice(first, first + _LINES_A_WRITE)
             backoffs = None if order.backoffs is None else order.backoffs[part]
             file.write(
-                formatter.format(model.text, order.positions[part], length, order.probabilities[part], backoffs)
+                formatter.format(
+                    model.text, order.positions[part], length, order.probabilities[part], backoffs
+                )
             )
     file.write(b"\n\\end\\\n")
 

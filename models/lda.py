@@ -31,13 +31,17 @@ class TopicSettings:
     """A larger text is sampled by document."""
 
 
-def content_words(documents: Sentences, vocabulary: Vocabulary, language: str, minimum_count: int) -> NDArray[np.bool_]:
+def content_words(
+    documents: Sentences, vocabulary: Vocabulary, language: str, minimum_count: int
+) -> NDArray[np.bool_]:
     """For each word, whether it may carry a topic. Without a stop list, the most widespread words are dropped."""
     is_content = np.bincount(documents.words, minlength=len(vocabulary)) >= minimum_count
     stop_words = stop_list(language)
     if stop_words is None and len(documents) >= _STOP_WORD_DOCUMENTS:
         owners = np.repeat(np.arange(len(documents)), documents.lengths)
-        spread = np.bincount(np.unique(owners << 32 | documents.words) & 0xFFFFFFFF, minlength=len(vocabulary))
+        spread = np.bincount(
+            np.unique(owners << 32 | documents.words) & 0xFFFFFFFF, minlength=len(vocabulary)
+        )
         is_content &= spread <= _STOP_WORD_DOCUMENT_SHARE * len(documents)
     for word in np.flatnonzero(is_content).tolist():
         spelling = vocabulary.words[word]
@@ -80,4 +84,6 @@ def train_topics(
             if likelihood - previous < _FLAT * abs(likelihood):
                 break
         np.add.at(counts, (rows, np.concatenate([document.topics for document in sampler.docs])), 1)
-    return TopicModel(words, counts, counts.sum(axis=0), np.array([settings.alpha, settings.beta], np.float32))
+    return TopicModel(
+        words, counts, counts.sum(axis=0), np.array([settings.alpha, settings.beta], np.float32)
+    )

@@ -56,7 +56,9 @@ def build_table(
 
 
 def _word_kinds(vocabulary: Vocabulary) -> NDArray[np.uint8]:
-    kinds = (LITERAL if is_literal(w) else NUMBER if _NUMBER.fullmatch(w) else PLAIN_WORD for w in vocabulary.words)
+    kinds = (
+        LITERAL if is_literal(w) else NUMBER if _NUMBER.fullmatch(w) else PLAIN_WORD for w in vocabulary.words
+    )
     return np.fromiter(kinds, np.uint8)
 
 

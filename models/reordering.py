@@ -98,7 +98,9 @@ def train_reordering(
 
     roles = np.arange(ROLES, dtype=np.int32)
     documents = corpus.document_of(examples["sentence"])
-    edges = np.stack([examples["begin"], examples["split"] - 1, examples["split"], examples["end"] - 1], axis=1)
+    edges = np.stack(
+        [examples["begin"], examples["split"] - 1, examples["split"], examples["end"] - 1], axis=1
+    )
     source = corpus.source.words[edges].astype(np.int32)
     templates = [
         np.zeros((len(examples), 1), np.int32),
@@ -108,7 +110,10 @@ def train_reordering(
     if topics is not None and document_topics:
         topic = topics.distributions.argmax(axis=1).astype(np.int32)[documents, None]
         conjunctions = places["words_in_topics"].start + (topic * conjoined + source) * ROLES + roles
-        templates += [places["document_topics"].start + topic, np.where(source < conjoined, conjunctions, silent)]
+        templates += [
+            places["document_topics"].start + topic,
+            np.where(source < conjoined, conjunctions, silent),
+        ]
     if topics is not None and word_topics:
         outermost = _outermost_topics(topics.word_topics, count, edges)
         templates.append(places["word_topics"].start + outermost * ROLES + roles)
@@ -126,7 +131,9 @@ def train_reordering(
     return ReorderingModel(**{name: weights[places[name]].reshape(shapes[name]) for name in shapes}), report
 
 
-def _outermost_topics(word_topics: NDArray[np.uint16], none: int, edges: NDArray[np.uint32]) -> NDArray[np.int32]:
+def _outermost_topics(
+    word_topics: NDArray[np.uint16], none: int, edges: NDArray[np.uint32]
+) -> NDArray[np.int32]:
     """The topics of each block's first and last content word."""
     is_content = word_topics != none
     content_before = offsets_of(is_content)

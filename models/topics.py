@@ -41,7 +41,9 @@ class TopicModel:
         is_content = rows < len(self.content_words)
         is_content[is_content] = self.content_words[rows[is_content]] == words[is_content]
         if is_content.any():
-            types, token_types, frequencies = np.unique(rows[is_content], return_inverse=True, return_counts=True)
+            types, token_types, frequencies = np.unique(
+                rows[is_content], return_inverse=True, return_counts=True
+            )
             likelihoods = (self.counts[types] + np.float64(beta)) / (self.totals + beta * len(self.counts))
             # einsum, because BLAS would make the last digits depend on its threads.
             for _ in range(_INFERENCE_ROUNDS):

@@ -50,11 +50,19 @@ def demo(
     for system, output in zip(_SYSTEMS, outputs, strict=True):
         with reporter.task(f"Tuning and running {system}"):
             topicbtg.tune(
-                model, source=dev.source, references=dev.target, docs=dev.docs, system=system, threads=threads, seed=seed
+                model,
+                source=dev.source,
+                references=dev.target,
+                docs=dev.docs,
+                system=system,
+                threads=threads,
+                seed=seed,
             )
             translator = topicbtg.Translator.load(model, system=system)
             with replacing(output) as file:
-                for candidates in translator.stream(read_documents(test.source, test.docs, "utf-8"), threads=threads):
+                for candidates in translator.stream(
+                    read_documents(test.source, test.docs, "utf-8"), threads=threads
+                ):
                     file.write(candidates[0].text + "\n")
 
     _show_documents(test, outputs)
@@ -70,7 +78,9 @@ def _choose_corpus(folder: Path, sample: bool, reporter: TerminalReporter) -> "D
         try:
             return fetch_libreoffice_help(folder / "libreoffice-help", reporter)
         except CorpusUnavailable as reason:
-            reporter.notice(f"LibreOffice's help cannot be fetched ({reason}), so the bundled sample is used.")
+            reporter.notice(
+                f"LibreOffice's help cannot be fetched ({reason}), so the bundled sample is used."
+            )
     return write_sample(folder / "sample")
 
 
@@ -82,7 +92,9 @@ def _show_documents(test: "Split", outputs: list[Path]) -> None:
         [row for row in zip(*versions, strict=True) if len(row[1]) in _SHOWN_LENGTHS]
         for versions in zip(*texts, strict=True)
     )
-    for number, rows in enumerate(islice((rows for rows in readable if len(rows) >= _SHOWN_LINES), _SHOWN_DOCUMENTS), 1):
+    for number, rows in enumerate(
+        islice((rows for rows in readable if len(rows) >= _SHOWN_LINES), _SHOWN_DOCUMENTS), 1
+    ):
         print(f"\nFrom unseen document {number}")
         for row in rows[:_SHOWN_LINES]:
             print("", *(f"  {label:10} {line}" for label, line in zip(labels, row, strict=True)), sep="\n")

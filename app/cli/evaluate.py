@@ -12,14 +12,21 @@ from topicbtg.cli.terminal import TerminalReporter
 
 def evaluate(
     systems: Annotated[
-        list[Path], Argument(metavar="BASELINE [SYSTEM]...", help="Translations; each is compared with the first.")
+        list[Path],
+        Argument(metavar="BASELINE [SYSTEM]...", help="Translations; each is compared with the first."),
     ],
     references: shared.References,
-    docs: Annotated[Path | None, Option(metavar="FILE", help="Document ids, to resample whole documents.")] = None,
+    docs: Annotated[
+        Path | None, Option(metavar="FILE", help="Document ids, to resample whole documents.")
+    ] = None,
     lowercase: Annotated[bool, Option("--lowercase", help="Ignore case.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
-    metric: Annotated[list[str] | None, Option(metavar="NAME", help="bleu, chrf or ter.  [default: all]")] = None,
-    tokenize: Annotated[str | None, Option(metavar="NAME", help="sacreBLEU's tokeniser.  [default: by script]")] = None,
+    metric: Annotated[
+        list[str] | None, Option(metavar="NAME", help="bleu, chrf or ter.  [default: all]")
+    ] = None,
+    tokenize: Annotated[
+        str | None, Option(metavar="NAME", help="sacreBLEU's tokeniser.  [default: by script]")
+    ] = None,
     samples: Annotated[int, Option(metavar="N", help="Bootstrap samples.")] = 1000,
     encoding: shared.Encoding = "utf-8",
     seed: shared.Seed = 1,

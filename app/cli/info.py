@@ -27,7 +27,9 @@ def _format(described: dict[str, Any], verified: bool) -> str:
         (name, f"{part['bytes'] / 1e6:,.1f}", f"{part['seconds']:,.1f}", _figures(part["report"]))
         for name, part in described["parts"].items()
     ]
-    systems = [("System", "Weights")] + [(name, system["state"]) for name, system in described["systems"].items()]
+    systems = [("System", "Weights")] + [
+        (name, system["state"]) for name, system in described["systems"].items()
+    ]
     topics = [("Topic", "Commonest source words")]
     topics += [(str(number), " ".join(words)) for number, words in enumerate(described["topics"])]
     heading = f"{described['source_language']} to {described['target_language']}"
@@ -36,5 +38,7 @@ def _format(described: dict[str, Any], verified: bool) -> str:
 
 
 def _figures(report: dict[str, float]) -> str:
-    shown = {name: f"{value:,.0f}" if value == round(value) else f"{value:.3g}" for name, value in report.items()}
+    shown = {
+        name: f"{value:,.0f}" if value == round(value) else f"{value:.3g}" for name, value in report.items()
+    }
     return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in shown.items())

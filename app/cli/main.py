@@ -12,8 +12,18 @@ from topicbtg.data.errors import TopicBtgError
 
 USER_ERROR = 2
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (demo.demo, train.train, tune.tune, translate.translate, evaluate.evaluate, info.info, tokenize.tokenize):
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+for command in (
+    demo.demo,
+    train.train,
+    tune.tune,
+    translate.translate,
+    evaluate.evaluate,
+    info.info,
+    tokenize.tokenize,
+):
     app.command()(command)
 
 
@@ -47,7 +57,9 @@ def main() -> None:
     except OSError as error:
         _fail(f"{error.filename or 'The output'} cannot be used: {error.strerror or error}.")
     except MemoryError:
-        _fail("There is not enough memory. Use less text or, when translating, a smaller --beam or --span-limit.")
+        _fail(
+            "There is not enough memory. Use less text or, when translating, a smaller --beam or --span-limit."
+        )
 
 
 def _fail(message: str) -> None:

@@ -7,12 +7,21 @@ from typer import Option
 
 Model = Annotated[Path, Option(metavar="DIR", help="The model folder.")]
 Source = Annotated[Path, Option(metavar="FILE", help="Source text, one sentence a line.")]
-References = Annotated[list[Path], Option("--reference", metavar="FILE", help="A reference translation. Repeat for more.")]
-Docs = Annotated[Path | None, Option(metavar="FILE", help="A document id for each line; equal ids in a row are a document.")]
+References = Annotated[
+    list[Path], Option("--reference", metavar="FILE", help="A reference translation. Repeat for more.")
+]
+Docs = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A document id for each line; equal ids in a row are a document."),
+]
 System = Annotated[str, Option(metavar="NAME", help="baseline, topics, full, or another that `info` lists.")]
 Beam = Annotated[int, Option(metavar="N", help="The most hypotheses that a chart cell keeps.")]
-SpanLimit = Annotated[int, Option(metavar="N", help="The most source words that an inversion covers; 0 for no limit.")]
-Pretokenized = Annotated[bool, Option("--pretokenized", help="The text is tokens between spaces; leave it as it is.")]
+SpanLimit = Annotated[
+    int, Option(metavar="N", help="The most source words that an inversion covers; 0 for no limit.")
+]
+Pretokenized = Annotated[
+    bool, Option("--pretokenized", help="The text is tokens between spaces; leave it as it is.")
+]
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the input files.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.  [default: every core]")]
 Seed = Annotated[int, Option(metavar="N", help="The seed of every random choice.")]

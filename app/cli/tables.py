@@ -15,7 +15,12 @@ def format_table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def format_evaluation(evaluation: "Evaluation", names: Sequence[str] | None = None) -> str:
-    rows = [["System", *(title for metric in evaluation.signatures for title in (_METRIC_TITLES[metric], "95% CI", "p"))]]
+    rows = [
+        [
+            "System",
+            *(title for metric in evaluation.signatures for title in (_METRIC_TITLES[metric], "95% CI", "p")),
+        ]
+    ]
     for number, system in enumerate(evaluation.systems):
         rows.append([names[number] if names else system.name])
         for estimate in system.scores.values():
@@ -25,5 +30,7 @@ def format_evaluation(evaluation: "Evaluation", names: Sequence[str] | None = No
         f"p: against the first system, by a two-sided paired bootstrap of {evaluation.samples:,} samples "
         f"of {evaluation.units:,} {evaluation.unit}s."
     )
-    signatures = [f"{_METRIC_TITLES[metric]}: {signature}" for metric, signature in evaluation.signatures.items()]
+    signatures = [
+        f"{_METRIC_TITLES[metric]}: {signature}" for metric, signature in evaluation.signatures.items()
+    ]
     return "\n".join([format_table(rows), "", method, *signatures])

@@ -8,7 +8,9 @@ from topicbtg.cli import shared
 
 def tokenize(
     lang: Annotated[str, Option(metavar="CODE", help="The text's language, such as en.")],
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="Raw text.  [default: standard input]")] = None,
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="Raw text.  [default: standard input]")
+    ] = None,
     encoding: shared.Encoding = "utf-8",
 ) -> None:
     """Print text as the models see it, for making your own --alignments or --lm.

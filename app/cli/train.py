@@ -15,12 +15,19 @@ def train(
     source: shared.Source,
     target: Annotated[Path, Option(metavar="FILE", help="Its translation, line by line.")],
     docs: shared.Docs = None,
-    mono: Annotated[list[Path] | None, Option(metavar="FILE", help="More target text for the language model.")] = None,
-    mono_docs: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Document ids for each --mono, to add it to the target's topics.")
+    mono: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="More target text for the language model.")
     ] = None,
-    alignments: Annotated[Path | None, Option(metavar="FILE", help="Your own word links, such as `0-0 1-2`.")] = None,
-    lm: Annotated[Path | None, Option(metavar="FILE", help="Your own language model, ARPA or KenLM binary.")] = None,
+    mono_docs: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Document ids for each --mono, to add it to the target's topics."),
+    ] = None,
+    alignments: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own word links, such as `0-0 1-2`.")
+    ] = None,
+    lm: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own language model, ARPA or KenLM binary.")
+    ] = None,
     topics: Annotated[int | None, Option(metavar="N", help="The number of topics.  [default: 30]")] = None,
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting, such as lm.order=4.")
@@ -35,7 +42,9 @@ def train(
 
     Example: topicbtg train --model m --source-lang zh --target-lang en --source train.zh --target train.en
     """
-    settings = {name.strip(): value.strip() for name, _, value in (change.partition("=") for change in changes or [])}
+    settings = {
+        name.strip(): value.strip() for name, _, value in (change.partition("=") for change in changes or [])
+    }
     if topics is not None:
         settings["topics.topics"] = str(topics)
     topicbtg.train(

@@ -16,14 +16,20 @@ from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_
 
 def translate(
     model: shared.Model,
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="Text to translate.  [default: standard input]")] = None,
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="Text to translate.  [default: standard input]")
+    ] = None,
     docs: shared.Docs = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
     system: shared.System = DEFAULT_SYSTEM,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
-    nbest: Annotated[int | None, Option(metavar="N", help="Distinct translations of each line to list.")] = None,
-    nbest_output: Annotated[Path | None, Option(metavar="FILE", help="Where to list them, in Moses's format.")] = None,
+    nbest: Annotated[
+        int | None, Option(metavar="N", help="Distinct translations of each line to list.")
+    ] = None,
+    nbest_output: Annotated[
+        Path | None, Option(metavar="FILE", help="Where to list them, in Moses's format.")
+    ] = None,
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
     threads: shared.Threads = None,
@@ -38,7 +44,12 @@ def translate(
         file = None
     _require_distinct({"the input": file, "--docs": docs, "--output": output, "--nbest-output": nbest_output})
     translator = topicbtg.Translator.load(
-        model, system=system, beam=beam, span_limit=span_limit, pretokenized=pretokenized, reporter=TerminalReporter()
+        model,
+        system=system,
+        beam=beam,
+        span_limit=span_limit,
+        pretokenized=pretokenized,
+        reporter=TerminalReporter(),
     )
     with ExitStack() as stack:
         best = stack.enter_context(replacing(output)) if output else sys.stdout

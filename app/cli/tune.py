@@ -19,7 +19,9 @@ def tune(
     runs: Annotated[int, Option(metavar="N", help="Independent runs, whose weights are averaged.")] = 1,
     rounds: Annotated[int, Option(metavar="N", help="The most rounds of decoding in a run.")] = 10,
     nbest: Annotated[int, Option(metavar="N", help="Candidates for each line in each round.")] = 100,
-    resume: Annotated[bool, Option("--resume", help="Start from the stored weights, not the default ones.")] = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Start from the stored weights, not the default ones.")
+    ] = False,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
     pretokenized: shared.Pretokenized = False,
@@ -50,5 +52,7 @@ def tune(
         seed=seed,
         reporter=TerminalReporter(),
     )
-    print(f"{system}: lower-cased BLEU on the tuning set went from {tuned.start_bleu:.2f} to {tuned.bleu:.2f}")
+    print(
+        f"{system}: lower-cased BLEU on the tuning set went from {tuned.start_bleu:.2f} to {tuned.bleu:.2f}"
+    )
     print(format_table([(name, f"{weight: .4f}") for name, weight in tuned.weights.items()]))

@@ -28,23 +28,39 @@ class EmbeddingStages:
             source, target = self.sides()
             vectors = [training.train_word_vectors(side, settings, seed) for side in (source, target)]
             trained = training.train_brae(
-                source, target, self.pairs.load(TrainingPairs), vectors[0], vectors[1], settings,
-                seed=seed, device=self.device, threads=self.threads, advance=advance,
-            )  # fmt: skip
+                source,
+                target,
+                self.pairs.load(TrainingPairs),
+                vectors[0],
+                vectors[1],
+                settings,
+                seed=seed,
+                device=self.device,
+                threads=self.threads,
+                advance=advance,
+            )
             save_arrays(folder, trained.arrays)
             return trained.report
 
         settings, seed = self.stages.settings.tbrae, self.stages.seed
-        return self.stages.store.build("brae", "Word vectors and BRAE", 1, [self.pairs, str(seed)], asdict(settings), make)
+        return self.stages.store.build(
+            "brae", "Word vectors and BRAE", 1, [self.pairs, str(seed)], asdict(settings), make
+        )
 
     def tbrae(self, brae: Part) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
             from topicbtg.models.tbrae import training
 
             trained = training.train_tbrae(
-                *self.sides(), self.pairs.load(TrainingPairs), brae.arrays(), settings,
-                seed=self.stages.seed, device=self.device, threads=self.threads, advance=advance,
-            )  # fmt: skip
+                *self.sides(),
+                self.pairs.load(TrainingPairs),
+                brae.arrays(),
+                settings,
+                seed=self.stages.seed,
+                device=self.device,
+                threads=self.threads,
+                advance=advance,
+            )
             save_arrays(folder, trained.arrays)
             return trained.report
 
@@ -54,7 +70,9 @@ class EmbeddingStages:
     def sides(self) -> tuple[Side, Side]:
         corpus = self.stages.corpus
         sides = []
-        for text, size, part in zip((corpus.source, corpus.target), self.stages.vocabulary_sizes, self.topics, strict=True):
+        for text, size, part in zip(
+            (corpus.source, corpus.target), self.stages.vocabulary_sizes, self.topics, strict=True
+        ):
             model = part.load(TopicModel)
             counts = np.zeros((size, model.topics), np.float32)
             counts[model.content_words] = model.counts

@@ -36,7 +36,13 @@ class PartStore:
         self._ready: dict[Path, Part] = {}
 
     def build(
-        self, name: str, title: str, version: int, inputs: Sequence[Part | str], settings: dict[str, Any], make: Make
+        self,
+        name: str,
+        title: str,
+        version: int,
+        inputs: Sequence[Part | str],
+        settings: dict[str, Any],
+        make: Make,
     ) -> Part:
         """Raise `version` whenever `make` would write something else from the same inputs and settings."""
         sources = [source.folder.name if isinstance(source, Part) else source for source in inputs]
@@ -88,12 +94,16 @@ def building(model: Path) -> Iterator[None]:
         (model / PARTS).mkdir(parents=True, exist_ok=True)
         lock = os.open(model / PARTS, os.O_RDONLY)
     except OSError as error:
-        raise InputError(f"{model} cannot be a model folder: {error.strerror}. Give --model another.") from None
+        raise InputError(
+            f"{model} cannot be a model folder: {error.strerror}. Give --model another."
+        ) from None
     try:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise ModelError(f"Another run is building {model}. Wait for it, or use another folder.") from None
+            raise ModelError(
+                f"Another run is building {model}. Wait for it, or use another folder."
+            ) from None
         yield
     finally:
         os.close(lock)

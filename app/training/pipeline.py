@@ -57,7 +57,9 @@ def train(
         if path is not None and not Path(path).is_file():
             raise InputError(f"{option} {path}: no such file. Check the path.")
     docs_path = None if docs is None else Path(docs)
-    raw = read_text(Path(source), Path(target), docs_path, path_list(mono), path_list(mono_docs), encoding, reporter)
+    raw = read_text(
+        Path(source), Path(target), docs_path, path_list(mono), path_list(mono_docs), encoding, reporter
+    )
     if alignments is not None:
         link_lines = sum(1 for _ in read_lines(Path(alignments), encoding))
         require_equal_lengths({str(source): len(raw.source), str(alignments): link_lines})
@@ -70,7 +72,9 @@ def train(
             1,
             [raw.checksum(), *languages, "none" if pretokenized else str(TOKENIZER_VERSION)],
             asdict(chosen.text),
-            lambda into, advance: write_text(into, raw, tokenizers, chosen.text.max_length, executor, advance),
+            lambda into, advance: write_text(
+                into, raw, tokenizers, chosen.text.max_length, executor, advance
+            ),
         )
         _explain_text(text, chosen, reporter)
         stages = Stages(store, text, languages, chosen, seed, executor, reporter)
@@ -85,10 +89,12 @@ def train(
         topics = executor.map(stages.topics, ("source", "target"))
         parts["source-topics"], parts["target-topics"] = source_topics, target_topics = tuple(topics)
         parts["reordering"] = stages.reordering(links)
-        parts["reordering-dt+wt"] = stages.reordering(links, source_topics, document_topics=True, word_topics=True)
+        parts["topic-reordering"] = stages.reordering(
+            links, source_topics, document_topics=True, word_topics=True
+        )
         embeddings = EmbeddingStages(stages, parts["forced"], (source_topics, target_topics), device, threads)
-        parts["brae"] = embeddings.brae()
-        parts["tbrae"] = embeddings.tbrae(parts["brae"])
+        parts["initial-embeddings"] = embeddings.brae()
+        parts["embeddings"] = embeddings.tbrae(parts["initial-embeddings"])
         _explain_limits(parts, reporter)
         publish(ModelFolder(folder, *languages, pretokenized, {"seed": seed, **chosen.by_name()}, parts))
 
@@ -111,8 +117,14 @@ def _explain_text(text: Part, settings: TrainingSettings, reporter: Reporter) ->
 
 def _explain_limits(parts: Mapping[str, Part], reporter: Reporter) -> None:
     if not parts["source-topics"].report["content_words"]:
-        reporter.notice("No source word is frequent enough to carry a topic, so every document gets neutral topics.")
+        reporter.notice(
+            "No source word is frequent enough to carry a topic, so every document gets neutral topics."
+        )
     if not parts["reordering"].report["inverted"]:
-        reporter.notice("No two phrases swap in the training text, so no reordering can be learnt, by topic or not.")
+        reporter.notice(
+            "No two phrases swap in the training text, so no reordering can be learnt, by topic or not."
+        )
     if not parts["forced"].report["pairs"]:
-        reporter.notice("No phrase pair recurs in the training text, so the phrase embeddings have learnt nothing.")
+        reporter.notice(
+            "No phrase pair recurs in the training text, so the phrase embeddings have learnt nothing."
+        )

@@ -49,7 +49,11 @@ class TrainingSettings:
     tbrae: TbraeSettings = field(default_factory=TbraeSettings)
 
     def by_name(self) -> dict[str, Any]:
-        return {f"{group}.{name}": value for group, part in vars(self).items() for name, value in vars(part).items()}
+        return {
+            f"{group}.{name}": value
+            for group, part in vars(self).items()
+            for name, value in vars(part).items()
+        }
 
     def changed(self, changes: Mapping[str, Any]) -> "TrainingSettings":
         """Takes names such as `topics.alpha`, with values that may be text."""

@@ -42,7 +42,9 @@ class Stages:
 
     @cached_property
     def vocabularies(self) -> tuple[Vocabulary, Vocabulary]:
-        source, target = (unpack_words(self.text.array(f"{side}_vocabulary")) for side in ("source", "target"))
+        source, target = (
+            unpack_words(self.text.array(f"{side}_vocabulary")) for side in ("source", "target")
+        )
         return Vocabulary(source), Vocabulary(target)
 
     @property
@@ -52,13 +54,20 @@ class Stages:
     def links(self) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
             links = align(
-                self.corpus, *self.vocabularies, settings, seed=self.seed, executor=self.executor, advance=advance
+                self.corpus,
+                *self.vocabularies,
+                settings,
+                seed=self.seed,
+                executor=self.executor,
+                advance=advance,
             )
             save_arrays(folder, vars(links))
             return {"links": len(links.pairs)}
 
         settings = self.settings.alignment
-        return self.store.build("links", "Word alignment", 1, [self.text, str(self.seed)], asdict(settings), make)
+        return self.store.build(
+            "links", "Word alignment", 1, [self.text, str(self.seed)], asdict(settings), make
+        )
 
     def given_links(self, path: Path, encoding: str) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
@@ -72,7 +81,10 @@ class Stages:
         def make(folder: Path, advance: Advance) -> Report:
             text = self._target_text()
             model = kneser_ney.estimate(
-                text, self.vocabulary_sizes[1], settings.minimum_count_by_order(), lambda share: advance(share / 2)
+                text,
+                self.vocabulary_sizes[1],
+                settings.minimum_count_by_order(),
+                lambda share: advance(share / 2),
             )
             if model.fallback_orders:
                 self.reporter.notice(
@@ -81,7 +93,9 @@ class Stages:
                 )
             arpa = folder / "model.arpa"
             with arpa.open("wb") as file:
-                kneser_ney.write_arpa(model, list(map(language_model.spell, self.vocabularies[1].words)), file)
+                kneser_ney.write_arpa(
+                    model, list(map(language_model.spell, self.vocabularies[1].words)), file
+                )
             advance(0.15)
             try:
                 _lm.build_binary(arpa, folder / language_model.BINARY_FILE)
@@ -124,9 +138,13 @@ class Stages:
     def forced_pairs(self, links: Part) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
             pairs, derived_share = force_decode(
-                self.corpus, links.load(Links), self._phrase_counts(links), settings,
-                executor=self.executor, advance=advance,
-            )  # fmt: skip
+                self.corpus,
+                links.load(Links),
+                self._phrase_counts(links),
+                settings,
+                executor=self.executor,
+                advance=advance,
+            )
             save_arrays(folder, vars(pairs))
             return {"derived_share": derived_share, "pairs": len(pairs)}
 
@@ -141,7 +159,9 @@ class Stages:
             documents = training_text = load_sentences(self.text, side).grouped(self.corpus.document_offsets)
             if side == "target":
                 training_text = Sentences.concatenate([documents, load_mono_documents(self.text)])
-            is_content = lda.content_words(training_text, self.vocabularies[number], language, settings.minimum_count)
+            is_content = lda.content_words(
+                training_text, self.vocabularies[number], language, settings.minimum_count
+            )
             model = lda.train_topics(training_text, is_content, settings, self.seed, advance)
             save_arrays(folder, vars(model) | vars(infer_corpus(model, documents)))
             return {"content_words": len(model.content_words), "documents": len(training_text)}
@@ -152,10 +172,17 @@ class Stages:
         return self.store.build(f"{side}-topics", f"Topics of the {side}", 1, inputs, asdict(settings), make)
 
     def reordering(
-        self, links: Part, topics: Part | None = None, *, document_topics: bool = False, word_topics: bool = False
+        self,
+        links: Part,
+        topics: Part | None = None,
+        *,
+        document_topics: bool = False,
+        word_topics: bool = False,
     ) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
-            examples = reordering.extract_examples(self.corpus, links.load(Links), settings, self.seed, self.executor)
+            examples = reordering.extract_examples(
+                self.corpus, links.load(Links), settings, self.seed, self.executor
+            )
             model, report = reordering.train_reordering(
                 self.corpus,
                 examples,
@@ -179,9 +206,13 @@ class Stages:
         """Two stages read these. They are quicker to count again than to store."""
         if self._counts is None:
             self._counts = count_phrases(
-                self.corpus, links.load(Links), self.vocabulary_sizes, self.settings.phrases.longest,
-                executor=self.executor, advance=advance,
-            )  # fmt: skip
+                self.corpus,
+                links.load(Links),
+                self.vocabulary_sizes,
+                self.settings.phrases.longest,
+                executor=self.executor,
+                advance=advance,
+            )
         return self._counts
 
     def _target_text(self) -> Sentences:

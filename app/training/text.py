@@ -12,7 +12,12 @@ from numpy.typing import NDArray
 
 from topicbtg.data.casing import CaseCounts, count_cases, usual_forms
 from topicbtg.data.corpus import SHARD_SENTENCES, ParallelCorpus, Sentences, offsets_of
-from topicbtg.data.documents import document_starts, read_document_ids, require_equal_lengths, starts_or_blocks
+from topicbtg.data.documents import (
+    document_starts,
+    read_document_ids,
+    require_equal_lengths,
+    starts_or_blocks,
+)
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Advance, Reporter
 from topicbtg.data.text_files import read_lines
@@ -35,7 +40,9 @@ class RawText:
         for field in vars(self).values():
             digest.update(f"{len(field)}\n".encode())
             for first in range(0, len(field), SHARD_SENTENCES):
-                digest.update("".join(f"{item}\n" for item in field[first : first + SHARD_SENTENCES]).encode())
+                digest.update(
+                    "".join(f"{item}\n" for item in field[first : first + SHARD_SENTENCES]).encode()
+                )
         return digest.hexdigest()
 
 
@@ -83,7 +90,9 @@ def write_text(
     def encode(text: list[str], tokenizer: Tokenizer, ids: Numbering) -> Sentences:
         shards = [text[first : first + SHARD_SENTENCES] for first in range(0, len(text), SHARD_SENTENCES)]
         encoded = []
-        for shard, words, shard_cases in executor.map(partial(_encode_shard, tokenizer, ids is target_ids), shards):
+        for shard, words, shard_cases in executor.map(
+            partial(_encode_shard, tokenizer, ids is target_ids), shards
+        ):
             encoded.append(shard.renumbered(ids.encode(words)))
             cases.update(shard_cases)
             advance(len(shard) / lines)
@@ -152,7 +161,9 @@ def load_mono_documents(text: Part) -> Sentences:
     return Sentences(text.array("mono_words")[: offsets[-1]], offsets)
 
 
-def _encode_shard(tokenizer: Tokenizer, with_cases: bool, lines: list[str]) -> tuple[Sentences, list[str], CaseCounts]:
+def _encode_shard(
+    tokenizer: Tokenizer, with_cases: bool, lines: list[str]
+) -> tuple[Sentences, list[str], CaseCounts]:
     """The shard under its own numbering of words, those words, and how they are written."""
     ids = Numbering()
     surface = [tokenizer.tokenize(line) for line in lines]
@@ -164,4 +175,6 @@ def _encode_shard(tokenizer: Tokenizer, with_cases: bool, lines: list[str]) -> t
 
 
 def _select(sentences: Sentences, chosen: NDArray[np.bool_]) -> Sentences:
-    return Sentences(sentences.words[np.repeat(chosen, sentences.lengths)], offsets_of(sentences.lengths[chosen]))
+    return Sentences(
+        sentences.words[np.repeat(chosen, sentences.lengths)], offsets_of(sentences.lengths[chosen])
+    )

@@ -1,6 +1,6 @@
-// The storage and the steps that the CKY loop in decoder/_chart.pyx is made of. One cell is open at a time:
+// The storage and the steps that the CKY loop in decoder/cky.pxi is made of. One cell is open at a time:
 //
-//   Open, then AddLeaves and AddGrid; then Pop and Push for as long as the caller likes; then Close.
+//   Open, then any of the Add methods; then Pop and Push for as long as the caller likes; then Close.
 //
 // A grid is the product of two closed cells' lists. One thread owns a chart, and its memory is reused.
 #pragma once
@@ -16,12 +16,6 @@ struct Hypothesis {
   float score;
   uint32_t edge;
   Features::State state;
-};
-
-// Lists of hypotheses, best first.
-struct Cell {
-  Range all;
-  Range units;  // those that were not built by a straight merge
 };
 
 // One combination in a grid.
@@ -53,14 +47,23 @@ class Chart {
     heap_.clear();
   }
 
-  void AddLeaves(int begin, int end) {
+  // Options are ranked, and cut at the threshold, before the document has its say.
+  void AddLeaves(int begin, int end, uint32_t limit) {
     const Range phrases = options.At(begin, end);
-    for (uint32_t index = phrases.begin; index < phrases.end; ++index) {
+    for (uint32_t index = phrases.begin; index < phrases.end && index - phrases.begin < limit; ++index) {
       ScoredPhrase& scored = options[index];
+      if (scored.score < options[phrases.begin].score - threshold_) break;
       Features::State state = scored.state;
       ScoreSum sum{scored.score};
       features.ScoreLeaf(scored.phrase, begin, end, scored.memo, state, sum);
       Offer({sum.score, index, 0, kNoEdge, MakeJoin(begin, end, end, kLeaf)}, state);
+    }
+  }
+
+  // Lets a closed list compete in the open cell.
+  void AddList(Range list) {
+    for (uint32_t index = list.begin; index < list.end && !(closed_[index].score < floor_); ++index) {
+      Offer({closed_[index].score, closed_[index].edge, 0, kNoEdge, MakeJoin(0, 0, 0, kSame)}, closed_[index].state);
     }
   }
 
@@ -110,26 +113,25 @@ class Chart {
                  state);
   }
 
-  Cell Close(uint32_t beam, uint32_t unit_beam) {
+  // The best hypotheses, in order.
+  Range Close(uint32_t beam) {
     order_.clear();
     for (uint32_t i = 0; i < open_.size(); ++i) {
       if (!(open_[i].score < floor_)) order_.push_back(uint64_t{Rank(open_[i].score)} << 32 | i);
     }
     std::sort(order_.begin(), order_.end());
-    const auto keep = [&](uint32_t limit, bool units_only) {
-      Range kept{static_cast<uint32_t>(closed_.size()), static_cast<uint32_t>(closed_.size())};
-      for (auto ranked = order_.begin(); ranked != order_.end() && kept.size() < limit; ++ranked) {
-        const Hypothesis& hypothesis = open_[static_cast<uint32_t>(*ranked)];
-        if (units_only && forest[hypothesis.edge].join.rule == kStraight) continue;
-        closed_.push_back(hypothesis);
-        ++kept.end;
-      }
-      return kept;
-    };
-    return {keep(beam, false), keep(unit_beam, true)};
+    const uint32_t first = static_cast<uint32_t>(closed_.size());
+    for (size_t i = 0; i < std::min<size_t>(beam, order_.size()); ++i) closed_.push_back(open_[static_cast<uint32_t>(order_[i])]);
+    return {first, static_cast<uint32_t>(closed_.size())};
   }
 
-  uint32_t BestEdge(Range list) const { return closed_[list.begin].edge; }
+  // The score of joining the best of two lists, neither of them empty.
+  float BestJoin(Range left, Range right, int begin, int split, int end, Rule rule) {
+    Features::State unused{};
+    return Merge({left, right, MakeJoin(begin, split, end, rule)}, 0, 0, unused);
+  }
+
+  const Hypothesis& Best(Range list) const { return closed_[list.begin]; }
 
   Features features;
   Options options;

@@ -41,7 +41,7 @@ struct Phrase {
 
 // A prefix is the block that starts with the sentence-start marker and grows by straight merges alone.
 // The marker by itself is a prefix of no words.
-enum Rule : uint8_t { kStraight, kInverted, kPrefix, kLeaf, kStart, kEnd };
+enum Rule : uint8_t { kStraight, kInverted, kPrefix, kSame, kEnd, kLeaf, kStart };
 
 struct Join {
   uint16_t begin, split, end;

@@ -12,11 +12,11 @@ constexpr uint32_t kNoEdge = UINT32_MAX;
 
 struct Edge {
   float score;           // of the best derivation through it
-  uint32_t left, right;  // hypotheses in source order. kEnd has only `left`; kLeaf has a phrase there instead
+  uint32_t left, right;  // hypotheses in source order. kSame and kEnd have only `left`; kLeaf has a phrase there instead
   uint32_t next;
   Join join;
 
-  int Children() const { return join.rule <= kPrefix ? 2 : join.rule == kEnd ? 1 : 0; }
+  int Children() const { return join.rule <= kPrefix ? 2 : join.rule <= kEnd ? 1 : 0; }
 };
 
 using Forest = std::vector<Edge>;

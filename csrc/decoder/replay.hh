@@ -36,6 +36,8 @@ class Replay {
       features.ScoreLeaf(scored.phrase, edge.join.begin, edge.join.end, scored.memo, state, sum);
     } else if (edge.join.rule == kStart) {
       features.Start(state);
+    } else if (edge.join.rule == kSame) {
+      state = states_[left];
     } else if (edge.join.rule == kEnd) {
       features.End(states_[left], sum);
     } else {

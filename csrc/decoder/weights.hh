@@ -30,7 +30,7 @@ struct ScoreSum {
   float score;
 
   void Add(Slot slot, float value) { score += slot.weight * value; }
-  void Estimate(Slot slot, float value) { Add(slot, value); }
+  void Estimate(float weighted) { score += weighted; }
 };
 
 // On replay.
@@ -40,7 +40,7 @@ struct VectorSum {
   void Add(Slot slot, float value) {
     if (slot) values[slot.index] += value;
   }
-  void Estimate(Slot, float) {}
+  void Estimate(float) {}
 };
 
 }  // namespace topicbtg

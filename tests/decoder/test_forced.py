@@ -35,7 +35,10 @@ def best_derivations(source, target, own, others):
         elif pair in own:
             found.append((UNPRUNED.direct * -10 * (end - begin + past - first) + UNPRUNED.phrase, ()))
         for split, cut in product(range(begin + 1, end), range(first + 1, past)):
-            for cost, a, b in ((0, (first, cut), (cut, past)), (UNPRUNED.inversion, (cut, past), (first, cut))):
+            for cost, a, b in (
+                (0, (first, cut), (cut, past)),
+                (UNPRUNED.inversion, (cut, past), (first, cut)),
+            ):
                 for left, right in product(derive(begin, split, *a), derive(split, end, *b)):
                     found.append((left[0] + right[0] + cost, tuple(sorted(left[1] + right[1]))))
         best = max((score for score, _ in found), default=0)
@@ -52,7 +55,8 @@ def words_of(index, text, ngram):
 def test_each_derivation_is_the_best_under_the_other_sentences_counts(seed):
     corpus, links, rows = random_aligned(seed, sentences=40, words=4, longest=5)
     own = [
-        Counter((tuple(s[b:e]), tuple(t[f:p])) for b, e, f, p in phrase_pairs(s, t, linked, 2)) for s, t, linked in rows
+        Counter((tuple(s[b:e]), tuple(t[f:p])) for b, e, f, p in phrase_pairs(s, t, linked, 2))
+        for s, t, linked in rows
     ]
     with ThreadPoolExecutor(1) as executor:
         counts = count_phrases(corpus, links, (5, 5), 2, executor=executor)
@@ -60,8 +64,12 @@ def test_each_derivation_is_the_best_under_the_other_sentences_counts(seed):
     lookup = counts.pairs["target"].copy(), offsets_of(counts.source.partners)
     derivable = 0
     for sentence, (source, target, _) in enumerate(rows):
-        expected = best_derivations(tuple(source), tuple(target), own[sentence], sum(own, Counter()) - own[sentence])
-        derived, used = _forced.derive(corpus, links, counts, *lookup, asdict(UNPRUNED), range(sentence, sentence + 1))
+        expected = best_derivations(
+            tuple(source), tuple(target), own[sentence], sum(own, Counter()) - own[sentence]
+        )
+        derived, used = _forced.derive(
+            corpus, links, counts, *lookup, asdict(UNPRUNED), range(sentence, sentence + 1)
+        )
         found = sorted(
             (words_of(counts.source.index, corpus.source, s), words_of(counts.target.index, corpus.target, t))
             for _, s, t in used

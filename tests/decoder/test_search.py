@@ -9,7 +9,6 @@ from topicbtg.decoder.search import Pruning
 from topicbtg.loaded_system import LoadedSystem
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.language_model import spell
-from topicbtg.text_codec import TextCodec
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +18,7 @@ def folder(sample_model):
 
 @pytest.fixture(scope="module")
 def codec(folder):
-    return TextCodec(folder, pretokenized=True)
+    return LoadedSystem(folder, "full").codec(pretokenized=True)
 
 
 @pytest.fixture(scope="module")
@@ -78,10 +77,13 @@ def test_features_explain_the_score_and_the_lm_feature_is_kenlms(folder, codec, 
 
 
 def test_a_line_of_two_sentences_has_the_best_sums_of_theirs(folder, sample):
-    codec, system = TextCodec(folder), LoadedSystem(folder, "full")
+    system = LoadedSystem(folder, "full")
+    codec = system.codec()
     first, second = sample.test.source.read_text(encoding="utf-8").splitlines()[1:3]
     document = codec.encode([first, second, first + second])
-    found = system.decoder(system.default_weights, Pruning.for_beam(50)).decode(document.encoded, range(3), 10)
+    found = system.decoder(system.default_weights, Pruning.for_beam(50)).decode(
+        document.encoded, range(3), 10
+    )
     alone, after, joined = (list(candidates(found, codec, document, line)) for line in range(3))
     sums = {a + b: a_score + b_score for a, a_score, _ in alone for b, b_score, _ in after}
     assert [score for _, score, _ in joined] == pytest.approx(sorted(sums.values())[::-1][:10], abs=1e-4)
@@ -90,13 +92,20 @@ def test_a_line_of_two_sentences_has_the_best_sums_of_theirs(folder, sample):
 
 def test_results_depend_neither_on_what_came_before_nor_on_k(folder, codec, sentences):
     system = LoadedSystem(folder, "full")
-    documents = [codec.encode([" ".join(line) for line in sentences[first : first + 12]]) for first in (0, 24, 48)]
+    documents = [
+        codec.encode([" ".join(line) for line in sentences[first : first + 12]]) for first in (0, 24, 48)
+    ]
     used = system.decoder(system.default_weights, Pruning.for_beam())
     for document in documents * 2:
-        fresh = system.decoder(system.default_weights, Pruning.for_beam()).decode(document.encoded, range(12), 1)
+        fresh = system.decoder(system.default_weights, Pruning.for_beam()).decode(
+            document.encoded, range(12), 1
+        )
         again = used.decode(document.encoded, range(12), 7)
         for line in range(12):
-            assert next(candidates(fresh, codec, document, line))[:2] == next(candidates(again, codec, document, line))[:2]
+            assert (
+                next(candidates(fresh, codec, document, line))[:2]
+                == next(candidates(again, codec, document, line))[:2]
+            )
 
 
 def test_no_inversion_crosses_clause_punctuation(folder, codec):
@@ -105,7 +114,12 @@ def test_no_inversion_crosses_clause_punctuation(folder, codec):
 
     def orders(walls):
         decoder = system.decoder(system.default_weights, replace(Pruning.none(5), walls=walls))
-        return [words for words, _, _ in candidates(decoder.decode(document.encoded, range(1), 999), codec, document)]
+        return [
+            words
+            for words, _, _ in candidates(decoder.decode(document.encoded, range(1), 999), codec, document)
+        ]
 
     assert any(words.index("cc") < words.index("bb") for words in orders(False))
-    assert all(max(map(words.index, ("aa", "bb"))) < min(map(words.index, ("cc", "dd"))) for words in orders(True))
+    assert all(
+        max(map(words.index, ("aa", "bb"))) < min(map(words.index, ("cc", "dd"))) for words in orders(True)
+    )

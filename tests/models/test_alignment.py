@@ -22,7 +22,9 @@ def ciphered(seed):
         at = rng.randrange(len(words) - 1)
         target.append([*words[:at], words[at + 1], words[at], *words[at + 2 :]])
     corpus = ParallelCorpus(Sentences.from_lists(source), Sentences.from_lists(target), np.array([0, 300]))
-    return corpus, Links.from_lists([[(i, t.index(w)) for i, w in enumerate(s)] for s, t in zip(source, target, strict=True)])
+    return corpus, Links.from_lists(
+        [[(i, t.index(w)) for i, w in enumerate(s)] for s, t in zip(source, target, strict=True)]
+    )
 
 
 def run(corpus, threads=2):
@@ -53,7 +55,10 @@ def test_grow_diag_final_and():
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("0-0 2-1", "line 3: the link 2-1 is outside a pair of 2 and 2"), ("0:0", "line 3: '0:0' is not a link")],
+    [
+        ("0-0 2-1", "line 3: the link 2-1 is outside a pair of 2 and 2"),
+        ("0:0", "line 3: '0:0' is not a link"),
+    ],
 )
 def test_given_links_skip_dropped_lines_and_faults_are_named(tmp_path, line, message):
     side = Sentences.from_lists([[1, 2], [1, 2]])

@@ -51,7 +51,7 @@ def test_every_distribution_sums_to_one(tmp_path, text, minimum_counts):
 
 
 def test_only_degenerate_text_needs_fallback_discounts(tmp_path):
-    assert write_model(tmp_path / "lm.arpa", zipf_text(0, 900), [1] * 3).fallback_orders == []
+    assert write_model(tmp_path / "lm.arpa", zipf_text(0, 300), [1] * 3).fallback_orders == []
     assert write_model(tmp_path / "lm.arpa", [[1, 2, 3]] * 9, [1] * 3).fallback_orders == [1, 2, 3]
 
 
@@ -81,7 +81,9 @@ def test_spelling_keeps_words_apart_from_kenlms_own_and_from_each_other():
 
 def test_a_users_model_is_the_same_from_arpa_gzip_and_binary(tmp_path):
     write_model(tmp_path / "lm.arpa", zipf_text(0, 50), [1] * 3)
-    (tmp_path / "lm.arpa.gz").write_bytes(gzip.compress((tmp_path / "lm.arpa").read_bytes().replace(b"\n", b"\r\n")))
+    (tmp_path / "lm.arpa.gz").write_bytes(
+        gzip.compress((tmp_path / "lm.arpa").read_bytes().replace(b"\n", b"\r\n"))
+    )
     for given, binary in (("lm.arpa", "a.kenlm"), ("lm.arpa.gz", "b.kenlm"), ("a.kenlm", "c.kenlm")):
         import_model(tmp_path / given, tmp_path / binary)
         assert (tmp_path / binary).read_bytes() == (tmp_path / "a.kenlm").read_bytes()

@@ -75,11 +75,17 @@ def test_orientations_are_those_of_neighbouring_blocks(seed):
             before, after = [b for b in found if b[3] == first], [b for b in found if b[2] == past]
             opens = all(i >= begin and j >= first for i, j in linked)
             closes = all(i < end and j < past for i, j in linked)
-            monotone = [opens or any(b[1] == begin for b in before), closes or any(b[0] == end for b in after)]
+            monotone = [
+                opens or any(b[1] == begin for b in before),
+                closes or any(b[0] == end for b in after),
+            ]
             swapped = [any(b[0] == end for b in before), any(b[1] == begin for b in after)]
             expected += [monotone, np.logical_and(swapped, np.logical_not(monotone))]
     pairs = count(corpus, links).pairs
-    assert [pairs["monotone"].sum(axis=0).tolist(), pairs["swapped"].sum(axis=0).tolist()] == expected.tolist()
+    assert [
+        pairs["monotone"].sum(axis=0).tolist(),
+        pairs["swapped"].sum(axis=0).tolist(),
+    ] == expected.tolist()
 
 
 def test_counts_do_not_depend_on_the_shards(monkeypatch):
@@ -94,15 +100,30 @@ def test_the_limits_keep_the_likeliest_options_and_recurring_long_phrases():
     corpus, links, _ = random_aligned(1, sentences=100)
     counts = count(corpus, links)
     whole = read_table(build_table(counts, letters(6), letters(6), EVERYTHING))
-    cut = read_table(build_table(counts, letters(6), letters(6), PhraseSettings(3, options=2, singleton_length=1)))
-    recurring = {s for s, entries in whole.items() if len(s) == 1 or sum(int(o["count"]) for _, o in entries) > 1}
+    cut = read_table(
+        build_table(counts, letters(6), letters(6), PhraseSettings(3, options=2, singleton_length=1))
+    )
+    recurring = {
+        s for s, entries in whole.items() if len(s) == 1 or sum(int(o["count"]) for _, o in entries) > 1
+    }
     assert cut.keys() == recurring != whole.keys()
-    assert all([t for t, _ in entries] == [t for t, _ in whole[source][:2]] for source, entries in cut.items())
+    assert all(
+        [t for t, _ in entries] == [t for t, _ in whole[source][:2]] for source, entries in cut.items()
+    )
 
 
 def test_no_pair_changes_a_literal_or_a_lone_number():
     words = Vocabulary(["", "/usr/bin", "/usr/lib", "2015", "2016", "month", "october", "10"])
-    pairs = [([1], [1]), ([1], [2]), ([5], [2]), ([3], [3]), ([3], [4]), ([3], [4]), ([7, 5], [6]), ([7, 5], [6])]
+    pairs = [
+        ([1], [1]),
+        ([1], [2]),
+        ([5], [2]),
+        ([3], [3]),
+        ([3], [4]),
+        ([3], [4]),
+        ([7, 5], [6]),
+        ([7, 5], [6]),
+    ]
     sides = (Sentences.from_lists(side) for side in zip(*pairs, strict=True))
     links = Links.from_lists([[(i, 0) for i in range(len(source))] for source, _ in pairs])
     counts = count(ParallelCorpus(*sides, np.array([0, len(pairs)])), links, len(words))

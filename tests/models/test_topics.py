@@ -19,7 +19,9 @@ def documents():
 
 @pytest.fixture(scope="module")
 def model(documents):
-    return train_topics(documents, content_words(documents, letters(33), "xx", 3), TopicSettings(topics=3), seed=1)
+    return train_topics(
+        documents, content_words(documents, letters(33), "xx", 3), TopicSettings(topics=3), seed=1
+    )
 
 
 def test_without_a_stop_list_widespread_and_rare_words_carry_no_topic(model):
@@ -32,7 +34,9 @@ def test_stop_words_and_signs_carry_no_topic():
 
 
 def test_planted_topics_are_inferred_for_unseen_documents(model):
-    unseen = [model.infer(np.array([EVERYWHERE, *range(first, first + 6)], np.uint32)) for first in (2, 12, 22)]
+    unseen = [
+        model.infer(np.array([EVERYWHERE, *range(first, first + 6)], np.uint32)) for first in (2, 12, 22)
+    ]
     assert {int(document.distribution.argmax()) for document in unseen} == {0, 1, 2}
     for document in unseen:
         assert document.distribution.max() > 0.9
@@ -45,5 +49,7 @@ def test_a_document_without_content_is_neutral(model, words):
 
 
 def test_training_repeats(documents, model):
-    again = train_topics(documents, content_words(documents, letters(33), "xx", 3), TopicSettings(topics=3), seed=1)
+    again = train_topics(
+        documents, content_words(documents, letters(33), "xx", 3), TopicSettings(topics=3), seed=1
+    )
     assert np.array_equal(again.counts, model.counts)

@@ -45,7 +45,9 @@ class Oracle:
         self.table = read_table(folder.part("phrases").load(PhraseTable))
         self.lm = kenlm.Model(str(folder.part("lm").path(BINARY_FILE)))
         self.maxent = folder.part(system.reordering).load(ReorderingModel)
-        self.scorer = system.embeddings and Scorer(TbraeParameters.from_arrays(folder.part(system.embeddings).arrays()))
+        self.scorer = system.embeddings and Scorer(
+            TbraeParameters.from_arrays(folder.part(system.embeddings).arrays())
+        )
         self.codec = codec
 
     def translations(self, document, span_limit=0):
@@ -64,11 +66,19 @@ class Oracle:
                 odds = self._log_odds(left, right, is_prefix, tokens, topics)
                 values["reordering"] -= math.log1p(math.exp(-odds if inverted else odds))
                 if inverted:
-                    _add_orientation(values, right.leaves[-1], "after", "swapped", right.leaves[-1].begin == right.begin)
-                    _add_orientation(values, left.leaves[0], "before", "swapped", left.leaves[0].end == left.end)
+                    _add_orientation(
+                        values, right.leaves[-1], "after", "swapped", right.leaves[-1].begin == right.begin
+                    )
+                    _add_orientation(
+                        values, left.leaves[0], "before", "swapped", left.leaves[0].end == left.end
+                    )
                 else:
-                    _add_orientation(values, left.leaves[-1], "after", "monotone", left.leaves[-1].end == left.end)
-                    _add_orientation(values, right.leaves[0], "before", "monotone", right.leaves[0].begin == right.begin)
+                    _add_orientation(
+                        values, left.leaves[-1], "after", "monotone", left.leaves[-1].end == left.end
+                    )
+                    _add_orientation(
+                        values, right.leaves[0], "before", "monotone", right.leaves[0].begin == right.begin
+                    )
             yield tuple(words), values
 
     def _derivations(self, tokens, span_limit):
@@ -88,7 +98,9 @@ class Oracle:
                 if split == 0:
                     yield from blocks(0, end)
                 else:
-                    yield from (_merged(*pair, False, True) for pair in product(prefixes(split), blocks(split, end)))
+                    yield from (
+                        _merged(*pair, False, True) for pair in product(prefixes(split), blocks(split, end))
+                    )
 
         return prefixes(len(tokens)) if span_limit else blocks(0, len(tokens))
 
@@ -98,7 +110,9 @@ class Oracle:
             values |= dict(zip(_COSTS, -(leaf.option["costs"] / COSTS_PER_NAT), strict=True))
             values["rarity"] = 1 / leaf.option["count"]
             if self.scorer:
-                source = self.scorer.source_halves(tokens["word"].copy(), [leaf.begin], [leaf.end - leaf.begin])
+                source = self.scorer.source_halves(
+                    tokens["word"].copy(), [leaf.begin], [leaf.end - leaf.begin]
+                )
                 target = self.scorer.target_halves(np.array(leaf.words, np.uint32), [0], [len(leaf.words)])
                 cosines = self.scorer.cosines(source, target, topics)[0]
                 values["source_cosine"], values["target_cosine"] = map(float, cosines)
@@ -124,10 +138,14 @@ class Oracle:
 
 def _merged(left, right, inverted, is_prefix):
     leaves = right.leaves + left.leaves if inverted else left.leaves + right.leaves
-    return Block(left.begin, right.end, leaves, (*left.merges, *right.merges, (left, right, inverted, is_prefix)))
+    return Block(
+        left.begin, right.end, leaves, (*left.merges, *right.merges, (left, right, inverted, is_prefix))
+    )
 
 
 def _add_orientation(values, leaf, side, if_touching, touches):
     if leaf.option is not None:
         name = if_touching if touches else "apart"
-        values[f"{name}_{side}"] -= leaf.option["orientation"][int(side == "after"), _ORIENTATIONS.index(name)] / 16
+        values[f"{name}_{side}"] -= (
+            leaf.option["orientation"][int(side == "after"), _ORIENTATIONS.index(name)] / 16
+        )

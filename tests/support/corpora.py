@@ -8,7 +8,13 @@ from topicbtg.data.corpus import ParallelCorpus, Sentences
 from topicbtg.data.vocabulary import Vocabulary
 from topicbtg.models.links import Links
 
-QUICK = {"tbrae.min_steps": 5, "tbrae.max_steps": 5, "topics.topics": 3, "topics.sweeps": 25, "alignment.chains": 1}
+QUICK = {
+    "tbrae.min_steps": 5,
+    "tbrae.max_steps": 5,
+    "topics.topics": 3,
+    "topics.sweeps": 25,
+    "alignment.chains": 1,
+}
 """Training settings for tests that need a whole model and not a good one."""
 
 
@@ -22,12 +28,16 @@ def random_aligned(seed, sentences=30, words=5, longest=7):
         n, m = len(source[-1]), len(target[-1])
         near = {(i, min(i, m - 1)) for i in range(n) if rng.random() < 0.6}
         links.append(sorted(near | {(rng.randrange(n), rng.randrange(m)) for _ in range(rng.randint(0, 2))}))
-    corpus = ParallelCorpus(Sentences.from_lists(source), Sentences.from_lists(target), np.array([0, sentences]))
+    corpus = ParallelCorpus(
+        Sentences.from_lists(source), Sentences.from_lists(target), np.array([0, sentences])
+    )
     return corpus, Links.from_lists(links), list(zip(source, target, links, strict=True))
 
 
 def letters(size):
-    return Vocabulary(["", *(f"w{chr(ord('a') + number % 26) * (1 + number // 26)}" for number in range(size - 1))])
+    return Vocabulary(
+        ["", *(f"w{chr(ord('a') + number % 26) * (1 + number // 26)}" for number in range(size - 1))]
+    )
 
 
 def write_lines(path, lines):

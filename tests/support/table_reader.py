@@ -10,7 +10,8 @@ def read_table(table):
         options = table.options[nodes["options"][node] : nodes["options"][node + 1]]
         if len(options):
             entries[phrase] = [
-                (tuple(table.target_text[option["target"] :][: option["length"]].tolist()), option) for option in options
+                (tuple(table.target_text[option["target"] :][: option["length"]].tolist()), option)
+                for option in options
             ]
         children = range(nodes["children"][node], nodes["children"][node + 1])
         waiting += [((*phrase, int(nodes["word"][child])), child) for child in children]

@@ -38,7 +38,7 @@ class LanguageModel : public Feature<LanguageModel> {
     }
     sum.Add(slot_, model_->Score(words, phrase.length, chart_state));
     state.fragment = joins_.Intern(chart_state, estimate);
-    sum.Estimate(slot_, chart_state.left.length ? estimate : 0);
+    sum.Estimate(chart_state.left.length ? slot_.weight * estimate : 0);
   }
 
   void Start(State& state) {
@@ -55,7 +55,7 @@ class LanguageModel : public Feature<LanguageModel> {
     const LmJoins::Scores scores =
         joins_.Join((inverted ? right : left).fragment, (inverted ? left : right).fragment, out.fragment);
     sum.Add(slot_, scores.exact);
-    sum.Estimate(slot_, scores.estimate);
+    sum.Estimate(slot_.weight * scores.estimate);
   }
 
   template <class Sum>

@@ -1,0 +1,201 @@
+# The CKY loop over BTG's lexical, straight and inverted rules, in three passes:
+#
+#   1. Fill the chart with one hypothesis a list.
+#   2. From the goal down, give each list its slack: how far the best derivation through it falls short.
+#   3. Fill the chart again by cube pruning, with beams and thresholds that shrink as the slack grows.
+#
+# Most spans lie on no good derivation, so the last pass skips them and spends its beam where it counts.
+cimport cython
+from libc.math cimport INFINITY, expf
+
+cdef enum:
+    POPS_PER_HYPOTHESIS = 3
+    FIRST_PASS_OPTIONS = 2
+
+
+# decoder/search.py explains these.
+cdef struct Limits:
+    uint32_t beam
+    float threshold
+    float narrowing
+    float inner
+    int span_limit
+    bint walls
+    bint normal_form
+
+
+cdef struct Node:
+    Range hypotheses
+    float slack
+
+
+cdef struct Cell:
+    Node units  # phrases and inversions
+    Node all  # those, and straight merges
+
+
+cdef inline bint is_empty(const Node* node) noexcept nogil:
+    return node.hypotheses.begin == node.hypotheses.end
+
+
+@cython.final
+cdef class Parser:
+    cdef Chart* chart
+    cdef Limits limits
+    cdef int length, widest
+    cdef vector[Cell] cells
+    cdef vector[Node] prefixes
+    cdef vector[int] clause_starts  # by end: a span that begins earlier holds a wall
+
+    def __cinit__(self, Limits limits):
+        self.limits = limits
+        if not limits.span_limit:
+            # The whole sentence must then be one cell, which either restriction could leave empty.
+            self.limits.walls = self.limits.normal_form = False
+
+    cdef int64_t parse(self, Sentence sentence) except -1 nogil:
+        """Returns the goal hypothesis."""
+        self.reset(sentence)
+        if self.limits.threshold < INFINITY:
+            self.fill_chart(True)
+            self.measure_slack()
+        self.fill_chart(False)
+        if is_empty(&self.prefixes[self.length]):
+            raise ValueError("the model gives scores that are not numbers")
+        self.chart.Open(self.limits.threshold)
+        self.chart.AddEnds(self.prefixes[self.length].hypotheses)
+        return self.chart.Best(self.chart.Close(1)).edge
+
+    cdef int reset(self, Sentence sentence) except -1 nogil:
+        cdef Cell blank
+        cdef int end
+        blank.all.hypotheses.begin = blank.all.hypotheses.end = 0
+        blank.all.slack = INFINITY if self.limits.threshold < INFINITY else 0
+        blank.units = blank.all
+        self.length = sentence.length
+        self.widest = min(self.limits.span_limit, self.length) if self.limits.span_limit else self.length
+        self.cells.assign(self.length * self.widest, blank)
+        self.prefixes.assign(self.length + 1, blank.all)
+        self.clause_starts.assign(self.length + 1, 0)
+        for end in range(1, self.length + 1):
+            self.clause_starts[end] = (
+                end if self.limits.walls and sentence.tokens[end - 1].is_wall else self.clause_starts[end - 1]
+            )
+        self.chart.Open(0)
+        self.chart.AddStart()
+        self.prefixes[0].hypotheses = self.chart.Close(1)
+        return 0
+
+    cdef inline Cell* cell(self, int begin, int end) noexcept nogil:
+        return &self.cells[(end - 1) * self.widest + end - begin - 1]
+
+    cdef inline int first_begin(self, int end) noexcept nogil:
+        return max(end - self.widest, 0)
+
+    cdef inline Node* left_child(self, int begin, int split, Rule rule) noexcept nogil:
+        return &self.prefixes[split] if rule == kPrefix else &self.cell(begin, split).all
+
+    cdef inline Node* right_child(self, int split, int end, Rule rule) noexcept nogil:
+        """In normal form a run of straight merges branches only to the left."""
+        cdef Cell* cell = self.cell(split, end)
+        return &cell.units if self.limits.normal_form and rule != kInverted else &cell.all
+
+    cdef inline int first_split(self, int begin, int end, Rule rule) noexcept nogil:
+        if rule == kPrefix:
+            return self.first_begin(end)
+        return begin + 1 if begin >= self.clause_starts[end] else end
+
+    cdef int fill_chart(self, bint greedy) except -1 nogil:
+        cdef int begin, end
+        cdef Cell* cell
+        for end in range(1, self.length + 1):
+            for begin in range(end - 1, self.first_begin(end) - 1, -1):
+                if begin < self.clause_starts[end] and end - begin > self.chart.options.Longest(begin):
+                    continue
+                cell = self.cell(begin, end)
+                self.fill(&cell.units, begin, end, kInverted, greedy)
+                if self.first_split(begin, end, kStraight) < end:
+                    self.fill(&cell.all, begin, end, kStraight, greedy)
+                else:
+                    cell.all.hypotheses = cell.units.hypotheses
+            if self.limits.span_limit or end == self.length:
+                self.fill(&self.prefixes[end], 0, end, kPrefix, greedy)
+        return 0
+
+    cdef int fill(self, Node* node, int begin, int end, Rule rule, bint greedy) except -1 nogil:
+        cdef Chart* chart = self.chart
+        cdef uint32_t beam = 1
+        cdef Candidate best
+        cdef int split
+        if greedy:
+            chart.Open(INFINITY)
+        elif node.slack < self.limits.threshold:
+            chart.Open(self.limits.threshold - node.slack)
+            beam += <uint32_t>((self.limits.beam - 1) * expf(-node.slack / self.limits.narrowing) * (1 if rule == kPrefix else self.limits.inner))
+        else:
+            node.hypotheses.end = node.hypotheses.begin
+            return 0
+
+        if rule == kInverted:
+            chart.AddLeaves(begin, end, FIRST_PASS_OPTIONS if greedy else max(beam, FIRST_PASS_OPTIONS))
+        elif rule == kStraight:
+            chart.AddList(self.cell(begin, end).units.hypotheses)
+        for split in range(end - 1, self.first_split(begin, end, rule) - 1, -1):
+            chart.AddGrid(
+                self.left_child(begin, split, rule).hypotheses, self.right_child(split, end, rule).hypotheses,
+                begin, split, end, rule,
+            )
+        if beam > 1:
+            self.prune_cubes(beam)
+        elif chart.HasCandidate():
+            chart.Pop(best)
+        node.hypotheses = chart.Close(beam)
+        return 0
+
+    cdef inline int prune_cubes(self, uint32_t beam) except -1 nogil:
+        """Many splits give the same string, so only a new state counts against the beam."""
+        cdef Chart* chart = self.chart
+        cdef Candidate best
+        cdef uint32_t states = 0
+        cdef uint64_t pops = 0
+        while states < beam and pops < POPS_PER_HYPOTHESIS * <uint64_t>beam and chart.HasCandidate():
+            states += chart.Pop(best)
+            pops += 1
+            # Each combination has one predecessor, so none is queued twice.
+            chart.Push(best.grid, best.row, best.column + 1)
+            if best.column == 0:
+                chart.Push(best.grid, best.row + 1, 0)
+        return 0
+
+    cdef int measure_slack(self) except -1 nogil:
+        cdef int begin, end
+        cdef Cell* cell
+        self.prefixes[self.length].slack = 0
+        for end in range(self.length, 0, -1):
+            self.pass_slack_down(&self.prefixes[end], 0, end, kPrefix)
+            for begin in range(self.first_begin(end), end):
+                cell = self.cell(begin, end)
+                self.pass_slack_down(&cell.all, begin, end, kStraight)
+                if not is_empty(&cell.units):
+                    cell.units.slack = min(cell.units.slack, cell.all.slack + (self.best(&cell.all) - self.best(&cell.units)))
+                self.pass_slack_down(&cell.units, begin, end, kInverted)
+        return 0
+
+    cdef inline float best(self, const Node* node) noexcept nogil:
+        return self.chart.Best(node.hypotheses).score
+
+    cdef int pass_slack_down(self, const Node* node, int begin, int end, Rule rule) except -1 nogil:
+        cdef Node* left
+        cdef Node* right
+        cdef float shortfall
+        cdef int split
+        if is_empty(node) or not node.slack < self.limits.threshold:
+            return 0
+        for split in range(self.first_split(begin, end, rule), end):
+            left, right = self.left_child(begin, split, rule), self.right_child(split, end, rule)
+            if is_empty(left) or is_empty(right):
+                continue
+            shortfall = self.best(node) - self.chart.BestJoin(left.hypotheses, right.hypotheses, begin, split, end, rule)
+            left.slack = min(left.slack, node.slack + max(shortfall, 0))
+            right.slack = min(right.slack, node.slack + max(shortfall, 0))
+        return 0
