@@ -11,7 +11,7 @@ from topicbtg.models.tbrae.network import Embedded, EmbeddedBatch, Network, cosi
 from topicbtg.models.tbrae.settings import TbraeSettings
 
 COSINE_SCALE = 8.0
-"""The weight of each cosine in the `ranking` objective's log-linear model."""
+"""The mean weight of each cosine in the `ranking` objective's log-linear model."""
 
 
 class Objective:
@@ -46,12 +46,17 @@ class Objective:
 
     def _ranking_error(self, batch: Batch, embedded: EmbeddedBatch) -> Tensor:
         """[rows]: the log-loss of choosing each target by the table's log probability plus the cosines."""
+        # Under one fixed sum the cosines grow large errors that cancel, which any other weights would expose.
+        # So each row, and they come in random order, shares the weight out differently.
+        rows = len(batch.present)
+        share = (torch.arange(rows, device=batch.present.device) + 0.5) / rows
+        weights = 2 * COSINE_SCALE * torch.stack([share, 1 - share], dim=1)
 
-        def score(source: Embedded, target: Embedded) -> Tensor:
-            return COSINE_SCALE * cosines(source, target).sum(dim=1)
+        def score(source: Embedded, target: Embedded, weights: Tensor = weights) -> Tensor:
+            return (weights * cosines(source, target)).sum(dim=1)
 
         own = score(embedded.source, embedded.target)
-        rivals = score(embedded.source.select(batch.rival_row), embedded.rivals)
+        rivals = score(embedded.source.select(batch.rival_row), embedded.rivals, weights[batch.rival_row])
         prior = (self.table_weight * batch.log_probability).masked_fill(~batch.present, -torch.inf)
         scores = prior.log_softmax(dim=1) + batch.table(own, rivals)
         normaliser = scores.logsumexp(dim=1)

@@ -40,7 +40,7 @@ class TbraeSettings:
     batch_size: int = 512
     passes: float = 3.0
     """Passes over the phrase pairs, as far as `min_steps` and `max_steps` allow."""
-    min_steps: int = 300
+    min_steps: int = 200
     max_steps: int = 3000
 
     def __post_init__(self) -> None:

@@ -96,12 +96,13 @@ class Paper:
                 semantic = self.margin("target", e, f, bad_f)
                 semantic = semantic + sum(self.margin("source", f, e, wrong) for wrong in [bad_e, *rivals])
             else:
+                share = (row + 0.5) / len(batch.present)
                 table = batch.log_probability[row, : 1 + len(rivals)].double().exp()
-                boost = torch.stack([self.boost(f, option) for option in [e, *rivals]])
+                boost = torch.stack([self.boost(f, option, share) for option in [e, *rivals]])
                 weights = table / table.sum() * boost
                 semantic = -torch.log(weights[0] / weights.sum())
                 semantic = semantic + settings.level_weight * torch.log(weights.sum()) ** 2
-                for noise in self.boost(f, bad_e), self.boost(bad_f, e):
+                for noise in self.boost(f, bad_e, share), self.boost(bad_f, e, share):
                     semantic = semantic - settings.noise_weight * torch.log(boost[0] / (boost[0] + noise))
             errors.append(error + (1 - alpha - beta) * semantic)  # (13)
         total = sum(errors) / len(errors)
@@ -114,8 +115,9 @@ class Paper:
                 )  # (14)
         return total
 
-    def boost(self, f, e):
-        return torch.exp(COSINE_SCALE * self.cosines(f, e).sum())
+    def boost(self, f, e, share):
+        in_source, in_target = self.cosines(f, e)
+        return torch.exp(2 * COSINE_SCALE * (share * in_source + (1 - share) * in_target))
 
 
 def distance(a, b):

@@ -50,6 +50,8 @@ def test_tbrae_learns_a_translation_that_depends_on_the_topic_and_brae_cannot(pl
     brae, tbrae = train(planted, settings)
 
     assert [sense_cosines(tbrae, topics).sum(axis=1).argmax() for topics in TOPICS] == [0, 1, 2]
+    if settings.objective == "ranking":
+        assert all((sense_cosines(tbrae, TOPICS[topic]).argmax(axis=0) == topic).all() for topic in range(3))
     assert len({sense_cosines(brae, topics).sum(axis=1).argmax() for topics in TOPICS}) == 1
     assert tbrae.report["held_out_pairs"] == 18
     assert tbrae.report["accuracy"] == tbrae.report["cosine_accuracy"] == 1
