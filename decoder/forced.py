@@ -39,8 +39,8 @@ def force_decode(
     *,
     executor: Executor,
     advance: Advance = ignore_progress,
-) -> tuple[TrainingPairs, float]:
-    """The pairs that the derivations used, and the share of sentences that could be derived."""
+) -> tuple[TrainingPairs, NDArray[np.uint32], float]:
+    """The pairs that the derivations used, where in the source each was used, and the share of sentences derived."""
     first_pair = offsets_of(counts.source.partners)
     shards = corpus.shards(_SHARD_SENTENCES)
     derive = partial(
@@ -51,7 +51,8 @@ def force_decode(
         derived += shard_derived
         used.append(shard_used)
         advance(1 / len(shards))
-    sentences, sources, targets = np.concatenate(used).T
+    positions, sources, targets = np.concatenate(used).T
+    sentences = np.searchsorted(corpus.source.offsets, positions, side="right") - 1
 
     phrases, groups = np.unique(sources, return_inverse=True)
     candidate_offsets, candidates = _commonest_translations(counts, first_pair, phrases)
@@ -70,7 +71,7 @@ def force_decode(
             candidates["count"] / counts.source.counts[candidates["source"]]
         ).astype(np.float32),
     )
-    return pairs, derived / len(corpus)
+    return pairs, positions.copy(), derived / len(corpus)
 
 
 def _commonest_translations(

@@ -13,9 +13,8 @@ class Sampler:
     def sweep(self, model: int, votes: NDArray[np.uint8] | None = None, weight: float = 0) -> None: ...
 
 def symmetrize(
-    forward: NDArray[np.uint8],
-    backward: NDArray[np.uint8],
-    total: int,
+    votes: NDArray[np.uint16],
+    quorum: int,
     source_lengths: NDArray[np.int64],
     target_lengths: NDArray[np.int64],
 ) -> tuple[NDArray[np.uint16], NDArray[np.int64]]: ...

@@ -20,7 +20,7 @@ cdef extern from "alignment/sampler.hh" namespace "topicbtg" nogil:
 
 
 cdef extern from "alignment/symmetrize.hh" namespace "topicbtg" nogil:
-    void Symmetrize(const uint8_t*, const uint8_t*, int, int, int, vector[Link]&) except +
+    void Symmetrize(const uint16_t*, int, int, int, vector[Link]&) except +
 
 
 cdef class Grid:
@@ -60,9 +60,8 @@ cdef class Sampler:
 
 
 def symmetrize(
-    const uint8_t[::1] forward,
-    const uint8_t[::1] backward,
-    int total,
+    const uint16_t[::1] votes,
+    int quorum,
     const int64_t[::1] source_lengths,
     const int64_t[::1] target_lengths,
 ):
@@ -72,9 +71,7 @@ def symmetrize(
     cdef int64_t sentence, cell = 0
     with nogil:
         for sentence in range(source_lengths.shape[0]):
-            Symmetrize(
-                &forward[cell], &backward[cell], total, source_lengths[sentence], target_lengths[sentence], links
-            )
+            Symmetrize(&votes[cell], quorum, source_lengths[sentence], target_lengths[sentence], links)
             cell += source_lengths[sentence] * target_lengths[sentence]
             ends[sentence + 1] = links.size()
     return copy_out(links.data(), 2 * links.size(), np.uint16).reshape(-1, 2), offsets

@@ -19,10 +19,12 @@ VOTING_SWEEPS = 4
 
 @dataclass(frozen=True)
 class AlignmentSettings:
-    chains: int = 3
+    chains: int = 2
     """Independent samples in each direction, whose link probabilities are averaged."""
     stem_length: int = 5
     """Words that share this many first letters are aligned as one, which pools their inflections."""
+    link_probability: float = 0.3
+    """A link needs this mean probability over the two directions."""
     effort: float = 5000
     """Sweeps of the last model, times the square root of the number of sentences."""
 
@@ -59,5 +61,7 @@ def align(
             ballots: list[NDArray[np.uint8] | None] = list(votes) if voting else [None, None]
             list(executor.map(_alignment.Sampler.sweep, samplers, [model] * 2, ballots, [weight] * 2))
             advance(1 / (settings.chains * len(schedule)))
-    total = weight * settings.chains * VOTING_SWEEPS
-    return Links(*_alignment.symmetrize(votes[0], votes[1], total, source.lengths, target.lengths))
+    # Each direction chooses by the votes of both, which removes most links that only one of them believes in.
+    quorum = round(settings.link_probability * 2 * weight * settings.chains * VOTING_SWEEPS)
+    pooled = votes.sum(axis=0, dtype=np.uint16)
+    return Links(*_alignment.symmetrize(pooled, quorum, source.lengths, target.lengths))

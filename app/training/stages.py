@@ -66,7 +66,7 @@ class Stages:
 
         settings = self.settings.alignment
         return self.store.build(
-            "links", "Word alignment", 1, [self.text, str(self.seed)], asdict(settings), make
+            "links", "Word alignment", 2, [self.text, str(self.seed)], asdict(settings), make
         )
 
     def given_links(self, path: Path, encoding: str) -> Part:
@@ -137,7 +137,7 @@ class Stages:
 
     def forced_pairs(self, links: Part) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
-            pairs, derived_share = force_decode(
+            pairs, positions, derived_share = force_decode(
                 self.corpus,
                 links.load(Links),
                 self._phrase_counts(links),
@@ -145,12 +145,12 @@ class Stages:
                 executor=self.executor,
                 advance=advance,
             )
-            save_arrays(folder, vars(pairs))
+            save_arrays(folder, vars(pairs) | {"positions": positions})
             return {"derived_share": derived_share, "pairs": len(pairs)}
 
         settings = self.settings.forced
         inputs: list[Part | str] = [self.text, links, str(self.settings.phrases.longest)]
-        part = self.store.build("forced", "Forced decoding", 1, inputs, asdict(settings), make)
+        part = self.store.build("forced", "Forced decoding", 2, inputs, asdict(settings), make)
         self._counts = None
         return part
 

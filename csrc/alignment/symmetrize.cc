@@ -6,24 +6,23 @@ namespace {
 constexpr uint8_t kForward = 1, kBackward = 2, kChosen = 4;
 
 // The winner among `count` cells that lie `stride` apart, or -1 for "none".
-int Elect(const uint8_t* votes, int count, int stride, int total) {
-  int best = 0, none = total;
-  for (int i = 0; i < count; ++i) {
-    none -= votes[i * stride];
+int Elect(const uint16_t* votes, int count, int stride, int quorum) {
+  int best = 0;
+  for (int i = 1; i < count; ++i) {
     if (votes[i * stride] > votes[best * stride]) best = i;
   }
-  return votes[best * stride] > none ? best : -1;
+  return votes[best * stride] > quorum ? best : -1;
 }
 
 }  // namespace
 
-void Symmetrize(const uint8_t* forward, const uint8_t* backward, int total, int n, int m, std::vector<Link>& out) {
+void Symmetrize(const uint16_t* votes, int quorum, int n, int m, std::vector<Link>& out) {
   std::vector<uint8_t> cells(n * m), source_linked(n), target_linked(m);
   for (int t = 0; t < m; ++t) {
-    if (const int s = Elect(forward + t, n, m, total); s >= 0) cells[s * m + t] |= kForward;
+    if (const int s = Elect(votes + t, n, m, quorum); s >= 0) cells[s * m + t] |= kForward;
   }
   for (int s = 0; s < n; ++s) {
-    if (const int t = Elect(backward + s * m, m, 1, total); t >= 0) cells[s * m + t] |= kBackward;
+    if (const int t = Elect(votes + s * m, m, 1, quorum); t >= 0) cells[s * m + t] |= kBackward;
   }
 
   std::vector<Link> chosen;

@@ -7,10 +7,9 @@
 
 namespace topicbtg {
 
-// Each target word takes its best source word in `forward`, and each source word its best target word in
-// `backward`, unless "none" has more of the `total` votes. The two choices are joined by grow-diag-final-and.
-// Votes have one row per source word. Links are appended in order.
-void Symmetrize(const uint8_t* forward, const uint8_t* backward, int total, int source_length, int target_length,
-                std::vector<Link>& out);
+// Each target word takes the source word with the most votes, and each source word the target word, if it has
+// more than `quorum`. The two sets of links are joined by grow-diag-final-and and appended in order.
+// `votes` has one row per source word.
+void Symmetrize(const uint16_t* votes, int quorum, int source_length, int target_length, std::vector<Link>& out);
 
 }  // namespace topicbtg

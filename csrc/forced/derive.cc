@@ -142,7 +142,8 @@ int64_t Derive(const AlignedCorpus& corpus, const UnprunedTable& table, const Fo
     ++derived;
     chart.EachMatch(goal, [&](int number) {
       const Match& match = matches[number];
-      if (!match.singleton) out.push_back({static_cast<uint32_t>(s), match.pair->source, match.pair->target});
+      const auto position = static_cast<uint32_t>(corpus.source.offsets[s] + match.begin);
+      if (!match.singleton) out.push_back({position, match.pair->source, match.pair->target});
     });
   }
   return derived;

@@ -23,7 +23,8 @@ struct ForcedSettings {
 };
 
 struct UsedPair {
-  uint32_t sentence, source, target;  // n-gram numbers
+  uint32_t position;        // of the source phrase in the corpus
+  uint32_t source, target;  // n-gram numbers
 };
 
 // Appends the pairs of each derivation, less those seen in no other sentence. Returns how many were derived.

@@ -60,7 +60,7 @@ def test_each_derivation_is_the_best_under_the_other_sentences_counts(seed):
     ]
     with ThreadPoolExecutor(1) as executor:
         counts = count_phrases(corpus, links, (5, 5), 2, executor=executor)
-        pairs, share = force_decode(corpus, links, counts, UNPRUNED, executor=executor)
+        pairs, _, share = force_decode(corpus, links, counts, UNPRUNED, executor=executor)
     lookup = counts.pairs["target"].copy(), offsets_of(counts.source.partners)
     derivable = 0
     for sentence, (source, target, _) in enumerate(rows):

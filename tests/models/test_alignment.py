@@ -42,15 +42,15 @@ def test_a_planted_alignment_is_found_whatever_the_threads():
 
 
 def test_grow_diag_final_and():
-    both = [(0, 0), (2, 3)]
-    # (1, 1) grows diagonally and (2, 4) sideways. (4, 6) joins two free words. (0, 7) touches nothing and its
-    # source word is taken.
-    forward, backward = [*both, (1, 1), (2, 4), (0, 7)], [*both, (4, 6)]
-    votes = np.zeros((2, 5, 8), np.uint8)
-    for direction, links in enumerate((forward, backward)):
-        votes[direction][tuple(zip(*links, strict=True))] = 9
-    links, _ = _alignment.symmetrize(votes[0].ravel(), votes[1].ravel(), 10, np.array([5]), np.array([8]))
-    assert links.tolist() == [[0, 0], [1, 1], [2, 3], [2, 4], [4, 6]]
+    votes = np.zeros((4, 8), np.uint16)
+    # Both words choose these.
+    votes[0, 0] = votes[2, 3] = 9
+    # One word chooses each of these. The first two touch a link, and the third touches none.
+    votes[1, 0] = votes[2, 4] = votes[0, 7] = 7
+    # These two are too weak.
+    votes[1, 1] = votes[3, 6] = 3
+    links, _ = _alignment.symmetrize(votes.ravel(), 3, np.array([4]), np.array([8]))
+    assert links.tolist() == [[0, 0], [1, 0], [2, 3], [2, 4]]
 
 
 @pytest.mark.parametrize(
