@@ -65,9 +65,12 @@ class LoadedSystem:
         with self.naming_damage():
             return Decoder(self._arrays, weights, pruning)
 
-    def codec(self, pretokenized: bool = False) -> TextCodec:
+    def codec(self, pretokenized: bool = False, unknown: str | None = None) -> TextCodec:
+        system = self.system
         with self.naming_damage():
-            return TextCodec(self.folder, self.system.topics, pretokenized)
+            return TextCodec(
+                self.folder, system.topics, pretokenized, system.rewrites_source, unknown or system.unknown
+            )
 
     @contextmanager
     def naming_damage(self) -> Iterator[None]:
@@ -89,6 +92,7 @@ class LoadedSystem:
             | {"path": np.frombuffer(os.fsencode(self._lm_path), np.uint8)},
             "reordering": folder.part(self.system.reordering).arrays(),
         }
+        groups |= {name: folder.part(name).arrays() for name in self.system.extra_parts}
         if self.system.embeddings:
             model = TbraeParameters.from_arrays(folder.part(self.system.embeddings).arrays())
             groups["embeddings"] = {

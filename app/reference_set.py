@@ -14,6 +14,7 @@ from topicbtg.data.documents import starts_or_blocks
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text_files import read_lines
+from topicbtg.data.windows import require_window
 from topicbtg.decoder.search import Candidates, Decoder
 from topicbtg.options import PathLike, path_list
 from topicbtg.text_codec import TextCodec
@@ -27,6 +28,7 @@ class ReferenceText:
     source: list[str]
     references: list[list[str]]
     document_starts: list[int]
+    window: int | None = None
 
 
 def read_reference_text(
@@ -35,17 +37,21 @@ def read_reference_text(
     docs: PathLike | None,
     encoding: str,
     reporter: Reporter,
+    window: int | None = None,
 ) -> ReferenceText:
+    require_window(window, docs is not None)
     paths = [Path(source), *path_list(references)]
     if len(paths) < 2:
         raise InputError("Give at least one --reference.")
     texts = [list(read_lines(path, encoding)) for path in paths]
     counts = {str(path): len(lines) for path, lines in zip(paths, texts, strict=True)}
-    starts = starts_or_blocks(None if docs is None else Path(docs), counts, encoding, reporter)
+    starts = starts_or_blocks(
+        None if docs is None else Path(docs), counts, encoding, Reporter() if window else reporter
+    )
     for path, lines in zip(paths, texts, strict=True):
         if not any(map(str.strip, lines)):
             raise InputError(f"{path} has no text. Give some hundreds of sentences and their translations.")
-    return ReferenceText(texts[0], texts[1:], starts)
+    return ReferenceText(texts[0], texts[1:], [0] if window else starts, window)
 
 
 class ReferenceSet:
@@ -54,8 +60,12 @@ class ReferenceSet:
     def __init__(self, codec: TextCodec, text: ReferenceText) -> None:
         self._codec = codec
         self._bleu = ReferenceBleu(text.references, lowercase=True)
-        spans = list(pairwise([*text.document_starts, len(text.source)]))
-        self.documents = [codec.encode(text.source[start:end]) for start, end in spans]
+        self.documents = [
+            document
+            for start, end in pairwise([*text.document_starts, len(text.source)])
+            for document in codec.encode_windows(text.source[start:end], text.window)
+        ]
+        spans = pairwise(offsets_of([len(document.encoded) for document in self.documents]).tolist())
         self.reference_ids: list[list[NDArray[np.uint32]]] = []
         tokenizer = codec.target_tokenizer
         for document, (start, end) in zip(self.documents, spans, strict=True):

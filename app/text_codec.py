@@ -1,21 +1,30 @@
 """The decoder's edge: from a document's lines to its ids, and from translated ids back to text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from topicbtg.data.casing import Recaser
+from topicbtg.data.corpus import offsets_of
 from topicbtg.data.detokenizer import Detokenizer
+from topicbtg.data.errors import InputError
+from topicbtg.data.literals import is_literal
+from topicbtg.data.myriads import convert_myriads
+from topicbtg.data.unknown_words import is_written_in_latin, romanized, split_unknown
 from topicbtg.data.vocabulary import UNKNOWN
+from topicbtg.data.windows import windows
 from topicbtg.decoder.document import LONGEST_SENTENCE, TOKEN, Document
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models import _lm
 from topicbtg.models.language_model import BINARY_FILE, spell
-from topicbtg.models.topics import TopicModel
+from topicbtg.models.topics import DocumentTopics, TopicModel
 
+UNKNOWN_POLICIES = ("copy", "romanize", "drop")
 _WALLS = (",", ".", ";", ":", "?", "!", "。", "，", "；", "：", "？", "！")
+_SCRIPT_SAMPLE = 200
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,17 @@ class SourceDocument:
 
 
 class TextCodec:
-    def __init__(self, folder: ModelFolder, topics_part: str, pretokenized: bool = False) -> None:
+    def __init__(
+        self,
+        folder: ModelFolder,
+        topics_part: str,
+        pretokenized: bool = False,
+        rewrites_source: bool = False,
+        unknown: str = "copy",
+    ) -> None:
+        """With `rewrites_source`, unknown words are cut into known parts and Chinese amounts are converted."""
+        if unknown not in UNKNOWN_POLICIES:
+            raise InputError(f"--unknown is {unknown!r}; use {', '.join(UNKNOWN_POLICIES)}.")
         self.source_tokenizer, self.target_tokenizer = folder.tokenizers(pretokenized)
         self.source_vocabulary, self.target_vocabulary = folder.vocabularies()
         self.topic_model = folder.part(topics_part).load(TopicModel)
@@ -38,34 +57,32 @@ class TextCodec:
         self._is_wall = np.zeros(len(self.source_vocabulary), bool)
         self._is_wall[self.source_vocabulary.encode(_WALLS)] = True
         self._is_wall[UNKNOWN] = False
+        self._rewrites_source = rewrites_source and not self.source_tokenizer.pretokenized
+        self._converts_myriads = (folder.source_language, folder.target_language) == ("zh", "en")
+        self._drops = unknown == "drop"
+        self._romanizes = unknown == "romanize" and is_written_in_latin(
+            self.target_vocabulary.words[:_SCRIPT_SAMPLE]
+        )
         forms = dict(zip(self.target_vocabulary.words, folder.words("cased_vocabulary"), strict=True))
-        self._recaser = Recaser(folder.target_language, forms)
+        pairs = folder.words("case_pairs") if "case_pairs.npy" in folder.part("text").files else []
+        self._recaser = Recaser(folder.target_language, forms, pairs)
         self._detokenizer = Detokenizer(folder.target_language)
 
     def encode(self, lines: Sequence[str]) -> SourceDocument:
-        tokenizer = self.source_tokenizer
-        surface = [tokenizer.tokenize(line) for line in lines]
-        folded = [tokenizer.fold(tokens) for tokens in surface]
-        sentence_offsets, line_offsets = [0], [0]
-        for line in surface:
-            first = sentence_offsets[-1]
-            for start, end in tokenizer.split_sentences(line):
-                sentence_offsets += range(first + start + LONGEST_SENTENCE, first + end, LONGEST_SENTENCE)
-                sentence_offsets.append(first + end)
-            line_offsets.append(len(sentence_offsets) - 1)
+        surface, folded, ids = self._tokenize(lines)
+        return self._document(surface, folded, ids, self.topic_model.infer(ids))
 
-        words = list(chain.from_iterable(folded))
-        ids = self.source_vocabulary.encode(words)
-        topics = self.topic_model.infer(ids)
-        tokens = np.zeros(len(ids), TOKEN)
-        tokens["word"], tokens["topic"], tokens["is_wall"] = ids, topics.word_topics, self._is_wall[ids]
-        copied = np.flatnonzero(self._untranslatable[ids])
-        copies = [words[position] for position in copied.tolist()]
-        new_ids: dict[str, int] = {}
-        tokens["copy"][copied] = [self.target_id(word, new_ids) for word in copies]
-        tokens["copy_in_lm"][copied] = [self._lm.index(spell(word)) for word in copies]
-        offsets = np.array(sentence_offsets, np.int64), np.array(line_offsets, np.int64)
-        return SourceDocument(Document(tokens, *offsets, topics.distribution), surface, folded, list(new_ids))
+    def encode_windows(self, lines: Sequence[str], reach: int | None) -> Iterator[SourceDocument]:
+        """The lines as short documents that take their topics from their neighbours; without a reach, as one."""
+        if reach is None:
+            yield self.encode(lines)
+            return
+        surface, folded, ids = self._tokenize(lines)
+        starts = offsets_of([len(line) for line in folded])
+        for run, window in windows(len(lines), reach):
+            first, last, part = starts[run.start], starts[run.stop], slice(run.start, run.stop)
+            topics = self.topic_model.infer_part(ids, starts, run, window)
+            yield self._document(surface[part], folded[part], ids[first:last], topics)
 
     def target_id(self, word: str, new_ids: dict[str, int]) -> int:
         vocabulary = self.target_vocabulary
@@ -77,8 +94,71 @@ class TextCodec:
         return [known[word] if word < size else document.new_words[word - size] for word in ids]
 
     def text(self, document: SourceDocument, line: int, words: list[str]) -> str:
+        if self._drops:
+            known = self.target_vocabulary.ids
+            words = [word for word in words if word in known or not word[0].isalpha() or is_literal(word)]
+        if self._romanizes and not all(map(str.isascii, words)):
+            words = [word if word.isascii() else romanized(word) for word in words]
         if self.target_tokenizer.pretokenized:
             return " ".join(words)
         return self._detokenizer.detokenize(
             self._recaser.restore(words, document.surface[line], document.folded[line])
         )
+
+    def _tokenize(self, lines: Sequence[str]) -> tuple[list[list[str]], list[list[str]], NDArray[np.uint32]]:
+        tokenizer = self.source_tokenizer
+        surface = [tokenizer.tokenize(line) for line in lines]
+        if self._rewrites_source and self._converts_myriads:
+            for number, line in enumerate(lines):
+                if "万" in line or "亿" in line:
+                    surface[number] = convert_myriads(surface[number])
+        folded = [tokenizer.fold(tokens) for tokens in surface]
+        ids = self.source_vocabulary.encode(chain.from_iterable(folded))
+        if self._rewrites_source and self._split_unknown(surface, folded, ids):
+            ids = self.source_vocabulary.encode(chain.from_iterable(folded))
+        return surface, folded, ids
+
+    def _split_unknown(
+        self, surface: list[list[str]], folded: list[list[str]], ids: NDArray[np.uint32]
+    ) -> bool:
+        """Changes the lines in place, and says whether it did."""
+
+        def rank(part: str) -> int:
+            word = self.source_vocabulary.ids.get(part, UNKNOWN)
+            return 0 if self._untranslatable[word] else word
+
+        starts = offsets_of([len(line) for line in folded])
+        positions = np.flatnonzero(self._untranslatable[ids])[::-1]
+        lines = np.searchsorted(starts, positions, side="right") - 1
+        changed = False
+        for line, at in zip(lines.tolist(), (positions - starts[lines]).tolist(), strict=True):
+            if len(parts := split_unknown(folded[line][at], rank)) > 1:
+                surface[line][at : at + 1] = folded[line][at : at + 1] = parts
+                changed = True
+        return changed
+
+    def _document(
+        self,
+        surface: list[list[str]],
+        folded: list[list[str]],
+        ids: NDArray[np.uint32],
+        topics: DocumentTopics,
+    ) -> SourceDocument:
+        sentence_offsets, line_offsets = [0], [0]
+        for line in surface:
+            first = sentence_offsets[-1]
+            for start, end in self.source_tokenizer.split_sentences(line):
+                sentence_offsets += range(first + start + LONGEST_SENTENCE, first + end, LONGEST_SENTENCE)
+                sentence_offsets.append(first + end)
+            line_offsets.append(len(sentence_offsets) - 1)
+
+        words = list(chain.from_iterable(folded))
+        tokens = np.zeros(len(ids), TOKEN)
+        tokens["word"], tokens["topic"], tokens["is_wall"] = ids, topics.word_topics, self._is_wall[ids]
+        copied = np.flatnonzero(self._untranslatable[ids])
+        copies = [words[position] for position in copied.tolist()]
+        new_ids: dict[str, int] = {}
+        tokens["copy"][copied] = [self.target_id(word, new_ids) for word in copies]
+        tokens["copy_in_lm"][copied] = [self._lm.index(spell(word)) for word in copies]
+        offsets = np.array(sentence_offsets, np.int64), np.array(line_offsets, np.int64)
+        return SourceDocument(Document(tokens, *offsets, topics.distribution), surface, folded, list(new_ids))

@@ -34,6 +34,7 @@ def tune(
     source: PathLike,
     references: PathLike | Sequence[PathLike],
     docs: PathLike | None = None,
+    window: int | None = None,
     system: str = DEFAULT_SYSTEM,
     optimizer: str = "mert",
     runs: int = 1,
@@ -63,7 +64,7 @@ def tune(
         raise ModelError(
             f"{path.parent} cannot be written: {error.strerror}. Tune a copy of the model."
         ) from None
-    text = read_reference_text(source, references, docs, encoding, reporter)
+    text = read_reference_text(source, references, docs, encoding, reporter, window)
     with loaded.naming_damage():
         tuning_set = ReferenceSet(loaded.codec(pretokenized), text)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from topicbtg.data.characters import is_unspaced, narrow_alphanumerics, usual_characters
 from topicbtg.data.languages import DOTLESS_I, WRITTEN_WITHOUT_SPACES, base_language
@@ -10,7 +11,7 @@ from topicbtg.data.literals import is_literal
 
 _STOPS = frozenset(".!?")
 # After these folded tokens a capital says nothing of the word itself.
-_BEFORE_CAPITALS = _STOPS | frozenset(":\"'([«¿¡•*-–—…") | {"..."}
+BEFORE_CAPITALS = _STOPS | frozenset(":\"'([«¿¡•*-–—…") | {"..."}
 # Short words are often spelt alike by chance: French "On" and English "on", "IT" and "it".
 _SHORT_WORD = 3
 
@@ -36,8 +37,8 @@ def count_cases(sentences: Iterable[tuple[list[str], list[str]]]) -> CaseCounts:
             counts.initial.update(pairs)
             continue
         starts = [0]
-        if not _BEFORE_CAPITALS.isdisjoint(folded[:-1]):
-            starts += [index for index, word in enumerate(folded[:-1], 1) if word in _BEFORE_CAPITALS]
+        if not BEFORE_CAPITALS.isdisjoint(folded[:-1]):
+            starts += [index for index, word in enumerate(folded[:-1], 1) if word in BEFORE_CAPITALS]
         for start in reversed(starts):
             counts.initial[pairs.pop(start)] += 1
         counts.inside.update(pairs)
@@ -76,13 +77,21 @@ def _commonest(counts: Counter[tuple[str, str]]) -> dict[str, str]:
 class Recaser:
     """Gives case to folded target words, from the source sentence first and from `usual_forms` second."""
 
-    def __init__(self, language: str, forms: Mapping[str, str]) -> None:
+    def __init__(self, language: str, forms: Mapping[str, str], pairs: Iterable[str] = ()) -> None:
+        """`pairs` are two words, such as `New York`, whose case together overrules their usual forms."""
         self._language = base_language(language)
         self._forms = forms
+        self._pairs = {pair.lower(): pair for pair in pairs}
 
     def restore(self, words: list[str], source_surface: list[str], source_folded: list[str]) -> list[str]:
         """One cased token for each word of one sentence's translation."""
         cased = [self._forms.get(word) or word for word in words]
+        for index, pair in enumerate(map(self._pairs.get, map(" ".join, pairwise(words)))):
+            if pair:
+                for at, form in enumerate(pair.split(" "), index):
+                    # A form that is only the usual one must not undo what the pair before has decided.
+                    if form != (self._forms.get(words[at]) or words[at]):
+                        cased[at] = form
         shared = set(words).intersection(source_folded)
         source_places, target_places = _places(source_folded, shared), _places(words, shared)
         for word, sources in source_places.items():

@@ -13,11 +13,17 @@ class System:
     reordering: str = "reordering"
     embeddings: str | None = None
     topics: str = "source-topics"
+    extra_parts: tuple[str, ...] = ()
+    """The features find these parts' arrays as `part.array`."""
+    rewrites_source: bool = False
+    """Cut unknown words into known parts, and convert Chinese amounts."""
+    unknown: str = "copy"
+    """What becomes of a word that stays untranslated, unless the user says otherwise."""
 
     @property
     def parts(self) -> list[str]:
         optional = [self.embeddings] if self.embeddings else []
-        return ["text", "phrases", "lm", self.topics, self.reordering, *optional]
+        return ["text", "phrases", "lm", self.topics, self.reordering, *optional, *self.extra_parts]
 
 
 _BASELINE = {
@@ -33,26 +39,27 @@ _BASELINE = {
 }
 _SOURCE_COSINE = {"source_cosine": 0.3}
 _TARGET_COSINE = {"target_cosine": 0.3}
+# Under the default objective the cosines are small corrections to the table, so they need large weights.
+_RESIDUAL_COSINES = {"source_cosine": 3.5, "target_cosine": 3.5}
 _EMBEDDED = _BASELINE | _SOURCE_COSINE | _TARGET_COSINE
 _FULL = {
-    "direct_smoothed": 0.2,
-    "inverse_smoothed": 0.2,
-    "direct_lexical": 0.1,
-    "inverse_lexical": 0.15,
-    "rarity": -0.1,
+    "direct_smoothed": 0.35,
+    "inverse_smoothed": 0.3,
+    "direct_lexical": 0.16,
+    "inverse_lexical": 0.1,
+    "rarity": -0.2,
     "lm": 1.0,
-    "reordering": 0.3,
-    "monotone_before": 0.15,
-    "swapped_before": 0.15,
-    "apart_before": 0.15,
-    "monotone_after": 0.15,
-    "swapped_after": 0.15,
-    "apart_after": 0.15,
-    "words": 1.0,
-    "phrases": 0.2,
-    "copied": -2.0,
-    **_SOURCE_COSINE,
-    **_TARGET_COSINE,
+    "reordering": 2.0,
+    "monotone_before": 0.6,
+    "swapped_before": 0.25,
+    "apart_before": 0.25,
+    "monotone_after": 0.5,
+    "swapped_after": 0.25,
+    "apart_after": 0.2,
+    "words": 1.1,
+    "phrases": 0.3,
+    "copied": -1.0,
+    **_RESIDUAL_COSINES,
 }
 
 # `experiment` builds the papers' systems, with the papers' settings.
@@ -68,8 +75,15 @@ SYSTEMS = {
     "tbrae-ss": System(_BASELINE | _SOURCE_COSINE, embeddings="tbrae", topics=_PAPER_TOPICS),
     "tbrae-ts": System(_BASELINE | _TARGET_COSINE, embeddings="tbrae", topics=_PAPER_TOPICS),
     "tbrae": System(_EMBEDDED, embeddings="tbrae", topics=_PAPER_TOPICS),
-    "topics": System(_EMBEDDED, "topic-reordering", "embeddings"),
-    "full": System(_FULL, "topic-reordering", "embeddings"),
+    "topics": System(_BASELINE | _RESIDUAL_COSINES, "topic-reordering", "embeddings"),
+    "full": System(
+        _FULL,
+        "topic-reordering",
+        "embeddings",
+        extra_parts=("topic-words",),
+        rewrites_source=True,
+        unknown="romanize",
+    ),
 }
 
 

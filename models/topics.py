@@ -1,5 +1,6 @@
 """An LDA model as word-topic counts, and the inference that both training and translation use."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,6 +53,15 @@ class TopicModel:
             word_topics[is_content] = (likelihoods * weights).argmax(axis=1)[token_types]
         return DocumentTopics((weights / weights.sum()).astype(np.float32), word_topics)
 
+    def infer_part(
+        self, words: NDArray[np.uint32], line_offsets: NDArray[np.int64], run: range, window: range
+    ) -> DocumentTopics:
+        """The topics of a run of lines, inferred from a window of lines around it."""
+        first, last = line_offsets[[window.start, window.stop]]
+        whole = self.infer(words[first:last])
+        inside = slice(line_offsets[run.start] - first, line_offsets[run.stop] - first)
+        return DocumentTopics(whole.distribution, whole.word_topics[inside])
+
     def top_words(self, count: int) -> NDArray[np.uint32]:
         """[topics, count]: the ids of each topic's commonest words."""
         return self.content_words[np.argsort(-self.counts, axis=0, kind="stable")[:count].T]
@@ -65,8 +75,11 @@ class CorpusTopics:
     """One for each token of the corpus."""
 
 
-def infer_corpus(model: TopicModel, documents: Sentences) -> CorpusTopics:
-    inferred = [model.infer(documents[number]) for number in range(len(documents))]
+def infer_corpus(
+    model: TopicModel, text: Sentences, documents: Iterable[tuple[range, range]]
+) -> CorpusTopics:
+    """Each document is its sentences and the window of sentences that gives its topics."""
+    inferred = [model.infer_part(text.words, text.offsets, *document) for document in documents]
     return CorpusTopics(
         np.stack([document.distribution for document in inferred]),
         np.concatenate([document.word_topics for document in inferred]),

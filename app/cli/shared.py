@@ -14,6 +14,9 @@ Docs = Annotated[
     Path | None,
     Option(metavar="FILE", help="A document id for each line; equal ids in a row are a document."),
 ]
+Window = Annotated[
+    int | None, Option(metavar="N", help="Without --docs: take topics from N lines on either side.")
+]
 System = Annotated[str, Option(metavar="NAME", help="baseline, topics, full, or another that `info` lists.")]
 Beam = Annotated[int, Option(metavar="N", help="The most hypotheses that a chart cell keeps.")]
 SpanLimit = Annotated[

@@ -15,6 +15,7 @@ def train(
     source: shared.Source,
     target: Annotated[Path, Option(metavar="FILE", help="Its translation, line by line.")],
     docs: shared.Docs = None,
+    window: shared.Window = None,
     mono: Annotated[
         list[Path] | None, Option(metavar="FILE", help="More target text for the language model.")
     ] = None,
@@ -54,6 +55,7 @@ def train(
         source=source,
         target=target,
         docs=docs,
+        window=window,
         mono=mono or [],
         mono_docs=mono_docs or [],
         alignments=alignments,

@@ -11,6 +11,7 @@ from topicbtg.cli import shared
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.data.atomic import replacing
 from topicbtg.data.documents import read_documents
+from topicbtg.data.windows import require_window
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
 
 
@@ -20,10 +21,18 @@ def translate(
         Path | None, Argument(metavar="[FILE]", help="Text to translate.  [default: standard input]")
     ] = None,
     docs: shared.Docs = None,
+    window: shared.Window = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
     system: shared.System = DEFAULT_SYSTEM,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
+    unknown: Annotated[
+        str | None,
+        Option(metavar="HOW", help="copy, romanize or drop.  [default: romanize for full, else copy]"),
+    ] = None,
+    mbr: Annotated[
+        bool, Option("--mbr", help="Choose by agreement among the likeliest translations.")
+    ] = False,
     nbest: Annotated[
         int | None, Option(metavar="N", help="Distinct translations of each line to list.")
     ] = None,
@@ -40,6 +49,7 @@ def translate(
     """
     if (nbest is None) != (nbest_output is None):
         raise topicbtg.InputError("--nbest N and --nbest-output FILE go together. Give both or neither.")
+    require_window(window, docs is not None)
     if file == Path("-"):
         file = None
     _require_distinct({"the input": file, "--docs": docs, "--output": output, "--nbest-output": nbest_output})
@@ -48,6 +58,7 @@ def translate(
         system=system,
         beam=beam,
         span_limit=span_limit,
+        unknown=unknown,
         pretokenized=pretokenized,
         reporter=TerminalReporter(),
     )
@@ -58,6 +69,8 @@ def translate(
             read_documents(file, docs, encoding),
             nbest=1 if nbest is None else nbest,
             features=lists is not None,
+            window=window,
+            mbr=mbr,
             threads=threads,
         )
         for number, candidates in enumerate(lines):

@@ -28,6 +28,7 @@ def train(
     source: PathLike,
     target: PathLike,
     docs: PathLike | None = None,
+    window: int | None = None,
     mono: PathLike | Sequence[PathLike] = (),
     mono_docs: PathLike | Sequence[PathLike] = (),
     alignments: PathLike | None = None,
@@ -58,7 +59,14 @@ def train(
             raise InputError(f"{option} {path}: no such file. Check the path.")
     docs_path = None if docs is None else Path(docs)
     raw = read_text(
-        Path(source), Path(target), docs_path, path_list(mono), path_list(mono_docs), encoding, reporter
+        Path(source),
+        Path(target),
+        docs_path,
+        path_list(mono),
+        path_list(mono_docs),
+        window,
+        encoding,
+        reporter,
     )
     if alignments is not None:
         link_lines = sum(1 for _ in read_lines(Path(alignments), encoding))
@@ -71,9 +79,9 @@ def train(
             "Tokenising",
             1,
             [raw.checksum(), *languages, "none" if pretokenized else str(TOKENIZER_VERSION)],
-            asdict(chosen.text),
+            asdict(chosen.text) | ({"window": window} if window else {}),
             lambda into, advance: write_text(
-                into, raw, tokenizers, chosen.text.max_length, executor, advance
+                into, raw, tokenizers, chosen.text.max_length, window, executor, advance
             ),
         )
         _explain_text(text, chosen, reporter)
@@ -88,6 +96,7 @@ def train(
         parts["forced"] = stages.forced_pairs(links)
         topics = executor.map(stages.topics, ("source", "target"))
         parts["source-topics"], parts["target-topics"] = source_topics, target_topics = tuple(topics)
+        parts["topic-words"] = stages.topic_words(source_topics)
         parts["reordering"] = stages.reordering(links)
         parts["topic-reordering"] = stages.reordering(
             links, source_topics, document_topics=True, word_topics=True

@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 from topicbtg.data.errors import InputError
 from topicbtg.decoder.forced import ForcedSettings
 from topicbtg.models.alignment import AlignmentSettings
+from topicbtg.models.context.settings import ContextSettings
 from topicbtg.models.language_model import HIGHEST_ORDER, LanguageModelSettings
 from topicbtg.models.lda import TopicSettings
 from topicbtg.models.phrase_table import PhraseSettings
@@ -28,6 +29,10 @@ _RANGES = {
     "reordering.draws": (1, 100),
     "reordering.variance": (1e-6, 1e6),
     "reordering.conjunction_variance": (0, 1e6),
+    "context.width": (1, 512),
+    "context.layers": (1, 4),
+    "context.passes": (1, 1000),
+    "context.learning_rate": (1e-6, 1),
 }
 
 
@@ -47,6 +52,7 @@ class TrainingSettings:
     reordering: ReorderingSettings = field(default_factory=ReorderingSettings)
     forced: ForcedSettings = field(default_factory=ForcedSettings)
     tbrae: TbraeSettings = field(default_factory=TbraeSettings)
+    context: ContextSettings = field(default_factory=ContextSettings)
 
     def by_name(self) -> dict[str, Any]:
         return {

@@ -3,6 +3,7 @@
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,7 @@ from topicbtg.data.corpus import ParallelCorpus, Sentences
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Advance, Reporter, ignore_progress
 from topicbtg.data.vocabulary import Vocabulary, unpack_words
+from topicbtg.data.windows import windows
 from topicbtg.decoder.forced import force_decode
 from topicbtg.models import _lm, kneser_ney, language_model, lda, reordering
 from topicbtg.models.alignment import align
@@ -19,6 +21,7 @@ from topicbtg.models.links import Links, read_links
 from topicbtg.models.phrase_counts import PhraseCounts, count_phrases
 from topicbtg.models.phrase_table import build_table
 from topicbtg.models.storage import Part, checksum, save_arrays
+from topicbtg.models.topic_words import topic_word_ratios
 from topicbtg.models.topics import CorpusTopics, infer_corpus
 from topicbtg.training.parts import PartStore, Report
 from topicbtg.training.settings import TrainingSettings
@@ -156,20 +159,34 @@ class Stages:
 
     def topics(self, side: Literal["source", "target"]) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
-            documents = training_text = load_sentences(self.text, side).grouped(self.corpus.document_offsets)
+            text, offsets = load_sentences(self.text, side), self.corpus.document_offsets
+            documents = [(range(*ends), range(*ends)) for ends in pairwise(offsets.tolist())]
+            if reach := self.text.settings.get("window"):
+                documents = list(windows(len(text), reach))
+                offsets = np.append(np.arange(0, len(text), 2 * reach + 1), len(text))
+            training_text = text.grouped(offsets)
             if side == "target":
-                training_text = Sentences.concatenate([documents, load_mono_documents(self.text)])
+                training_text = Sentences.concatenate([training_text, load_mono_documents(self.text)])
             is_content = lda.content_words(
                 training_text, self.vocabularies[number], language, settings.minimum_count
             )
             model = lda.train_topics(training_text, is_content, settings, self.seed, advance)
-            save_arrays(folder, vars(model) | vars(infer_corpus(model, documents)))
+            save_arrays(folder, vars(model) | vars(infer_corpus(model, text, documents)))
             return {"content_words": len(model.content_words), "documents": len(training_text)}
 
         number = int(side == "target")
         settings, language = self.settings.topics, self.languages[number]
         inputs: list[Part | str] = [self.text, language, str(self.seed)]
         return self.store.build(f"{side}-topics", f"Topics of the {side}", 1, inputs, asdict(settings), make)
+
+    def topic_words(self, topics: Part) -> Part:
+        def make(folder: Path, advance: Advance) -> Report:
+            documents = self.corpus.target.grouped(self.corpus.document_offsets)
+            ratios = topic_word_ratios(documents, topics.array("distributions"), self.vocabulary_sizes[1])
+            save_arrays(folder, {"ratios": ratios})
+            return {}
+
+        return self.store.build("topic-words", "Target words by topic", 1, [topics], {}, make)
 
     def reordering(
         self,

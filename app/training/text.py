@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.data.case_pairs import learn_case_pairs
 from topicbtg.data.casing import CaseCounts, count_cases, usual_forms
 from topicbtg.data.corpus import SHARD_SENTENCES, ParallelCorpus, Sentences, offsets_of
 from topicbtg.data.documents import (
@@ -22,7 +25,8 @@ from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Advance, Reporter
 from topicbtg.data.text_files import read_lines
 from topicbtg.data.tokenizer import Tokenizer
-from topicbtg.data.vocabulary import Numbering, pack_words
+from topicbtg.data.vocabulary import Numbering, Vocabulary, pack_words
+from topicbtg.data.windows import require_window, windows
 from topicbtg.models.storage import Part, save_arrays
 
 
@@ -52,9 +56,11 @@ def read_text(
     docs: Path | None,
     mono: Sequence[Path],
     mono_docs: Sequence[Path],
+    window: int | None,
     encoding: str,
     reporter: Reporter,
 ) -> RawText:
+    require_window(window, docs is not None)
     if mono_docs and len(mono_docs) != len(mono):
         raise InputError(
             f"There are {len(mono_docs)} --mono-docs files for {len(mono)} --mono files. "
@@ -62,7 +68,7 @@ def read_text(
         )
     source_lines, target_lines = list(read_lines(source, encoding)), list(read_lines(target, encoding))
     counts = {str(source): len(source_lines), str(target): len(target_lines)}
-    starts = starts_or_blocks(docs, counts, encoding, reporter)
+    starts = starts_or_blocks(docs, counts, encoding, Reporter() if window else reporter)
 
     mono_lines: list[str] = []
     mono_starts = []
@@ -81,20 +87,23 @@ def write_text(
     raw: RawText,
     tokenizers: tuple[Tokenizer, Tokenizer],
     max_length: int,
+    window: int | None,
     executor: Executor,
     advance: Advance,
 ) -> dict[str, float]:
     lines = max(2 * len(raw.source) + len(raw.mono), 1)
     source_ids, target_ids, cases = Numbering(), Numbering(), CaseCounts()
+    capitals = [np.empty(0, bool)]
 
     def encode(text: list[str], tokenizer: Tokenizer, ids: Numbering) -> Sentences:
         shards = [text[first : first + SHARD_SENTENCES] for first in range(0, len(text), SHARD_SENTENCES)]
         encoded = []
-        for shard, words, shard_cases in executor.map(
+        for shard, words, shard_cases, shard_capitals in executor.map(
             partial(_encode_shard, tokenizer, ids is target_ids), shards
         ):
             encoded.append(shard.renumbered(ids.encode(words)))
             cases.update(shard_cases)
+            capitals.append(shard_capitals)
             advance(len(shard) / lines)
         return Sentences.concatenate(encoded)
 
@@ -111,20 +120,28 @@ def write_text(
             f"{too_long.sum()} have over {max_length} tokens on a side. Give one sentence a line"
             + (", or raise the limit with --set text.max_length=N." if too_long.any() else ".")
         )
+    forms, case_pairs = usual_forms(cases), []
+    if not tokenizers[1].pretokenized:
+        cased_text = Sentences.concatenate([target, mono])
+        case_pairs = learn_case_pairs(
+            cased_text, np.concatenate(capitals), Vocabulary(list(target_ids)), forms
+        )
     # A skipped pair's target side is still good text for the language model.
     mono = Sentences.concatenate([mono, _select(target, too_long)])
     source, target = _select(source, usable), _select(target, usable)
     source_vocabulary, new_source_ids = source_ids.by_frequency(source.words)
     target_vocabulary, new_target_ids = target_ids.by_frequency(target.words)
     document_offsets = np.unique(offsets_of(usable)[[*raw.document_starts, len(usable)]])
+    if window:
+        document_offsets = np.array([0, *(run.stop for run, _ in windows(len(source), window))])
     mono_ends = [*raw.mono_document_starts, len(raw.mono)] if raw.mono_document_starts else [0]
-    forms = usual_forms(cases)
     save_arrays(
         folder,
         {
             "source_vocabulary": pack_words(source_vocabulary.words),
             "target_vocabulary": pack_words(target_vocabulary.words),
             "cased_vocabulary": pack_words(forms.get(word, "") for word in target_vocabulary.words),
+            "case_pairs": pack_words(case_pairs),
             "source_words": new_source_ids[source.words],
             "source_offsets": source.offsets,
             "target_words": new_target_ids[target.words],
@@ -163,15 +180,18 @@ def load_mono_documents(text: Part) -> Sentences:
 
 def _encode_shard(
     tokenizer: Tokenizer, with_cases: bool, lines: list[str]
-) -> tuple[Sentences, list[str], CaseCounts]:
-    """The shard under its own numbering of words, those words, and how they are written."""
+) -> tuple[Sentences, list[str], CaseCounts, NDArray[np.bool_]]:
+    """The shard under its own numbering of words, those words, how they are written, and which tokens have a capital."""
     ids = Numbering()
-    surface = [tokenizer.tokenize(line) for line in lines]
-    folded = [tokenizer.fold(tokens) for tokens in surface]
-    words = ids.encode(word for sentence in folded for word in sentence)
-    with_cases &= not tokenizer.pretokenized
-    cases = count_cases(zip(surface, folded, strict=True)) if with_cases else CaseCounts()
-    return Sentences(words, offsets_of([len(sentence) for sentence in folded])), list(ids), cases
+    surface, folded = [], []
+    for line in lines:
+        surface.append(tokenizer.tokenize(line))
+        folded.append(tokenizer.fold(surface[-1]))
+    text = Sentences(ids.encode(chain.from_iterable(folded)), offsets_of(list(map(len, folded))))
+    if not with_cases or tokenizer.pretokenized:
+        return text, list(ids), CaseCounts(), np.empty(0, bool)
+    capitals = np.fromiter(map(str.isupper, map(itemgetter(0), chain.from_iterable(surface))), bool)
+    return text, list(ids), count_cases(zip(surface, folded, strict=True)), capitals
 
 
 def _select(sentences: Sentences, chosen: NDArray[np.bool_]) -> Sentences:
