@@ -1,0 +1,115 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from topicbtg.cli import shared
+from topicbtg.cli.terminal import TerminalReporter
+from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
+
+
+def experiment(
+    model: shared.Model,
+    source: Annotated[Path, Option(metavar="FILE", help="The tuning set's source text.")],
+    references: shared.References,
+    docs: shared.Docs = None,
+    tests: Annotated[
+        list[str] | None,
+        Option(
+            "--test", metavar="SET", help="NAME=SOURCE,REFERENCE[,REFERENCE...][,docs=FILE]. Repeat for more."
+        ),
+    ] = None,
+    folder: Annotated[Path, Option("--dir", metavar="DIR", help="Where the results go.")] = Path(
+        "topicbtg-experiment"
+    ),
+    tables: Annotated[
+        list[str] | None,
+        Option(
+            "--table",
+            metavar="NAME",
+            help="Run only reordering, topic-count, embeddings, dimension, gap, both or control. Repeat for more.",
+        ),
+    ] = None,
+    systems: Annotated[
+        list[str] | None,
+        Option("--system", metavar="NAME", help="Run only this row, such as dt or control. Repeat for more."),
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="Change a setting of the paper rows, such as topics.alpha=0.1.",
+        ),
+    ] = None,
+    topic_counts: Annotated[
+        list[int] | None,
+        Option("--topic-count", metavar="N", help="A row of topic-count.  [default: 10, 30, 50]"),
+    ] = None,
+    dimensions: Annotated[
+        list[int] | None,
+        Option("--dimension", metavar="N", help="A row of dimension.  [default: 25, 50, 75, 100]"),
+    ] = None,
+    search: Annotated[
+        bool,
+        Option("--search", help="First choose alpha, beta, gamma and the L2 weight on the paper's grid."),
+    ] = False,
+    grid: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=A,B", help="Search these values instead, such as tbrae.l2_weight=1e-5,1e-3."),
+    ] = None,
+    runs: Annotated[int, Option(metavar="N", help="Tuning runs for each row.")] = 3,
+    optimizer: Annotated[str, Option(metavar="NAME", help="mert or mira.")] = "mert",
+    rounds: Annotated[int, Option(metavar="N", help="The most rounds of decoding in a run.")] = 10,
+    beam: shared.Beam = DEFAULT_BEAM,
+    span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
+    resample: Annotated[
+        str, Option(metavar="UNIT", help="What p resamples: documents or lines.")
+    ] = "documents",
+    report_only: Annotated[bool, Option("--report-only", help="Run nothing; report what is stored.")] = False,
+    device: Annotated[str, Option(metavar="NAME", help="Where the embeddings train: cpu or cuda.")] = "cpu",
+    encoding: shared.Encoding = "utf-8",
+    threads: shared.Threads = None,
+    seed: shared.Seed = 1,
+) -> None:
+    """Rerun the tables of both papers on your corpus. Rerun the same command to resume.
+
+    Example: topicbtg experiment --model m --source dev.zh --reference dev.en --docs dev.docs
+    --test test=test.zh,test.en,docs=test.docs --table reordering
+    """
+    from topicbtg.experiment.catalogue import DIMENSIONS, TOPIC_COUNTS
+    from topicbtg.experiment.pipeline import run_experiment
+    from topicbtg.experiment.texts import TUNING, TextFiles, parse_test_set
+
+    reporter = TerminalReporter()
+    searched = {name: values.split(",") for name, values in _assignments(grid).items()}
+    report = run_experiment(
+        model,
+        folder,
+        TextFiles(TUNING, source, references, docs),
+        [parse_test_set(given) for given in tests or []],
+        tables=tables or [],
+        systems=systems or [],
+        settings=_assignments(changes),
+        topic_counts=topic_counts or TOPIC_COUNTS,
+        dimensions=dimensions or DIMENSIONS,
+        grid=searched if search or searched else None,
+        runs=runs,
+        optimizer=optimizer,
+        rounds=rounds,
+        beam=beam,
+        span_limit=span_limit,
+        resample=resample,
+        report_only=report_only,
+        device=device,
+        encoding=encoding,
+        threads=threads,
+        seed=seed,
+        reporter=reporter,
+    )
+    print(report.text, end="")
+    reporter.notice(f"The report is in {folder}, as report.txt, report.json and report.html.")
+
+
+def _assignments(given: list[str] | None) -> dict[str, str]:
+    return {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in given or [])}

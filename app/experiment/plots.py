@@ -1,0 +1,96 @@
+"""Dot plots as inline SVG."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from itertools import groupby
+
+_WIDTH, _LEFT, _RIGHT = 760, 110, 20
+_STEP, _PADDING = 13, 7
+_LEGEND_LINE, _LEGEND_CHARACTER = 20, 7.5
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_PUBLISHED_COLOURS = ("#444444", "#999999")
+
+
+@dataclass(frozen=True)
+class Mark:
+    row: str
+    series: str
+    value: float
+    interval: Sequence[float] | None = None
+    dots: Sequence[float] = ()
+    published: bool = False
+
+
+@dataclass(frozen=True)
+class Plot:
+    axis: str
+    marks: Sequence[Mark]
+    """Those of one row stand together."""
+
+
+def svg(plot: Plot, title: str) -> str:
+    ticks = _ticks(
+        [0.0, *(v for mark in plot.marks for v in (mark.value, *(mark.interval or ()), *mark.dots))]
+    )
+
+    def x(value: float) -> float:
+        return round(_LEFT + (value - ticks[0]) / (ticks[-1] - ticks[0]) * (_WIDTH - _LEFT - _RIGHT), 1)
+
+    shapes, colours = [], {}
+    left, y = float(_LEFT), 12.0
+    for published, palette in ((False, _COLOURS), (True, _PUBLISHED_COLOURS)):
+        for number, series in enumerate(
+            dict.fromkeys(m.series for m in plot.marks if m.published == published)
+        ):
+            colours[series] = palette[number % len(palette)]
+            width = 32 + _LEGEND_CHARACTER * len(series)
+            if left + width > _WIDTH:
+                left, y = _LEFT, y + _LEGEND_LINE
+            shapes += [_point(left, y, colours[series], published), _text(left + 10, y + 4, series, "start")]
+            left += width
+
+    top = y = y + 14
+    for row, grouped in groupby(plot.marks, lambda mark: mark.row):
+        marks = list(grouped)
+        height = len(marks) * _STEP + 2 * _PADDING
+        shapes += [_line(0, y, _WIDTH, y, "#e3e3e3"), _text(_LEFT - 12, y + height / 2 + 4, row, "end")]
+        for number, mark in enumerate(marks):
+            level, colour = y + _PADDING + (number + 0.5) * _STEP, colours[mark.series]
+            if mark.interval:
+                shapes.append(_line(x(mark.interval[0]), level, x(mark.interval[1]), level, colour))
+            shapes += [f'<circle cx="{x(dot)}" cy="{level}" r="2.2" fill="{colour}"/>' for dot in mark.dots]
+            tip = escape(f"{row}, {mark.series}: {mark.value:+.3f}")
+            shapes.append(
+                f"<g><title>{tip}</title>{_point(x(mark.value), level, colour, mark.published)}</g>"
+            )
+        y += height
+
+    grid = [_line(x(tick), top, x(tick), y, "#e3e3e3" if tick else "#555555") for tick in ticks]
+    grid += [_text(x(tick), y + 16, f"{tick:g}", "middle") for tick in ticks]
+    grid.append(_text((_LEFT + _WIDTH) / 2, y + 36, plot.axis, "middle"))
+    return f'<svg viewBox="0 0 {_WIDTH} {y + 44}" role="img" aria-label="{escape(title)}">{"".join(grid + shapes)}</svg>'
+
+
+def _ticks(values: Sequence[float]) -> list[float]:
+    low, high = min(values), max(values)
+    if high - low < 1e-6:
+        low, high = -1, 1
+    magnitude = 10.0 ** math.floor(math.log10((high - low) / 8))
+    step = next(magnitude * size for size in (1, 2, 5, 10) if magnitude * size >= (high - low) / 8)
+    return [round(number * step, 10) for number in range(math.floor(low / step), math.ceil(high / step) + 1)]
+
+
+def _point(x: float, y: float, colour: str, published: bool) -> str:
+    if published:
+        return f'<path d="M{x} {y - 5}l5 5-5 5-5-5z" fill="white" stroke="{colour}" stroke-width="1.5"/>'
+    return f'<circle cx="{x}" cy="{y}" r="4.5" fill="{colour}"/>'
+
+
+def _line(x1: float, y1: float, x2: float, y2: float, colour: str) -> str:
+    return f'<line x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" stroke="{colour}"/>'
+
+
+def _text(x: float, y: float, text: str, anchor: str) -> str:
+    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(text)}</text>'

@@ -1,0 +1,213 @@
+"""One run of a row: tune its weights, then translate each set. A finished step is never repeated."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from copy import copy
+from dataclasses import asdict, dataclass, field
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.progress import Advance, Reporter
+from topicbtg.decoder.search import Pruning
+from topicbtg.decoder.systems import SYSTEMS
+from topicbtg.decoder.weights import write_weights
+from topicbtg.experiment.catalogue import CONTROL, Row
+from topicbtg.experiment.control import exchange_topics
+from topicbtg.experiment.paper_parts import OWN_SYSTEMS
+from topicbtg.experiment.store import ResultStore, contents_key
+from topicbtg.experiment.texts import NamedText
+from topicbtg.loaded_system import LoadedSystem
+from topicbtg.model_folder import ModelFolder
+from topicbtg.reference_set import ReferenceSet
+from topicbtg.text_codec import SourceDocument, TextCodec
+from topicbtg.training.parts import fingerprint
+from topicbtg.translator import BATCH_TOKENS
+from topicbtg.tuning.loop import TuningSettings, tune_weights
+from topicbtg.tuning.nbest import NbestLists
+
+_VERSION = 1
+"""Raise it whenever the decoder or the tuner would give something else from the same parts and settings."""
+_NBEST = 100
+
+
+@dataclass(frozen=True)
+class Output:
+    file: str
+    statistics: NDArray[np.float64]
+    """BLEU's, for each line."""
+
+
+@dataclass(frozen=True)
+class Run:
+    seed: int
+    folder: str
+    weights: dict[str, float]
+    tuning_bleu: float
+    outputs: dict[str, Output]
+
+
+@dataclass
+class Runner:
+    store: ResultStore
+    tuning: NamedText
+    seeds: Sequence[int]
+    settings: TuningSettings
+    pruning: Pruning
+    threads: int
+    executor: Executor
+    reporter: Reporter
+    _codecs: dict[str, TextCodec] = field(default_factory=dict)
+    _encoded: dict[tuple[str, str], ReferenceSet] = field(default_factory=dict)
+
+    def complete(self, row: Row, view: ModelFolder, texts: Sequence[NamedText]) -> None:
+        """Does whatever the row's runs still lack."""
+        loaded = LoadedSystem(view, row.system)
+        first_lists: list[NbestLists] = []
+        for number, seed in enumerate(self.seeds, 1):
+            title = f"{row.label}, run {number} of {len(self.seeds)}"
+            folder = self._folder(row, view, seed)
+            if self.store.load(f"{folder}/tuning") is None:
+                with self.reporter.task(f"Tuning {title}") as advance:
+                    # Runs start from the same lists, except where each has its own exchange of topics.
+                    self._tune(row, loaded, seed, folder, [] if row.name == CONTROL else first_lists, advance)
+            tuned = self.store.load(f"{folder}/tuning")
+            if number == 1:
+                self._offer_weights(row, loaded, tuned["weights"], tuned["bleu"])
+            for text in texts:
+                name = f"{folder}/{text.name}-{text.key}"
+                if self.store.load(name) is None or not (self.store.folder / f"{name}.txt").exists():
+                    with self.reporter.task(f"Translating {text.name} with {title}"):
+                        lines = self._translate(row, loaded, seed, tuned["weights"], text)
+                        self.store.write(f"{name}.txt", "".join(f"{line}\n" for line in lines))
+                        self.store.save(name, text.bleu.statistics(lines).astype(int).tolist())
+
+    def stored(self, row: Row, view: ModelFolder, texts: Sequence[NamedText]) -> list[Run]:
+        runs = []
+        for seed in self.seeds:
+            folder = self._folder(row, view, seed)
+            if tuned := self.store.load(f"{folder}/tuning"):
+                names = {text.name: f"{folder}/{text.name}-{text.key}" for text in texts}
+                outputs = {
+                    text: Output(f"{name}.txt", np.array(statistics, np.float64))
+                    for text, name in names.items()
+                    if (statistics := self.store.load(name))
+                }
+                runs.append(Run(seed, folder, tuned["weights"], tuned["bleu"], outputs))
+        return runs
+
+    def _folder(self, row: Row, view: ModelFolder, seed: int) -> str:
+        system = SYSTEMS[row.system]
+        deciding = [
+            _VERSION,
+            [contents_key(view.part(name)) for name in system.parts],
+            list(system.default_weights.items()),
+            [system.rewrites_source, system.unknown],
+            self.tuning.key,
+            asdict(self.settings),
+            asdict(self.pruning),
+            _NBEST,
+        ]
+        return f"runs/{row.name}-{fingerprint(deciding)}/seed-{seed}"
+
+    def _tune(
+        self,
+        row: Row,
+        loaded: LoadedSystem,
+        seed: int,
+        folder: str,
+        first_lists: list[NbestLists],
+        advance: Advance,
+    ) -> None:
+        defaults = loaded.default_weights
+        start = np.array(list(defaults.values()))
+        tuning_set = self._documents(row, loaded, seed, self.tuning)
+
+        def decode(values: NDArray[np.float64]) -> NbestLists:
+            advance(1 / (self.settings.rounds + 1))
+            is_start = np.array_equal(values, start)
+            if is_start and first_lists:
+                return first_lists[0]
+            decoder = loaded.decoder(dict(zip(defaults, values.tolist(), strict=True)), self.pruning)
+            with loaded.naming_damage():
+                lists = tuning_set.decode(decoder, _NBEST, self.executor)
+            if is_start:
+                first_lists.append(lists)
+            return lists
+
+        result = tune_weights(
+            decode,
+            tuning_set.reference_ids,
+            start,
+            settings=self.settings,
+            runs=1,
+            seed=seed,
+            threads=self.threads,
+            reporter=Reporter(),
+        )
+        weights = dict(zip(defaults, result.weights.tolist(), strict=True))
+        write_weights(
+            self.store.path(f"{folder}/weights.txt"), weights, loaded.version, self._note(result.bleu)
+        )
+        history = [trial.bleu for trial in result.history]
+        self.store.save(f"{folder}/tuning", {"weights": weights, "bleu": result.bleu, "history": history})
+
+    def _offer_weights(
+        self, row: Row, loaded: LoadedSystem, weights: Mapping[str, float], bleu: float
+    ) -> None:
+        """Gives a paper's system its first weights, so that `translate` can use it."""
+        if row.system in OWN_SYSTEMS:
+            return
+        path = loaded.folder.weights_path(row.system)
+        published = ModelFolder.open(loaded.folder.path).parts
+        if not path.exists() and all(
+            published.get(name) == loaded.folder.parts[name] for name in loaded.system.parts
+        ):
+            path.parent.mkdir(exist_ok=True)
+            write_weights(path, weights, loaded.version, self._note(bleu))
+
+    def _note(self, bleu: float) -> str:
+        return f"BLEU {bleu:.2f} on {len(self.tuning.text.source)} tuning lines, from `topicbtg experiment`"
+
+    def _translate(
+        self, row: Row, loaded: LoadedSystem, seed: int, weights: Mapping[str, float], text: NamedText
+    ) -> list[str]:
+        decoder, codec = loaded.decoder(weights, self.pruning), self._codec(loaded)
+
+        def translate(job: tuple[SourceDocument, range]) -> list[str]:
+            document, lines = job
+            found = decoder.decode(document.encoded, lines, with_features=False)
+            best = np.split(found.words, found.word_offsets[1:-1])
+            return [
+                codec.text(document, line, codec.words(document, ids.tolist()))
+                for line, ids in zip(lines, best, strict=True)
+            ]
+
+        documents = self._documents(row, loaded, seed, text).documents
+        jobs = [(each, lines) for each in documents for lines in each.encoded.batches(BATCH_TOKENS)]
+        with loaded.naming_damage():
+            return list(chain.from_iterable(self.executor.map(translate, jobs)))
+
+    def _codec(self, loaded: LoadedSystem) -> TextCodec:
+        if (key := _codec_key(loaded)) not in self._codecs:
+            self._codecs[key] = loaded.codec()
+        return self._codecs[key]
+
+    def _documents(self, row: Row, loaded: LoadedSystem, seed: int, text: NamedText) -> ReferenceSet:
+        codec = self._codec(loaded)
+        if (key := (_codec_key(loaded), text.key)) not in self._encoded:
+            with loaded.naming_damage():
+                self._encoded[key] = ReferenceSet(codec, text.text)
+        if row.name != CONTROL:
+            return self._encoded[key]
+        exchanged = copy(self._encoded[key])
+        exchanged.documents = exchange_topics(exchanged.documents, codec.topic_model, seed)
+        return exchanged
+
+
+def _codec_key(loaded: LoadedSystem) -> str:
+    system = loaded.system
+    return fingerprint(
+        [contents_key(loaded.folder.part(system.topics)), system.rewrites_source, system.unknown]
+    )
