@@ -1,0 +1,23 @@
+"""The size of the source-context network, and how long it is trained."""
+
+from dataclasses import dataclass
+
+# These mirror csrc/context/network.hh.
+WINDOW = 20
+"""The order of two source words is predicted if they are at most this far apart."""
+PAIR_WIDTH = 32
+CHOICE_WIDTH = 64
+
+
+@dataclass(frozen=True)
+class ContextSettings:
+    width: int = 64
+    """Of a word vector, and of each direction of each LSTM layer."""
+    layers: int = 2
+    source_words: int = 30_000
+    """The commonest words get a vector each; the rest share one."""
+    target_words: int = 20_000
+    passes: int = 2
+    max_tokens: int = 20_000_000
+    """Training ends after this many source tokens, even in mid-pass."""
+    learning_rate: float = 0.008

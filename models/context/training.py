@@ -1,0 +1,165 @@
+"""Trains both heads together, and measures them on documents that were held out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
+
+from topicbtg.data.progress import Advance, ignore_progress
+from topicbtg.data.vocabulary import UNKNOWN
+from topicbtg.models.context.examples import Batch, Examples
+from topicbtg.models.context.network import Network, pairs_in_window
+from topicbtg.models.context.settings import ContextSettings
+from topicbtg.models.tbrae.training import require_device
+
+_BATCH_TOKENS = (128, 2048)
+_BATCHES_IN_A_PASS = 1000  # A small corpus gets small batches, so that it has steps enough.
+_WARM_UP_SHARE = 0.02
+_WORD_DROPOUT = 0.03
+_ORDER_WEIGHT = 0.5
+_LINK_WEIGHT = 0.3
+_NORMALISER_WEIGHT = 0.1
+_DOCUMENTS_FOR_ONE_HELD_OUT = 100
+_MOST_HELD_OUT_DOCUMENTS = 50
+
+
+def train_context(
+    examples: Examples,
+    settings: ContextSettings,
+    *,
+    seed: int,
+    device: str = "cpu",
+    advance: Advance = ignore_progress,
+) -> tuple[Network, dict[str, float]]:
+    require_device(device)
+    corpus, random = examples.corpus, np.random.default_rng(seed)
+    sentences, held_out = _split(examples)
+    batches = _schedule(examples, sentences, settings, random)
+    with _seeded_on_one_thread(seed):
+        network = Network(
+            min(int(corpus.source.words.max()) + 1, settings.source_words),
+            min(int(corpus.target.words.max()) + 1, settings.target_words),
+            examples.document_topics.shape[1],
+            settings.width,
+            settings.layers,
+        ).to(device)
+        optimiser = torch.optim.Adam(network.parameters(), betas=(0.9, 0.99), eps=1e-7, fused=True)
+        # A rare word is hidden more often, so the unknown word's vector learns from words like those it stands for.
+        dropout = _WORD_DROPOUT + 0.5 / (1 + np.bincount(corpus.source.words))
+        for step, members in enumerate(batches):
+            batch = examples.batch(members)
+            is_hidden = random.random(batch.words.shape) < dropout[batch.words]
+            sums = _losses(network, replace(batch, words=np.where(is_hidden, UNKNOWN, batch.words)))
+            torch.autograd.backward(sums["objective"] / _BATCH_TOKENS[1])
+            rising = (step + 1) / (_WARM_UP_SHARE * len(batches))
+            optimiser.param_groups[0]["lr"] = settings.learning_rate * min(rising, 1 - step / len(batches))
+            optimiser.step()
+            optimiser.zero_grad()
+            advance(1 / len(batches))
+        report = _report(network, examples, held_out) if len(held_out) else {}
+    return network.cpu(), report | {"steps": len(batches), "held_out_sentences": len(held_out)}
+
+
+def _split(examples: Examples) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The sentences to train on and those held out. No seed moves the split, so reports can be compared."""
+    sizes = np.diff(examples.corpus.document_offsets)
+    count = min(len(sizes) // _DOCUMENTS_FOR_ONE_HELD_OUT, _MOST_HELD_OUT_DOCUMENTS)
+    # One long document may be most of the corpus, which cannot be spared.
+    ordinary = np.flatnonzero(sizes <= 5 * sizes.mean())
+    is_held_out = np.repeat(
+        np.isin(np.arange(len(sizes)), np.random.default_rng(0).permutation(ordinary)[:count]), sizes
+    )
+    return np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
+
+
+def _schedule(
+    examples: Examples, sentences: NDArray[np.int64], settings: ContextSettings, random: np.random.Generator
+) -> list[NDArray[np.int64]]:
+    lengths = examples.corpus.source.lengths
+    tokens = int(np.clip(lengths.sum() // _BATCHES_IN_A_PASS, *_BATCH_TOKENS))
+    batches, seen = [], 0
+    for _ in range(settings.passes):
+        sets = examples.by_length(random.permutation(sentences), tokens)
+        for number in random.permutation(len(sets)):
+            batches.append(sets[number])
+            seen += lengths[sets[number]].sum()
+            if seen >= settings.max_tokens:
+                return batches
+    return batches
+
+
+def _losses(network: Network, batch: Batch) -> dict[str, Tensor]:
+    """Sums over the batch: the objective, and what the report is made of."""
+    device = network.topics.device
+    given = {name: torch.as_tensor(array, device=device) for name, array in vars(batch).items()}
+    with torch.autocast("cpu", enabled=device.type == "cpu" and _has_bfloat16()):
+        reading = network.read(given["words"], given["topics"])
+
+    places = given["places"]
+    earlier, later = pairs_in_window(len(places), device)
+    gaps = places[later] - places[earlier]
+    is_ordered, is_swapped = gaps.abs() > 0, gaps < 0  # NaN, for a word with no link, is neither.
+    odds = network.swap_odds(reading, earlier, later)
+    order = binary_loss(odds, is_swapped.float(), reduction="none") * is_ordered
+    link = binary_loss(reading.link_odds[..., 0], places.isfinite().float(), reduction="sum")
+    # Distant pairs are many and say much the same.
+    objective = _ORDER_WEIGHT * order.sum(1) @ (later - earlier).rsqrt() + _LINK_WEIGHT * link
+    sums = {"order": order.sum(), "word_pairs": is_ordered.sum(), "swapped": is_swapped.sum()}
+
+    if len(batch.chosen):
+        spans = given["sentence"], given["begin"], given["end"]
+        priors, chosen = given["log_priors"], given["chosen"][:, None]
+        scores = priors + network.residuals(
+            reading, *spans, given["candidate_words"], given["candidate_offsets"]
+        )
+        normalisers = scores.logsumexp(1)
+        sums["choice"] = normalisers.sum() - scores.gather(1, chosen).sum()
+        sums["table"] = -priors.gather(1, chosen).sum()
+        sums["normaliser"] = normalisers.square().sum()
+        sums["phrases"] = torch.tensor(len(chosen))
+        # The decoder compares residuals across segmentations and never normalises them.
+        objective = objective + sums["choice"] + _NORMALISER_WEIGHT * sums["normaliser"]
+    return sums | {"objective": objective}
+
+
+def _report(network: Network, examples: Examples, sentences: NDArray[np.int64]) -> dict[str, float]:
+    """Log-losses in nats, each beside that of a model that sees no context."""
+    sums: Counter[str] = Counter()
+    with torch.no_grad():
+        for members in examples.by_length(sentences, _BATCH_TOKENS[1]):
+            sums.update({name: x.item() for name, x in _losses(network, examples.batch(members)).items()})
+    report = {}
+    if 0 < sums["swapped"] < sums["word_pairs"]:
+        share = sums["swapped"] / sums["word_pairs"]
+        report["order_loss"] = sums["order"] / sums["word_pairs"]
+        report["order_loss_of_prior"] = float(-share * np.log(share) - (1 - share) * np.log1p(-share))
+    if sums["phrases"]:
+        report["choice_loss"] = sums["choice"] / sums["phrases"]
+        report["choice_loss_of_table"] = sums["table"] / sums["phrases"]
+        report["log_normaliser_rms"] = (sums["normaliser"] / sums["phrases"]) ** 0.5
+    return report
+
+
+def _has_bfloat16() -> bool:
+    """With these instructions the LSTM trains over twice as fast in bfloat16; without them, slower."""
+    probe = getattr(torch.cpu, "_is_avx512_bf16_supported", None)  # Not every torch has it.
+    return bool(probe and probe())
+
+
+@contextmanager
+def _seeded_on_one_thread(seed: int) -> Iterator[None]:
+    """The result must not depend on the thread count, and the caller's random state is not ours to change."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)
