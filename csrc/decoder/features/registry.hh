@@ -2,15 +2,19 @@
 #pragma once
 
 #include "decoder/feature_set.hh"
+#include "decoder/features/common_words.hh"
 #include "decoder/features/counts.hh"
 #include "decoder/features/embeddings.hh"
 #include "decoder/features/language_model.hh"
 #include "decoder/features/orientations.hh"
 #include "decoder/features/phrase_scores.hh"
 #include "decoder/features/reordering.hh"
+#include "decoder/features/source_context.hh"
+#include "decoder/features/topic_words.hh"
 
 namespace topicbtg {
 
-using Features = FeatureSet<PhraseScores, Counts, LanguageModel, Reordering, Orientations, Embeddings>;
+using Features = FeatureSet<PhraseScores, Counts, CommonWords, TopicWords, LanguageModel, Reordering, Orientations, Embeddings,
+                            SourceContext>;
 
 }  // namespace topicbtg
