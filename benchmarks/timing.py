@@ -1,0 +1,71 @@
+"""Measures a whole process, from start to exit.
+
+Keep the caller small until its measurements are done: a child's peak memory is never less than its parent's.
+"""
+
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu_seconds: float
+    wall_seconds: float
+    first_line_seconds: float
+    peak_megabytes: float
+
+
+@dataclass(frozen=True)
+class Job:
+    command: str
+    """A shell command that reads `source` on standard input."""
+    source: Path = Path(os.devnull)
+
+
+def translate_command(model: Path, *options: object) -> str:
+    return shlex.join(
+        [sys.executable, "-m", "topicbtg", "translate", "--model", str(model), *map(str, options)]
+    )
+
+
+def run(job: Job) -> tuple[Cost, bytes]:
+    with job.source.open("rb") as source:
+        started = time.perf_counter()
+        process = subprocess.Popen(job.command, shell=True, stdin=source, stdout=subprocess.PIPE)
+    assert process.stdout
+    output = process.stdout.readline()
+    first_line = time.perf_counter() - started
+    output += process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    wall = time.perf_counter() - started
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"This command failed: {job.command}")
+    bytes_a_unit = 1 if sys.platform == "darwin" else 1024
+    return Cost(
+        usage.ru_utime + usage.ru_stime, wall, first_line, usage.ru_maxrss * bytes_a_unit / 1e6
+    ), output
+
+
+def run_in_turn(jobs: Mapping[str, Job], repeats: int) -> dict[str, tuple[Cost, bytes]]:
+    """Median costs. The jobs take turns, so a slow minute falls on all; the first turn only warms the file cache."""
+    turns = [{name: run(job) for name, job in jobs.items()} for _ in range(repeats + 1)][1:]
+    return {
+        name: (
+            Cost(
+                *(
+                    statistics.median(getattr(turn[name][0], field.name) for turn in turns)
+                    for field in fields(Cost)
+                )
+            ),
+            turns[-1][name][1],
+        )
+        for name in jobs
+    }
