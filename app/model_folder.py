@@ -88,7 +88,7 @@ class ModelFolder:
 
 
 def read_part(model: Path, described: dict[str, Any]) -> Part:
-    """Paths in a manifest are cut to their last name, so a stranger's model cannot point outside its folder."""
+    """Paths are cut to their last name, so a stranger's manifest cannot point outside its folder."""
     files = {
         Path(name).name: {"size": int(file["size"]), "sha256": str(file["sha256"])}
         for name, file in described["files"].items()

@@ -35,9 +35,13 @@ def path_list(paths: PathLike | Sequence[PathLike]) -> list[Path]:
 
 @contextmanager
 def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
-    """Drops the work that has not started when the block ends early, so that Ctrl-C is prompt."""
+    """When the block ends early, drops the work that has not started. Ctrl-C does not wait for the rest."""
     executor = ThreadPoolExecutor(threads)
+    interrupted = False
     try:
         yield executor
+    except KeyboardInterrupt:
+        interrupted = True
+        raise
     finally:
-        executor.shutdown(cancel_futures=True)
+        executor.shutdown(wait=not interrupted, cancel_futures=True)

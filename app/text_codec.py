@@ -64,8 +64,7 @@ class TextCodec:
             self.target_vocabulary.words[:_SCRIPT_SAMPLE]
         )
         forms = dict(zip(self.target_vocabulary.words, folder.words("cased_vocabulary"), strict=True))
-        pairs = folder.words("case_pairs") if "case_pairs.npy" in folder.part("text").files else []
-        self._recaser = Recaser(folder.target_language, forms, pairs)
+        self._recaser = Recaser(folder.target_language, forms, folder.words("case_pairs"))
         self._detokenizer = Detokenizer(folder.target_language)
 
     def encode(self, lines: Sequence[str]) -> SourceDocument:

@@ -49,7 +49,7 @@ def document_starts(ids: Iterable[str]) -> list[int]:
 def starts_or_blocks(
     docs: Path | None, counts: Mapping[str, int], encoding: str, reporter: Reporter
 ) -> list[int]:
-    """The documents of files that must pair, with these line counts. Without ids, blocks of lines stand in."""
+    """The documents of files that must pair, given their line counts. Without ids, blocks stand in."""
     if docs is not None:
         ids = list(read_document_ids(docs, encoding))
         require_equal_lengths({**counts, str(docs): len(ids)})

@@ -24,7 +24,7 @@ _CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x21)}
 @dataclass(frozen=True)
 class LanguageModelSettings:
     order: int = 5
-    minimum_counts: tuple[int, ...] = (1,)
+    minimum_counts: tuple[int, ...] = (1, 1, 1, 2)
     """How often an n-gram of each order must occur to be kept. The last value serves the higher orders."""
 
     def minimum_count_by_order(self) -> list[int]:

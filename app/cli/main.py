@@ -1,16 +1,20 @@
 """The `topicbtg` command: its subcommands, and how it ends."""
 
 import os
-import signal
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from topicbtg.cli import demo, evaluate, info, tokenize, train, translate, tune
+from topicbtg.cli import demo, evaluate, experiment, info, tokenize, train, translate, tune
+from topicbtg.cli.terminal import restore_cursor
 from topicbtg.data.errors import TopicBtgError
 
 USER_ERROR = 2
+BROKEN_PIPE = 141
+"""What a shell reports for any filter whose output is piped into `head`."""
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -21,6 +25,7 @@ for command in (
     tune.tune,
     translate.translate,
     evaluate.evaluate,
+    experiment.experiment,
     info.info,
     tokenize.tokenize,
 ):
@@ -44,25 +49,45 @@ def _options(
     """Phrase-based translation that reads the whole document."""
 
 
+def run(arguments: Sequence[str]) -> int:
+    """Runs one command and returns its exit status."""
+    try:
+        return _dispatch(arguments)
+    except BrokenPipeError:
+        return BROKEN_PIPE
+    except TopicBtgError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename or 'The output'} cannot be used: {error.strerror or error}.")
+    except MemoryError:
+        return _fail("There is not enough memory. Use less text or, when translating, a smaller --beam.")
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    status = 0
+    try:
+        app(list(arguments), prog_name="topicbtg")
+    except SystemExit as ending:
+        # typer meets a closed pipe first, and exits with 1.
+        status = BROKEN_PIPE if isinstance(ending.__context__, BrokenPipeError) else int(ending.code or 0)
+    sys.stdout.flush()
+    return status
+
+
 def main() -> None:
     # We run our own threads, and an idle BLAS pool costs CPU time from the moment numpy is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Output piped into `head` ends the program quietly, as it does any other filter.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    try:
-        app(prog_name="topicbtg")
-    except TopicBtgError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(f"{error.filename or 'The output'} cannot be used: {error.strerror or error}.")
-    except MemoryError:
-        _fail(
-            "There is not enough memory. Use less text or, when translating, a smaller --beam or --span-limit."
-        )
+    status = run(sys.argv[1:])
+    if status:
+        with suppress(OSError):
+            sys.stdout.flush()
+        restore_cursor()
+        # An orderly exit would wait for the threads that are still at work, and abort the interpreter if one
+        # is blocked on standard input.
+        os._exit(status)
 
 
-def _fail(message: str) -> None:
+def _fail(message: str) -> int:
     print(f"topicbtg: {message}", file=sys.stderr, flush=True)
-    # A thread may be blocked on standard input, where an orderly exit would abort the interpreter.
-    os._exit(USER_ERROR)
+    return USER_ERROR

@@ -13,6 +13,15 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 
+_SHOW_CURSOR = "\x1b[?25h"
+
+
+def restore_cursor() -> None:
+    """A bar hides the cursor, and one whose thread is abandoned never shows it again."""
+    if sys.stderr.isatty() and "rich.progress" in sys.modules:
+        print(_SHOW_CURSOR, end="", file=sys.stderr, flush=True)
+
+
 class TerminalReporter(Reporter):
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -13,6 +13,7 @@ from topicbtg.data.tokenizer import TOKENIZER_VERSION, Tokenizer
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.storage import Part
 from topicbtg.options import PathLike, path_list, require_seed, thread_count, thread_pool
+from topicbtg.training.context import source_context
 from topicbtg.training.embeddings import EmbeddingStages
 from topicbtg.training.parts import PartStore, building, publish
 from topicbtg.training.settings import TrainingSettings
@@ -104,6 +105,7 @@ def train(
         embeddings = EmbeddingStages(stages, parts["forced"], (source_topics, target_topics), device, threads)
         parts["initial-embeddings"] = embeddings.brae()
         parts["embeddings"] = embeddings.tbrae(parts["initial-embeddings"])
+        parts["context"] = source_context(stages, links, parts["forced"], source_topics, device)
         _explain_limits(parts, reporter)
         publish(ModelFolder(folder, *languages, pretokenized, {"seed": seed, **chosen.by_name()}, parts))
 
