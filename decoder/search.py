@@ -61,7 +61,8 @@ class Decoder:
     def __init__(
         self, arrays: Mapping[str, NDArray[Any]], weights: Mapping[str, float], pruning: Pruning
     ) -> None:
-        # The scale of scores. What a pruned hypothesis might still have gained is mostly the language model's view of its context.
+        # The scale of scores. What a pruned hypothesis might still have gained is mostly the language model's
+        # view of its context.
         unit = self.unit = max(abs(weights.get("lm", 0)), sum(map(abs, weights.values())) / 50) or 1
         thresholds = {"threshold": pruning.threshold * unit, "narrowing": pruning.narrowing * unit}
         self._limits = vars(pruning) | thresholds

@@ -70,7 +70,8 @@ def svg(plot: Plot, title: str) -> str:
     grid = [_line(x(tick), top, x(tick), y, "#e3e3e3" if tick else "#555555") for tick in ticks]
     grid += [_text(x(tick), y + 16, f"{tick:g}", "middle") for tick in ticks]
     grid.append(_text((_LEFT + _WIDTH) / 2, y + 36, plot.axis, "middle"))
-    return f'<svg viewBox="0 0 {_WIDTH} {y + 44}" role="img" aria-label="{escape(title)}">{"".join(grid + shapes)}</svg>'
+    drawing = "".join(grid + shapes)
+    return f'<svg viewBox="0 0 {_WIDTH} {y + 44}" role="img" aria-label="{escape(title)}">{drawing}</svg>'
 
 
 def _ticks(values: Sequence[float]) -> list[float]:

@@ -4,7 +4,7 @@ import pytest
 
 import topicbtg
 from support import planted
-from support.corpora import write_parallel
+from support.corpora import write_lines, write_parallel
 
 UNSEEN = planted.NEIGHBOURS["test"]
 KINDS = pytest.mark.parametrize("pair", [planted.ambiguous_pair, planted.reordering_pair])
@@ -23,8 +23,14 @@ def translations(tmp_path_factory):
         source_lang="xx",
         target_lang="yy",
         **write_parallel(folder, "train", training),
+        alignments=write_lines(folder / "links", [planted.links(*p) for pairs in training for p in pairs]),
         pretokenized=True,
-        settings={"topics.topics": 2, "tbrae.min_steps": 120, "tbrae.max_steps": 120},
+        settings={
+            "topics.topics": 2,
+            "tbrae.min_steps": 120,
+            "tbrae.max_steps": 120,
+            "context.max_tokens": 500,
+        },
         threads=1,
     )
     dev = write_parallel(folder, "dev", planted.documents("dev", 4, planted=8))

@@ -14,6 +14,7 @@ QUICK = {
     "topics.topics": 3,
     "topics.sweeps": 25,
     "alignment.chains": 1,
+    "context.max_tokens": 500,
 }
 """Training settings for tests that need a whole model and not a good one."""
 

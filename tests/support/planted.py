@@ -26,6 +26,12 @@ def reordering_pair(topic, neighbour):
     return f"{neighbour} very", " ".join(words if topic == "river" else reversed(words))
 
 
+def links(source, target):
+    """The true ones. In text with no other reordering, an aligner rather leaves a swapped word unlinked."""
+    places = {word: place for place, word in enumerate(target.split())}
+    return " ".join(f"{at}-{places.get(word.upper(), at)}" for at, word in enumerate(source.split()))
+
+
 def _plain_pair(rng, words, lengths):
     source = " ".join(rng.sample(words, rng.choice(lengths)))
     return source, source.upper()

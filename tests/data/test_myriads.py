@@ -1,0 +1,24 @@
+import pytest
+
+from topicbtg.data.myriads import convert_myriads
+
+
+@pytest.mark.parametrize(
+    ("given", "converted"),
+    [
+        ("3.5 万", "35,000"),
+        ("有 120 万人 。", "有 1.2 million 人 。"),
+        ("12 亿美元", "1.2 billion 美元"),
+        ("1,500 亿", "150 billion"),
+        ("2 万亿", "2 trillion"),
+        ("5 千万", "50 million"),
+        ("10 万", "100,000"),
+    ],
+)
+def test_an_amount_keeps_its_value(given, converted):
+    assert convert_myriads(given.split()) == converted.split()
+
+
+@pytest.mark.parametrize("text", ["万", "三 万", "3 万 5 千", "千万 不要", "v1.2 万"])
+def test_anything_else_stays(text):
+    assert convert_myriads(text.split()) == text.split()
