@@ -18,7 +18,6 @@ cdef struct Limits:
     uint32_t beam
     float threshold
     float narrowing
-    float inner
     int span_limit
     bint walls
     bint normal_form
@@ -131,7 +130,7 @@ cdef class Parser:
             chart.Open(INFINITY)
         elif node.slack < self.limits.threshold:
             chart.Open(self.limits.threshold - node.slack)
-            beam += <uint32_t>((self.limits.beam - 1) * expf(-node.slack / self.limits.narrowing) * (1 if rule == kPrefix else self.limits.inner))
+            beam += <uint32_t>((self.limits.beam - 1) * expf(-node.slack / self.limits.narrowing))
         else:
             node.hypotheses.end = node.hypotheses.begin
             return 0

@@ -25,7 +25,6 @@ class Pruning:
     """How far below the best derivation a hypothesis may seem to lead."""
     narrowing: float
     """A cell that seems to lead this much lower has a beam smaller by a factor of e."""
-    inner: float
     span_limit: int
     """The widest span that gets every rule; wider ones only grow from the sentence's start.
     0 is full BTG: it lifts this limit and the two below."""
@@ -36,11 +35,11 @@ class Pruning:
 
     @classmethod
     def for_beam(cls, beam: int = DEFAULT_BEAM, span_limit: int = DEFAULT_SPAN_LIMIT) -> Self:
-        return cls(beam, 3 + math.log2(beam) / 2, 2.0, 1.0, span_limit)
+        return cls(beam, 3 + math.log2(beam) / 2, 2.0, span_limit)
 
     @classmethod
     def none(cls, span_limit: int = 0) -> Self:
-        return cls(_UNLIMITED, math.inf, math.inf, 1.0, span_limit, walls=False, normal_form=False)
+        return cls(_UNLIMITED, math.inf, math.inf, span_limit, walls=False, normal_form=False)
 
 
 @dataclass(frozen=True)

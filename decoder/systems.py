@@ -27,20 +27,20 @@ class System:
 
 
 _BASELINE = {
-    "direct": 0.4,
+    "direct": 0.45,
     "inverse": 0.22,
     "direct_lexical": 0.2,
     "inverse_lexical": 0.2,
     "lm": 1.0,
-    "reordering": 2.6,
+    "reordering": 3.2,
     "words": 1.0,
-    "phrases": 0.2,
+    "phrases": 0.35,
     "copied": -2.0,
 }
 _SOURCE_COSINE = {"source_cosine": 0.3}
 _TARGET_COSINE = {"target_cosine": 0.3}
 # Under the default objective the cosines are small corrections to the table, so they need large weights.
-_RESIDUAL_COSINES = {"source_cosine": 3.5, "target_cosine": 3.5}
+_RESIDUAL_COSINES = {"source_cosine": 5.5, "target_cosine": 5.5}
 _EMBEDDED = _BASELINE | _SOURCE_COSINE | _TARGET_COSINE
 _FULL = {
     "direct_smoothed": 0.35,

@@ -19,17 +19,19 @@ class Mira:
         self._norm = 1.0
 
     def optimize(self, pool: CandidatePool, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        weights = np.where(pool.varying, weights, 0.0)
+        # An update is as large as the feature's values, so one on a small scale would never move.
+        kernels, units = pool.standardized()
+        weights = np.where(pool.varying, weights, 0.0) * units
         weights *= self._norm / (np.abs(weights).sum() or 1)
         weight_sum = np.zeros_like(weights)
         background = np.ones(BLEU_WIDTH)
         averages = []
         for epoch in range(1, self._settings.epochs + 1):
             order = self._random.permutation(pool.line_count)
-            pool.kernels.mira_epoch(
+            kernels.mira_epoch(
                 order, self._settings.max_step, self._settings.decay, weights, weight_sum, background
             )
             averages.append(weight_sum / (epoch * pool.line_count))
-        best = max(averages, key=pool.kernels.bleu)
+        best = max(averages, key=kernels.bleu)
         self._norm = np.abs(best).sum()
-        return best
+        return best / units

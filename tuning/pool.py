@@ -76,6 +76,13 @@ class CandidatePool:
         """[F, F]: the mean products of `features`, which say how far and how alike they vary."""
         return self._scatter / len(self)
 
+    def standardized(self) -> tuple[PoolKernels, NDArray[np.float64]]:
+        """The pool with each feature in units of its usual difference, and those units."""
+        units = np.sqrt(self._scatter.diagonal() / np.maximum(self._nonzero_counts, 1))
+        units[~self.varying] = 1
+        features = self.features / units[:, None].astype(np.float32)
+        return PoolKernels(self.line_offsets, features, self._statistics), units
+
     def _register(self, fingerprints: NDArray[np.uint64]) -> NDArray[np.intp]:
         """Remember these fingerprints, and return where each new one first occurs."""
         distinct, firsts = np.unique(fingerprints, return_index=True)

@@ -5,6 +5,7 @@
 #include "decoder/features/common_words.hh"
 #include "decoder/features/counts.hh"
 #include "decoder/features/embeddings.hh"
+#include "decoder/features/inversions.hh"
 #include "decoder/features/language_model.hh"
 #include "decoder/features/orientations.hh"
 #include "decoder/features/phrase_scores.hh"
@@ -14,7 +15,7 @@
 
 namespace topicbtg {
 
-using Features = FeatureSet<PhraseScores, Counts, CommonWords, TopicWords, LanguageModel, Reordering, Orientations, Embeddings,
+using Features = FeatureSet<PhraseScores, Counts, Inversions, CommonWords, TopicWords, LanguageModel, Reordering, Orientations, Embeddings,
                             SourceContext>;
 
 }  // namespace topicbtg

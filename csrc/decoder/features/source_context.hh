@@ -1,3 +1,5 @@
+// What the source-context network (models/context/) makes of each phrase's translation and of each inversion.
+// Order is judged by pairs of source words, each weighted by the chance that both are translated at all.
 #pragma once
 
 #include <cmath>
@@ -13,9 +15,10 @@ class SourceContext : public Feature<SourceContext> {
  public:
   SourceContext(const Resources& model, const Weights& weights)
       : choice_(weights.Find("context_choice")),
-        s_{weights.Find("swap_odds"), weights.Find("swap_votes"), weights.Find("swap_near"), weights.Find("kept_inside"),
-           weights.Find("swap_mean"), weights.Find("swapped_pairs"), weights.Find("inversions")} {
-    if (choice_ || s_[0] || s_[1] || s_[2]) network_ = std::make_shared<context::Network>(model);
+        odds_(weights.Find("swap_odds")),
+        votes_(weights.Find("swap_votes")),
+        inside_(weights.Find("swaps_inside")) {
+    if (choice_ || odds_ || votes_ || inside_) network_ = std::make_shared<context::Network>(model);
   }
 
   void BeginDocument(const Resources& document) {
@@ -29,18 +32,19 @@ class SourceContext : public Feature<SourceContext> {
     network_->Read(reading_);
     query_span_ = {0, 0};
     linked_.clear();
-    for (auto& p : reading_.positions) linked_.push_back(1 / (1 + std::exp(-p.link_odds)));
-    for (auto& t : t_) t.Reset(sentence.length);
-    for (int b = 1; b < sentence.length; ++b) {
-      for (int a = std::max(b - context::kWindow, 0); a < b; ++a) {
-        const float odds = network_->SwapOdds(reading_, a, b), w = linked_[a] * linked_[b], p = 1 / (1 + std::exp(-odds));
-        t_[0].Set(a, b, w * odds);
-        t_[1].Set(a, b, w * (2 * p - 1));
-        t_[2].Set(a, b, w * odds / (b - a));
-        t_[3].Set(a, b, w * std::max(odds, 0.f) / (b - a));
+    for (const context::Position& position : reading_.positions) linked_.push_back(Sigmoid(position.link_odds));
+
+    for (context::PairSums* sums : {&odds_sums_, &vote_sums_, &inside_sums_}) sums->Reset(sentence.length);
+    for (int later = 1; later < sentence.length; ++later) {
+      for (int earlier = std::max(later - context::kWindow, 0); earlier < later; ++earlier) {
+        const float odds = network_->SwapOdds(reading_, earlier, later), both = linked_[earlier] * linked_[later];
+        const float nearness = both / static_cast<float>(later - earlier);
+        odds_sums_.Set(earlier, later, nearness * odds);
+        vote_sums_.Set(earlier, later, both * (2 * Sigmoid(odds) - 1));
+        inside_sums_.Set(earlier, later, nearness * std::max(odds, 0.0f));
       }
     }
-    for (auto& t : t_) t.Finish();
+    for (context::PairSums* sums : {&odds_sums_, &vote_sums_, &inside_sums_}) sums->Finish();
   }
 
   template <class Sum>
@@ -51,24 +55,24 @@ class SourceContext : public Feature<SourceContext> {
       query_ = context::Network::SpanQuery(reading_, begin, end);
     }
     sum.Add(choice_, network_->Residual(query_, phrase.words, phrase.length));
-    sum.Add(s_[3], t_[3].Inside(begin, end));
+    // A phrase has made its own swaps, so it gets the credit that an inversion would have got for them.
+    sum.Add(inside_, inside_sums_.Inside(begin, end));
   }
 
   template <class Sum>
   [[gnu::always_inline]] void Merge(Join join, const State&, const State&, State&, Sum& sum) {
     if (join.rule != kInverted || !network_) return;
-    for (int i = 0; i < 3; ++i) sum.Add(s_[i], t_[i].Across(join.begin, join.split, join.end));
-    const float pairs = (join.split - join.begin) * (join.end - join.split);
-    sum.Add(s_[4], t_[0].Across(join.begin, join.split, join.end) / pairs);
-    sum.Add(s_[5], pairs);
-    sum.Add(s_[6], 1);
+    sum.Add(odds_, odds_sums_.Across(join.begin, join.split, join.end));
+    sum.Add(votes_, vote_sums_.Across(join.begin, join.split, join.end));
   }
 
  private:
-  Slot choice_, s_[7];
+  static float Sigmoid(float odds) { return 1 / (1 + std::exp(-odds)); }
+
+  Slot choice_, odds_, votes_, inside_;
   std::shared_ptr<const context::Network> network_;
   context::Reading reading_;
-  context::PairSums t_[4];
+  context::PairSums odds_sums_, vote_sums_, inside_sums_;
   std::vector<float> linked_;
   std::pair<int, int> query_span_;
   context::Query query_;
