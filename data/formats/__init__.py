@@ -1,0 +1,56 @@
+"""File formats: which there are, and which one a file is in.
+
+A format is a module of this package with one or both of
+
+    read(file: InputFile) -> Iterable[Unit]                    its text, for training, tuning and scoring
+    translate(file: InputFile, engine: Engine) -> str          the same file, translated
+
+A module is imported only when a file needs it, so plain text waits for no parser. `parallel.read_pairs` reads
+any bilingual file.
+"""
+
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from topicbtg.data.errors import InputError
+
+TEXT = "text"
+COMPRESSED = (".gz", ".xz", ".bz2")
+
+# name: (module, extensions)
+_FORMATS = {
+    TEXT: ("plain", "txt"),
+    "tsv": ("table", "tsv tab"),
+    "csv": ("table", "csv"),
+    "jsonl": ("json_lines", "jsonl ndjson"),
+    "sgml": ("sgml", "sgm sgml"),
+    "xml": ("any_xml", "xml"),
+    "tmx": ("any_xml", "tmx"),
+    "xliff": ("any_xml", "xlf xliff sdlxliff mqxliff mxliff"),
+    "po": ("po", "po pot"),
+    "html": ("html", "html htm xhtml"),
+    "markdown": ("markdown", "md markdown"),
+    "srt": ("srt", "srt"),
+}
+FORMATS = tuple(_FORMATS)
+_BY_EXTENSION = {extension: name for name, (_, known) in _FORMATS.items() for extension in known.split()}
+
+
+def uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
+
+
+def format_of(path: Path | None, named: str | None = None) -> str:
+    """The format that `--format` names, else that of the extension. Any other file is plain text."""
+    if named is None:
+        return TEXT if path is None else _BY_EXTENSION.get(uncompressed(path).suffix[1:].lower(), TEXT)
+    name = named.strip().lower().removeprefix(".")
+    name = _BY_EXTENSION.get(name, name)
+    if name not in _FORMATS:
+        raise InputError(f"There is no --format {named!r}. Choose from {', '.join(FORMATS)}.")
+    return name
+
+
+def module_of(format: str) -> ModuleType:
+    return import_module(f"{__name__}.{_FORMATS[format][0]}")

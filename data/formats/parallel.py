@@ -1,0 +1,173 @@
+"""Parallel text from files of any format: one bilingual file, or several files that are paired here."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+from typing import Literal
+
+from topicbtg.data.documents import require_equal_lengths
+from topicbtg.data.errors import InputError
+from topicbtg.data.formats import TEXT, format_of, module_of, uncompressed
+from topicbtg.data.formats.input_file import InputFile, UnsupportedError
+from topicbtg.data.formats.limits import LONGEST_LINE
+from topicbtg.data.formats.plain import files_under
+from topicbtg.data.formats.units import Unit, one_line
+
+Role = Literal["source", "reference", "output"]
+Column = list[str | None]
+"""One version of every segment. None where the file lacks it."""
+
+_BILINGUAL = ("tsv", "csv", "jsonl", "sgml", "xml", "tmx", "xliff", "po")
+
+
+@dataclass(frozen=True)
+class Text:
+    """The units of a file or folder, and the name that messages call it by."""
+
+    name: str
+    units: list[Unit]
+
+    def columns(self, role: Role) -> dict[str, Column]:
+        """By translator or system. Translations of the other kind serve when there are none of this kind."""
+        versions: list[Mapping[str, str]]
+        if role == "source":
+            versions = [{} if unit.source is None else {"": unit.source} for unit in self.units]
+        elif role == "reference":
+            versions = [unit.references for unit in self.units]
+            versions = versions if any(versions) else [unit.outputs for unit in self.units]
+        else:
+            # A catalogue that was partly translated before holds both kinds, and a table may hold both in a row.
+            named = any(name for unit in self.units for name in unit.outputs)
+            versions = [unit.outputs if named else unit.outputs or unit.references for unit in self.units]
+        names = dict.fromkeys(name for version in versions for name in version)
+        if self.units and not names:
+            lacking = "source text" if role == "source" else "translations"
+            raise InputError(f"{self.name} holds no {lacking}. Check that it is the right file.")
+        return {name: [version.get(name) for version in versions] for name in names or [""]}
+
+    @property
+    def documents(self) -> list[str | None]:
+        return [unit.document for unit in self.units]
+
+
+def read_pairs(
+    path: Path, source_language: str, target_language: str, format: str | None = None, encoding: str = "utf-8"
+) -> list[list[tuple[str, str]]]:
+    """The source and target pairs of a bilingual file or a folder of them, by document, without tags.
+
+    Untranslated and unreviewed segments are left out. A file that runs the other way is turned round.
+    """
+    texts = read_corpus(InputFile(path, format, encoding, source_language, target_language))
+    return [pairs for text in texts for pairs in pairs_by_document(text.units)]
+
+
+def pairs_by_document(units: Sequence[Unit]) -> Iterator[list[tuple[str, str]]]:
+    """Each translator's version of a document is a document."""
+    for _, run in groupby(units, lambda unit: unit.document):
+        versions: dict[str, list[tuple[str, str]]] = {}
+        for unit in run:
+            for name, target in unit.references.items():
+                if unit.source and target:
+                    versions.setdefault(name, []).append((unit.source, target))
+        yield from versions.values()
+
+
+def read_corpus(corpus: InputFile) -> list[Text]:
+    """A bilingual file, or those of a folder."""
+    files = [corpus]
+    if corpus.path is not None and corpus.path.is_dir():
+        files = [replace(corpus, path=path) for path in files_under(corpus.path)]
+        files = [file for file in files if file.format in _BILINGUAL]
+    if not files or files[0].format == TEXT:
+        if corpus.path is not None and not corpus.path.exists():
+            raise corpus.error(None, "no such file. Check the path.")
+        raise corpus.error(
+            None,
+            f"a bilingual file is needed. Give it the extension of one of {', '.join(_BILINGUAL)}, or name "
+            "its --format. Plain text needs a file for each language.",
+        )
+    texts = [read_text(file) for file in files]
+    if not any(unit.source and any(unit.references.values()) for text in texts for unit in text.units):
+        raise corpus.error(
+            None,
+            "no segment has both a source and a finished translation. Those marked for review do not count.",
+        )
+    return texts
+
+
+def read_text(file: InputFile) -> Text:
+    if file.path is not None and file.path.is_dir():
+        return Text(file.name, list(_read_folder(file, file.path)))
+    module = module_of(file.format)
+    if not hasattr(module, "read"):
+        raise UnsupportedError(
+            f"{file.name}: {file.format} can only be translated. If it is one segment a line, add --format text."
+        )
+    units = module.read(file)
+    return Text(file.name, list(units if file.format == TEXT else _on_one_line(file, units)))
+
+
+def is_plain(paths: Sequence[Path], format: str | None) -> bool:
+    return all(format_of(path, format) == TEXT and not path.is_dir() for path in paths)
+
+
+def in_step(texts: Sequence[Text]) -> list[Text]:
+    """The texts in one order: by the segments' ids where all have them, else as they are."""
+    if not all(text.units and text.units[0].key is not None for text in texts):
+        require_equal_lengths({text.name: len(text.units) for text in texts})
+        return list(texts)
+    indexes = [_by_key(text.units) for text in texts]
+    everything = {key: text.name for text, index in zip(texts, indexes, strict=True) for key in index}
+    for text, index in zip(texts, indexes, strict=True):
+        for key, owner in everything.items():
+            if key not in index:
+                size = next(len(other.units) for other in texts if other.name == owner)
+                raise InputError(
+                    f"{text.name} lacks {key[0]}, which {owner} has. They hold {len(text.units)} and {size} "
+                    "segments. Give files of the same text."
+                )
+    return [
+        Text(text.name, [index[key] for key in everything])
+        for text, index in zip(texts, indexes, strict=True)
+    ]
+
+
+def _by_key(units: Sequence[Unit]) -> dict[tuple[str | None, int], Unit]:
+    """Ids that repeat pair in their order."""
+    seen: Counter[str | None] = Counter()
+    index = {}
+    for unit in units:
+        seen[unit.key] += 1
+        index[unit.key, seen[unit.key]] = unit
+    return index
+
+
+def _read_folder(folder: InputFile, root: Path) -> Iterator[Unit]:
+    paths = files_under(root)
+    names = [uncompressed(path.relative_to(root)) for path in paths]
+    # a.zh pairs with a.en, unless the extension is what tells the files apart.
+    stems = [name.with_suffix("") for name in names]
+    for path, name in zip(paths, stems if len(set(stems)) == len(stems) else names, strict=True):
+        for number, unit in enumerate(read_text(replace(folder, path=path)).units, start=1):
+            place = unit.key or f"line {number}"
+            yield replace(unit, document=f"{name} {unit.document or ''}", key=f"{place} of {name}")
+
+
+def _on_one_line(file: InputFile, units: Iterator[Unit]) -> Iterator[Unit]:
+    def line(text: str) -> str:
+        if len(text) > LONGEST_LINE:
+            raise file.error(
+                None, f"the segment {text[:30]!r}... has over {LONGEST_LINE:,} characters. Split it."
+            )
+        return one_line(text)
+
+    for unit in units:
+        yield Unit(
+            None if unit.source is None else line(unit.source),
+            {name: line(text) for name, text in unit.references.items()},
+            {name: line(text) for name, text in unit.outputs.items()},
+            unit.document,
+            unit.key,
+        )

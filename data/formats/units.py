@@ -1,0 +1,33 @@
+"""What every reader yields."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """One segment in all the versions that a file has of it, as text without tags."""
+
+    source: str | None = None
+    references: Mapping[str, str] = field(default_factory=dict)
+    """Finished translations, by translator."""
+    outputs: Mapping[str, str] = field(default_factory=dict)
+    """A system's or unreviewed translations, by system. They are scored and never learnt from."""
+    document: str | None = None
+    key: str | None = None
+    """Finds the same segment in another file, in words that a message can quote."""
+
+    def reversed(self) -> Self:
+        references = {} if self.source is None else {"": self.source}
+        source = next(iter(self.references.values()), None)
+        return replace(self, source=source, references=references, outputs={})
+
+
+def unnamed(text: str) -> dict[str, str]:
+    """The translations of a unit that has room for one."""
+    return {"": text} if text.strip() else {}
+
+
+def one_line(text: str) -> str:
+    return " ".join(filter(None, map(str.strip, text.splitlines())))

@@ -1,0 +1,164 @@
+"""XML as a tree that remembers where each element is, so that a writer changes those bytes and no others.
+
+Expat fetches nothing unless it is given a handler for that, and it is given none. Entity declarations are refused.
+"""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from html import escape as escape_html
+from xml.parsers import expat
+
+from topicbtg.data.formats.input_file import InputFile
+from topicbtg.data.formats.limits import DEEPEST_NESTING
+
+Edit = tuple[int, int, str]
+"""The bytes from the first offset to the second, and what takes their place."""
+
+_DECLARED = re.compile(r"""^(\ufeff?\s*<\?xml[^>]{0,100}?encoding\s*=\s*["'])(?!utf-?8["'])([\w.-]+)""", re.I)
+START_TAG = re.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
+ATTRIBUTE = re.compile(r"""\s++([^\s=<>/"']++)\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]*+)""")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+@dataclass(slots=True)
+class Element:
+    name: str
+    """In lower case and without a prefix, as are the attributes' names."""
+    attributes: dict[str, str]
+    line: int
+    start: int
+    inner_start: int
+    inner_end: int = 0
+    end: int = 0
+    children: list["Element | str"] = field(default_factory=list)
+
+    def get(self, *names: str) -> str:
+        """The first of these attributes that has a value."""
+        return next(filter(None, map(self.attributes.get, names)), "")
+
+    def elements(self, *names: str) -> list["Element"]:
+        """The children of these names, or all."""
+        children = (child for child in self.children if isinstance(child, Element))
+        return [child for child in children if not names or child.name in names]
+
+    def find(self, *names: str) -> Iterator["Element"]:
+        """The outermost descendants of these names."""
+        for child in self.elements():
+            yield from [child] if child.name in names else child.find(*names)
+
+    def text(self, without: tuple[str, ...] = ()) -> str:
+        return "".join(
+            child if isinstance(child, str) else "" if child.name in without else child.text(without)
+            for child in self.children
+        )
+
+
+@dataclass(frozen=True)
+class Tree:
+    content: bytes
+    """The file in UTF-8."""
+    root: Element
+
+    def between(self, start: int, end: int) -> str:
+        return self.content[start:end].decode()
+
+    def start_tag(self, element: Element) -> str:
+        return self.between(element.start, element.inner_start)
+
+    def space_before(self, element: Element) -> str:
+        start = element.start
+        while start and self.content[start - 1] in b" \t\r\n":
+            start -= 1
+        return self.between(start, element.start)
+
+    def edited(self, edits: Iterable[Edit], within: Element | None = None) -> str:
+        done, end = (within.start, within.end) if within else (0, len(self.content))
+        parts = []
+        for first, last, text in sorted(edits):
+            parts += self.between(done, first), text
+            done = last
+        return "".join([*parts, self.between(done, end)])
+
+
+def parse(file: InputFile) -> Tree:
+    content = _in_utf8(file)
+    parser = expat.ParserCreate("utf-8")
+    parser.buffer_text = parser.specified_attributes = True
+    top = Element("", {}, 0, 0, 0)
+    path = [top]
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        if len(path) > DEEPEST_NESTING:
+            raise file.error(
+                parser.CurrentLineNumber,
+                f"elements are nested over {DEEPEST_NESTING} deep. Look for tags that are never closed.",
+            )
+        tag = START_TAG.match(content, parser.CurrentByteIndex)
+        assert tag
+        local = {_local(attribute): value for attribute, value in attributes.items()}
+        path.append(Element(_local(name), local, parser.CurrentLineNumber, *tag.span()))
+        path[-2].children.append(path[-1])
+
+    def end(name: str) -> None:
+        element = path.pop()
+        if content.endswith(b"/>", 0, element.inner_start):
+            element.inner_end = element.end = element.inner_start
+        else:
+            element.inner_end = parser.CurrentByteIndex
+            element.end = content.index(b">", element.inner_end) + 1
+
+    def refuse_entity(name: str, *details: object) -> None:
+        raise file.error(
+            parser.CurrentLineNumber,
+            f"the entity {name!r} is refused: entities are never expanded. Write its text in its place.",
+        )
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler = lambda text: path[-1].children.append(text)
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+    try:
+        parser.Parse(content, True)
+    except expat.ExpatError as error:
+        raise file.error(
+            error.lineno,
+            f"this is not well-formed XML: {expat.ErrorString(error.code)}, at column {error.offset + 1}. "
+            "Mend it; & and < in text are written &amp; and &lt;. For NIST's SGML, add --format sgml.",
+        ) from None
+    return Tree(content, top.elements()[0])
+
+
+def escape(text: str) -> str:
+    return escape_html(_NOT_IN_XML.sub(" ", text), quote=False)
+
+
+def with_attributes(start_tag: str, values: dict[str, str | None]) -> str:
+    """The tag with these attributes set or, for None, removed. The others stay as they are written."""
+    changed = {name.lower() for name in values}
+    rest = ATTRIBUTE.sub(lambda found: "" if found[1].lower() in changed else found[0], start_tag)
+    ending = "/>" if rest.endswith("/>") else ">"
+    added = "".join(f' {name}="{escape_html(value)}"' for name, value in values.items() if value is not None)
+    return rest.removesuffix(ending).rstrip() + added + ending
+
+
+def renamed(start_tag: str, name: str) -> tuple[str, str]:
+    """The start and end tags of an element like this one, with its prefix and attributes."""
+    found = re.match(r"<([^\s:/>]+:)?[^\s/>]+", start_tag)
+    assert found
+    name = (found[1] or "") + name
+    return f"<{name}{start_tag[found.end() : -1].removesuffix('/')}>", f"</{name}>"
+
+
+def _local(name: str) -> str:
+    return name.rpartition(":")[2].lower()
+
+
+def _in_utf8(file: InputFile) -> bytes:
+    """XML names its own encoding, by a byte order mark or in its declaration. Expat knows too few of them."""
+    content = file.content()
+    named = re.match(rb"""[^>]{0,100}?encoding\s*=\s*["'](?!utf-?16)([\w.-]+)""", content, re.I)
+    declared = named[1].decode() if named else None
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        declared = "utf-16"
+    return _DECLARED.sub(r"\1UTF-8", file.decode(content, declared).lstrip()).encode()
