@@ -23,6 +23,13 @@ class Searcher:
         document_arrays: Mapping[str, NDArray[Any]],
         count: int,
         with_features: bool,
+        with_leaves: bool,
     ) -> tuple[
-        NDArray[np.int64], NDArray[np.int64], NDArray[np.uint32], NDArray[np.float32], NDArray[np.float32]
+        NDArray[np.int64],
+        NDArray[np.int64],
+        NDArray[np.uint32],
+        NDArray[np.float32],
+        NDArray[np.float32],
+        NDArray[np.int64],
+        NDArray[np.uint32],
     ]: ...

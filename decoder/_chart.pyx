@@ -61,6 +61,7 @@ cdef class Searcher:
         document_arrays,
         uint32_t count,
         bint with_features,
+        bint with_leaves,
     ):
         if tokens.itemsize != sizeof(Token):
             raise TypeError("the token record differs from the kernel's")
@@ -70,8 +71,9 @@ cdef class Searcher:
         cdef int64_t line, number
         cdef Sentence sentence
         with nogil:
-            self.translations.Reset(count, self.model.feature_count if with_features else 0)
+            self.translations.Reset(count, self.model.feature_count if with_features else 0, with_leaves)
             self.chart.features.BeginDocument(document)
+            self.chart.options.BeginDocument(document)
             for line in range(line_offsets.shape[0] - 1):
                 for number in range(line_offsets[line], line_offsets[line + 1]):
                     if self.chart.options.Bytes() + self.chart.features.CacheBytes() > CACHE_BYTES:
@@ -80,7 +82,7 @@ cdef class Searcher:
                     sentence.tokens = text + sentence_offsets[number]
                     sentence.length = sentence_offsets[number + 1] - sentence_offsets[number]
                     self.chart.BeginSentence(sentence, count > 1)
-                    self.translations.AddSentence(dereference(self.chart), self.parser.parse(sentence))
+                    self.translations.AddSentence(dereference(self.chart), self.parser.parse(sentence), sentence.length)
                 self.translations.EndLine()
         cdef Candidates* lines = &self.translations.lines
         return (
@@ -89,6 +91,8 @@ cdef class Searcher:
             copy_out(lines.words.data(), lines.words.size(), np.uint32),
             copy_out(lines.scores.data(), lines.scores.size(), np.float32),
             copy_out(lines.features.data(), lines.features.size(), np.float32),
+            copy_out(lines.leaf_offsets.data(), lines.leaf_offsets.size(), np.int64),
+            copy_out(lines.leaves.data(), 3 * lines.leaves.size(), np.uint32),
         )
 
 

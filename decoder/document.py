@@ -1,15 +1,25 @@
 """A document as the decoder reads it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 # This mirrors Token in csrc/decoder/feature.hh.
-TOKEN = np.dtype([("word", "u4"), ("copy", "u4"), ("copy_in_lm", "u4"), ("topic", "u2"), ("is_wall", "u2")])
+TOKEN = np.dtype(
+    [
+        ("word", "u4"),
+        ("copy", "u4"),
+        ("copy_in_lm", "u4"),
+        ("topic", "u2"),
+        ("is_wall", "u1"),
+        ("term_length", "u1"),
+    ]
+)
 
 LONGEST_SENTENCE = 500
 """A longer one is decoded in pieces, which bounds the chart's memory and the depth of a derivation."""
+LONGEST_TERM = 255
 
 
 @dataclass(frozen=True)
@@ -20,6 +30,8 @@ class Document:
     line_offsets: NDArray[np.int64]
     """Where each line starts among the sentences. A blank line has none."""
     topics: NDArray[np.float32]
+    term_words: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
+    """A token with a `term_length` has one translation: that many of these, starting at its `copy`."""
 
     def __len__(self) -> int:
         return len(self.line_offsets) - 1

@@ -1,5 +1,5 @@
 # The C++ surface under the CKY loop; csrc/decoder/chart.hh gives the calling protocol.
-from libc.stdint cimport int64_t, uint16_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
@@ -13,7 +13,7 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         vector[float] values
 
     cdef struct Token:
-        uint16_t is_wall
+        uint8_t is_wall
 
     cdef struct Sentence:
         const Token* tokens
@@ -45,6 +45,7 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
 
     cdef cppclass Options:
         Options(const Resources&, int, float) except +
+        void BeginDocument(const Resources&) except +
         int Longest(int)
         void Forget()
         size_t Bytes()
@@ -67,15 +68,20 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         float BestJoin(Range, Range, int, int, int, Rule) except +
         const Hypothesis& Best(Range)
 
+    cdef struct Leaf:
+        pass
+
     cdef cppclass Candidates:
         vector[int64_t] group_offsets
         vector[int64_t] word_offsets
+        vector[int64_t] leaf_offsets
         vector[uint32_t] words
+        vector[Leaf] leaves
         vector[float] scores
         vector[float] features
 
     cdef cppclass Translations:
-        void Reset(uint32_t, size_t)
-        void AddSentence(Chart&, uint32_t) except +
+        void Reset(uint32_t, size_t, bint)
+        void AddSentence(Chart&, uint32_t, uint32_t) except +
         void EndLine() except +
         Candidates lines

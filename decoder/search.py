@@ -53,6 +53,10 @@ class Candidates:
     scores: NDArray[np.float32]
     features: NDArray[np.float32]
     """[candidates, features], or no columns if they were not asked for."""
+    leaf_offsets: NDArray[np.int64]
+    leaves: NDArray[np.uint32]
+    """If asked for, a row for each phrase pair, in target order: where it begins and ends among the line's
+    tokens, and how many words it gives."""
 
 
 class Decoder:
@@ -69,20 +73,34 @@ class Decoder:
         self._idle: list[_chart.Searcher] = []
 
     def decode(
-        self, document: Document, lines: range, count: int = 1, with_features: bool = True
+        self,
+        document: Document,
+        lines: range,
+        count: int = 1,
+        with_features: bool = True,
+        with_leaves: bool = False,
     ) -> Candidates:
         """Up to `count` distinct translations of each of these lines."""
         try:
             searcher = self._idle.pop()
         except IndexError:
             searcher = _chart.Searcher(self._model, self._limits)
-        line_offsets, word_offsets, words, scores, features = searcher.decode(
+        line_offsets, word_offsets, words, scores, features, leaf_offsets, leaves = searcher.decode(
             document.tokens,
             document.sentence_offsets,
             document.line_offsets[lines.start : lines.stop + 1],
-            {"topics": document.topics},
+            {"topics": document.topics, "term_words": document.term_words},
             count,
             with_features,
+            with_leaves,
         )
         self._idle.append(searcher)
-        return Candidates(line_offsets, word_offsets, words, scores, features.reshape(len(scores), -1))
+        return Candidates(
+            line_offsets,
+            word_offsets,
+            words,
+            scores,
+            features.reshape(len(scores), -1),
+            leaf_offsets,
+            leaves.reshape(-1, 3),
+        )

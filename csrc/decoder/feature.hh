@@ -24,7 +24,8 @@ struct Token {
   uint32_t word;
   uint32_t copy, copy_in_lm;  // the word as output, for when the table cannot translate it
   uint16_t topic;
-  uint16_t is_wall;  // no inversion crosses it
+  uint8_t is_wall;      // no inversion crosses it
+  uint8_t term_length;  // unless 0, its only translation is this many of the document's term words, from `copy` on
 };
 
 struct Sentence {
@@ -33,7 +34,7 @@ struct Sentence {
 };
 
 struct Phrase {
-  const Option* option;  // null for a copied word
+  const Option* option;  // null for a copied word or a term
   const Token* copied;
   const uint32_t* words;
   int length;

@@ -37,8 +37,9 @@ void Options::Collect(Sentence sentence, Features& features) {
     by_begin_[begin].begin = static_cast<uint32_t>(spans_.size());
     Source source{kRoot, {}};
     for (int last = begin; last < sentence.length; ++last) {
-      source = Extend(source.node, sentence.tokens[last].word, features);
-      if (last == begin && !source.phrases.size()) source.phrases = Copy(sentence.tokens[begin], features);
+      const Token& token = sentence.tokens[last];
+      source = token.term_length ? Source{kAbsent, {}} : Extend(source.node, token.word, features);
+      if (last == begin && !source.phrases.size()) source.phrases = Impose(token, features);
       if (last == begin || source.node != kAbsent) spans_.push_back(source.phrases);
       if (source.node == kAbsent) break;
     }
@@ -93,9 +94,11 @@ Range Options::Score(uint32_t node, Features& features) {
   return kept;
 }
 
-// Nothing refers to a copy after its sentence, so it may point at the token.
-Range Options::Copy(const Token& token, Features& features) {
-  phrases_.push_back(ScoreAlone({nullptr, &token, &token.copy, 1}, features));
+// The token's term, or else its copy. Nothing refers to either after its sentence, so it may point into the document.
+Range Options::Impose(const Token& token, Features& features) {
+  const Phrase phrase = token.term_length ? Phrase{nullptr, nullptr, &term_words_[token.copy], token.term_length}
+                                          : Phrase{nullptr, &token, &token.copy, 1};
+  phrases_.push_back(ScoreAlone(phrase, features));
   return {static_cast<uint32_t>(phrases_.size() - 1), static_cast<uint32_t>(phrases_.size())};
 }
 

@@ -27,6 +27,7 @@ class Options {
   // A source phrase keeps at most `limit` options, within `threshold` of its best.
   Options(const Resources& model, int limit, float threshold);
 
+  void BeginDocument(const Resources& document) { term_words_ = document.Get<uint32_t>("term_words"); }
   // Throws std::out_of_range if the table is damaged.
   void Collect(Sentence sentence, Features& features);
   // Best first. Every single word has at least one.
@@ -50,11 +51,11 @@ class Options {
   Source Extend(uint32_t node, uint32_t word, Features& features);
   uint32_t Child(uint32_t node, uint32_t word) const;
   Range Score(uint32_t node, Features& features);
-  Range Copy(const Token& token, Features& features);
+  Range Impose(const Token& token, Features& features);
 
   Array<TrieNode> nodes_;
   Array<Option> options_;
-  Array<uint32_t> target_text_;
+  Array<uint32_t> target_text_, term_words_;
   int limit_;
   float threshold_;
 

@@ -7,27 +7,34 @@ namespace topicbtg {
 void Candidates::Clear() {
   group_offsets.resize(1);
   word_offsets.resize(1);
+  leaf_offsets.resize(1);
   words.clear();
+  leaves.clear();
   scores.clear();
   features.clear();
 }
 
-void Translations::Reset(uint32_t count, size_t feature_count) {
+void Translations::Reset(uint32_t count, size_t feature_count, bool with_leaves) {
   count_ = count;
   feature_count_ = feature_count;
+  with_leaves_ = with_leaves;
+  line_length_ = 0;
   lines.Clear();
   sentences_.Clear();
 }
 
-void Translations::AddSentence(Chart& chart, uint32_t goal) {
+void Translations::AddSentence(Chart& chart, uint32_t goal, uint32_t length) {
   kbest_.Reset(chart.forest, chart.options);
   if (feature_count_) replay_.Reset(chart, feature_count_);
   Candidates& out = sentences_;
   auto read = [&](uint32_t id) {
     if (feature_count_) replay_.Add(id, &out.features[out.features.size() - feature_count_]);
-    if (chart.forest[id].join.rule != kLeaf) return;
+    const Join join = chart.forest[id].join;
+    if (join.rule != kLeaf) return;
     const Phrase& phrase = chart.options[chart.forest[id].left].phrase;
     out.words.insert(out.words.end(), phrase.words, phrase.words + phrase.length);
+    if (!with_leaves_) return;
+    out.leaves.push_back({line_length_ + join.begin, line_length_ + join.end, static_cast<uint32_t>(phrase.length)});
   };
   for (uint32_t rank = 0; rank < count_; ++rank) {
     const Derivation* derivation = kbest_.Get(goal, rank);
@@ -36,7 +43,9 @@ void Translations::AddSentence(Chart& chart, uint32_t goal) {
     out.features.resize(out.features.size() + feature_count_);
     kbest_.Walk(goal, rank, read);
     out.word_offsets.push_back(static_cast<int64_t>(out.words.size()));
+    out.leaf_offsets.push_back(static_cast<int64_t>(out.leaves.size()));
   }
+  line_length_ += length;
   out.group_offsets.push_back(static_cast<int64_t>(out.scores.size()));
 }
 
@@ -74,11 +83,15 @@ void Translations::EndLine() {
     for (const int64_t candidate : chosen) {
       lines.words.insert(lines.words.end(), sentences_.words.begin() + sentences_.word_offsets[candidate],
                          sentences_.words.begin() + sentences_.word_offsets[candidate + 1]);
+      lines.leaves.insert(lines.leaves.end(), sentences_.leaves.begin() + sentences_.leaf_offsets[candidate],
+                          sentences_.leaves.begin() + sentences_.leaf_offsets[candidate + 1]);
       for (size_t i = 0; i < feature_count_; ++i) features[i] += sentences_.features[candidate * feature_count_ + i];
     }
     lines.word_offsets.push_back(static_cast<int64_t>(lines.words.size()));
+    lines.leaf_offsets.push_back(static_cast<int64_t>(lines.leaves.size()));
   }
   lines.group_offsets.push_back(static_cast<int64_t>(lines.scores.size()));
+  line_length_ = 0;
   sentences_.Clear();
 }
 

@@ -6,10 +6,16 @@
 
 namespace topicbtg {
 
+// A phrase pair of a derivation: its span among the line's tokens, and how many words it gives.
+struct Leaf {
+  uint32_t begin, end, length;
+};
+
 // Candidates in flat arrays. Each group, a sentence or a line, has at least one, best first.
 struct Candidates {
-  std::vector<int64_t> group_offsets{0}, word_offsets{0};
+  std::vector<int64_t> group_offsets{0}, word_offsets{0}, leaf_offsets{0};
   std::vector<uint32_t> words;
+  std::vector<Leaf> leaves;  // in target order
   std::vector<float> scores, features;
 
   void Clear();
@@ -18,8 +24,8 @@ struct Candidates {
 class Translations {
  public:
   // A `feature_count` of 0 skips the replay.
-  void Reset(uint32_t count, size_t feature_count);
-  void AddSentence(Chart& chart, uint32_t goal);
+  void Reset(uint32_t count, size_t feature_count, bool with_leaves);
+  void AddSentence(Chart& chart, uint32_t goal, uint32_t length);
   void EndLine();
 
   Candidates lines;
@@ -35,6 +41,8 @@ class Translations {
 
   uint32_t count_ = 1;
   size_t feature_count_ = 0;
+  bool with_leaves_ = false;
+  uint32_t line_length_ = 0;  // tokens of the sentences so far
   Candidates sentences_;
   KBest kbest_;
   Replay replay_;
