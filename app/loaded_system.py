@@ -14,7 +14,7 @@ from topicbtg.decoder.search import Decoder, Pruning
 from topicbtg.decoder.systems import SYSTEMS, find_system
 from topicbtg.decoder.weights import StoredWeights, read_weights
 from topicbtg.model_folder import ModelFolder
-from topicbtg.models.language_model import BINARY_FILE, LanguageModelWords, kenlm_reason
+from topicbtg.models.language_model import BINARY_FILE, LanguageModelWords, check_binary, kenlm_reason
 from topicbtg.models.phrase_table import PhraseTable
 from topicbtg.models.storage import REMEDY
 from topicbtg.models.tbrae.parameters import TbraeParameters
@@ -35,7 +35,10 @@ class LoadedSystem:
                 f"{folder.path} lacks a part that the system {name} needs. It has: {', '.join(available) or 'none'}."
             )
         self._lm_path = folder.part("lm").path(BINARY_FILE)
-        self._arrays = self._open_arrays()
+        with self.naming_damage():
+            check_binary(self._lm_path)
+            self.table = folder.part("phrases").load(PhraseTable)
+            self._arrays = self._open_arrays()
 
     @property
     def default_weights(self) -> dict[str, float]:
@@ -79,7 +82,7 @@ class LoadedSystem:
             yield
         except RuntimeError as error:
             raise ModelError(f"{self._lm_path} is damaged: {kenlm_reason(error)} {REMEDY}") from None
-        except (IndexError, ValueError, TypeError):
+        except (LookupError, ValueError, TypeError, ArithmeticError, MemoryError, ModelError):
             for part in self.system.parts:
                 self.folder.parts[part].verify()
             raise
@@ -87,7 +90,7 @@ class LoadedSystem:
     def _open_arrays(self) -> dict[str, NDArray[Any]]:
         folder = self.folder
         groups: dict[str, Mapping[str, NDArray[Any]]] = {
-            "phrases": vars(folder.part("phrases").load(PhraseTable)),
+            "phrases": vars(self.table),
             "lm": vars(folder.part("lm").load(LanguageModelWords))
             | {"path": np.frombuffer(os.fsencode(self._lm_path), np.uint8)},
             "reordering": folder.part(self.system.reordering).arrays(),

@@ -64,6 +64,10 @@ class ModelFolder:
         with replacing(self.path / MANIFEST) as file:
             json.dump(manifest, file, indent=1)
 
+    @property
+    def part_folders(self) -> set[Path]:
+        return {part.folder for part in self.parts.values()}
+
     def part(self, name: str) -> Part:
         if name not in self.parts:
             raise ModelError(f"{self.path / MANIFEST} lists no part named {name}. {REMEDY}")

@@ -1,6 +1,6 @@
 """The decoder's edge: from a document's lines to its ids, and from translated ids back to text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -12,7 +12,7 @@ from topicbtg.data.corpus import offsets_of
 from topicbtg.data.detokenizer import Detokenizer
 from topicbtg.data.errors import InputError
 from topicbtg.data.literals import is_literal
-from topicbtg.data.myriads import convert_myriads
+from topicbtg.data.myriads import convert_myriads, trace_myriads
 from topicbtg.data.unknown_words import is_written_in_latin, romanized, split_unknown
 from topicbtg.data.vocabulary import UNKNOWN
 from topicbtg.data.windows import windows
@@ -34,6 +34,11 @@ class SourceDocument:
     folded: list[list[str]]
     new_words: list[str]
     """Copied words that the target vocabulary lacks. Their ids follow its last."""
+
+
+def is_ordinary_word(word: str) -> bool:
+    """Not a number, sign or literal, which lose nothing by being copied."""
+    return word[0].isalpha() and not is_literal(word)
 
 
 class TextCodec:
@@ -73,12 +78,16 @@ class TextCodec:
 
     def encode_windows(self, lines: Sequence[str], reach: int | None) -> Iterator[SourceDocument]:
         """The lines as short documents that take their topics from their neighbours; without a reach, as one."""
+        return self.encode_tokens(*self._tokenize(lines), reach)
+
+    def encode_tokens(
+        self, surface: list[list[str]], folded: list[list[str]], ids: NDArray[np.uint32], reach: int | None
+    ) -> Iterator[SourceDocument]:
         if reach is None:
-            yield self.encode(lines)
+            yield self._document(surface, folded, ids, self.topic_model.infer(ids))
             return
-        surface, folded, ids = self._tokenize(lines)
         starts = offsets_of([len(line) for line in folded])
-        for run, window in windows(len(lines), reach):
+        for run, window in windows(len(surface), reach):
             first, last, part = starts[run.start], starts[run.stop], slice(run.start, run.stop)
             topics = self.topic_model.infer_part(ids, starts, run, window)
             yield self._document(surface[part], folded[part], ids[first:last], topics)
@@ -93,16 +102,56 @@ class TextCodec:
         return [known[word] if word < size else document.new_words[word - size] for word in ids]
 
     def text(self, document: SourceDocument, line: int, words: list[str]) -> str:
-        if self._drops:
-            known = self.target_vocabulary.ids
-            words = [word for word in words if word in known or not word[0].isalpha() or is_literal(word)]
+        cased = self._cased(document, line, self.without_dropped(words))
+        return " ".join(cased) if self.target_tokenizer.pretokenized else self._detokenizer.detokenize(cased)
+
+    def spaced_words(
+        self, document: SourceDocument, line: int, words: list[str], imposed: Mapping[int, str]
+    ) -> list[tuple[bool, str]]:
+        """Whether a space comes before each word, and how it is written: as `imposed` says, if it does."""
+        # A digit takes no case, and leaves none to the word after it.
+        cased = self._cased(document, line, ["0" if at in imposed else word for at, word in enumerate(words)])
+        if self.target_tokenizer.pretokenized:
+            return [(at > 0, imposed.get(at, word)) for at, word in enumerate(cased)]
+        tokens = [(imposed[at].strip() or "0") if at in imposed else word for at, word in enumerate(cased)]
+        pieces = self._detokenizer.spaced(tokens)
+        return [
+            (piece[0] == " ", imposed.get(at, piece.removeprefix(" "))) for at, piece in enumerate(pieces)
+        ]
+
+    def without_dropped(self, words: list[str]) -> list[str]:
+        if not self._drops:
+            return words
+        return [word for word in words if word in self.target_vocabulary.ids or not is_ordinary_word(word)]
+
+    def is_untranslatable(self, word: str) -> bool:
+        return not self._rank(word)
+
+    def trace_rewriting(self, tokens: list[str]) -> list[tuple[str, range]]:
+        """The surface tokens as the decoder gets them, each with the positions of those that it comes from."""
+        traced = [(token, range(at, at + 1)) for at, token in enumerate(tokens)]
+        if not self._rewrites_source:
+            return traced
+        if self._converts_myriads:
+            traced = trace_myriads(tokens)
+        rewritten = []
+        folded = self.source_tokenizer.fold([token for token, _ in traced])
+        for (token, origin), word in zip(traced, folded, strict=True):
+            parts = split_unknown(word, self._rank) if self.is_untranslatable(word) else []
+            rewritten += [(part, origin) for part in (parts if len(parts) > 1 else [token])]
+        return rewritten
+
+    def _cased(self, document: SourceDocument, line: int, words: list[str]) -> list[str]:
         if self._romanizes and not all(map(str.isascii, words)):
             words = [word if word.isascii() else romanized(word) for word in words]
         if self.target_tokenizer.pretokenized:
-            return " ".join(words)
-        return self._detokenizer.detokenize(
-            self._recaser.restore(words, document.surface[line], document.folded[line])
-        )
+            return words
+        return self._recaser.restore(words, document.surface[line], document.folded[line])
+
+    def _rank(self, word: str) -> int:
+        """By frequency, or 0 if the table cannot translate the word alone."""
+        number = self.source_vocabulary.ids.get(word, UNKNOWN)
+        return 0 if self._untranslatable[number] else number
 
     def _tokenize(self, lines: Sequence[str]) -> tuple[list[list[str]], list[list[str]], NDArray[np.uint32]]:
         tokenizer = self.source_tokenizer
@@ -121,17 +170,12 @@ class TextCodec:
         self, surface: list[list[str]], folded: list[list[str]], ids: NDArray[np.uint32]
     ) -> bool:
         """Changes the lines in place, and says whether it did."""
-
-        def rank(part: str) -> int:
-            word = self.source_vocabulary.ids.get(part, UNKNOWN)
-            return 0 if self._untranslatable[word] else word
-
         starts = offsets_of([len(line) for line in folded])
         positions = np.flatnonzero(self._untranslatable[ids])[::-1]
         lines = np.searchsorted(starts, positions, side="right") - 1
         changed = False
         for line, at in zip(lines.tolist(), (positions - starts[lines]).tolist(), strict=True):
-            if len(parts := split_unknown(folded[line][at], rank)) > 1:
+            if len(parts := split_unknown(folded[line][at], self._rank)) > 1:
                 surface[line][at : at + 1] = folded[line][at : at + 1] = parts
                 changed = True
         return changed

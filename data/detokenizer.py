@@ -42,6 +42,10 @@ class Detokenizer:
         self._wide = {**_WIDE, ",": "、"} if self._language == "ja" else _WIDE
 
     def detokenize(self, tokens: list[str]) -> str:
+        return "".join(self.spaced(tokens))
+
+    def spaced(self, tokens: list[str]) -> list[str]:
+        """Each token as it is written, with the space before it, if it takes one."""
         tokens = [_with_spaces(token) if INNER_SPACE in token else token for token in tokens if token]
         glue = [0 if token.isalnum() else self._glue_at(tokens, index) for index, token in enumerate(tokens)]
         if not _QUOTES.keys().isdisjoint(tokens):
@@ -53,7 +57,7 @@ class Detokenizer:
         for token, sides in zip(tokens, glue, strict=True):
             pieces.append(token if glued or sides & _LEFT else " " + token)
             glued = sides >= _RIGHT
-        return "".join(pieces)
+        return pieces
 
     def _glue_at(self, tokens: list[str], index: int) -> int:
         token = tokens[index]

@@ -10,9 +10,10 @@ holds the output, which a writer walks with `pieces`. The output keeps these pro
 - Every mark comes out exactly once, with its kind, payload and text. Only offsets and order change.
 - An OPEN and its CLOSE go round the translation of the words that they went round. Pairs stay well nested,
   and a pair that was inside another stays inside it.
-- A STANDALONE tag stays beside its word. Marks before the first word or after the last stay at that edge.
+- A STANDALONE tag stays beside the word that it touches, or else between the same two parts of the segment.
+  At the segment's edge it stays there, and a pair round the whole segment stays round it.
 - A PROTECTED span moves as one word, and is never translated, recased, cut or dropped.
-- White space at the segment's edges is not kept. A segment without words comes back as it is.
+- White space outside the first and last piece is not kept. A segment without words comes back as it is.
 
 Strings are plain text: a reader resolves escapes such as `&amp;`, and its writer puts them back. A tag whose
 partner lies in another segment, or that overlaps another pair, is the reader's to give as STANDALONE.

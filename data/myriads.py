@@ -12,19 +12,25 @@ _MORE_DIGITS = re.compile(r"[\d千百]")
 
 def convert_myriads(tokens: list[str]) -> list[str]:
     """Rewrites `3.5 万` as `35,000`, and `12 亿美元` as `1.2 billion 美元`, for the decoder to carry over."""
-    converted: list[str] = []
+    return [token for token, _ in trace_myriads(tokens)]
+
+
+def trace_myriads(tokens: list[str]) -> list[tuple[str, range]]:
+    """The converted tokens, each with the positions of those that it comes from."""
+    converted: list[tuple[str, range]] = []
     for index, token in enumerate(tokens):
         unit = _UNIT.match(token) if converted else None
-        if unit and _NUMBER.fullmatch(converted[-1]):
+        if unit and _NUMBER.fullmatch(converted[-1][0]):
             rest = token[unit.end() :]
             # In 3万5千 the amount goes on.
             if not _MORE_DIGITS.match(rest or "".join(tokens[index + 1 : index + 2])):
-                amount = Decimal(converted.pop().replace(",", "")).scaleb(
-                    sum(_POWERS[sign] for sign in unit[0])
-                )
-                converted += [*_in_english(amount), rest] if rest else _in_english(amount)
+                number, origin = converted.pop()
+                amount = Decimal(number.replace(",", "")).scaleb(sum(_POWERS[sign] for sign in unit[0]))
+                converted += [(word, range(origin.start, index + 1)) for word in _in_english(amount)]
+                if rest:
+                    converted.append((rest, range(index, index + 1)))
                 continue
-        converted.append(token)
+        converted.append((token, range(index, index + 1)))
     return converted
 
 

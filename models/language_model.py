@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import struct
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,14 @@ HIGHEST_ORDER = 6
 # KenLM gives these words a meaning, and ends a word at a control character.
 _RESERVED = re.compile(r"^(?=\\*(?:<s>|</s>|<unk>|<UNK>)$)")
 _CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x21)}
+
+# KenLM's binary format, version 5: after 88 constant bytes come the order, the hash tables' room for each entry,
+# the data structure, and whether the words follow the tables. Then each order has a 64-bit count.
+_MAGIC = b"mmap lm http://kheafield.com/code format version 5"
+_HEADER = struct.Struct("=88xB3xfIB7x")
+_STRUCTURES = 6
+_WEIGHT_BYTES = {0: 8, 1: 12}
+"""For the two structures that are hash tables. The others are tries."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,44 @@ def spell(word: str) -> str:
     return _RESERVED.sub(r"\\", word.translate(_CONTROL_PICTURES))
 
 
+def check_binary(path: Path) -> None:
+    """Raises RuntimeError, as KenLM does, at the faults that would make KenLM crash or loop. It reads few pages."""
+    size = path.stat().st_size
+    content = np.memmap(path, np.uint8, "r") if size else np.empty(0, np.uint8)
+    if content[: len(_MAGIC)].tobytes() != _MAGIC:
+        return  # KenLM says what else it is.
+    _require(size > _HEADER.size + 8 * HIGHEST_ORDER, "it is cut short")
+    order, room, structure, has_words = _HEADER.unpack_from(content.data)
+    _require(2 <= order <= HIGHEST_ORDER, f"its order is {order}")
+    counts = struct.unpack_from(f"={order}Q", content.data, _HEADER.size)
+    is_sound = structure < _STRUCTURES and has_words <= 1 and 1 <= room <= size
+    _require(is_sound and counts[0] > 0 and max(counts) < size, "its header is impossible")
+    if structure not in _WEIGHT_BYTES:
+        return
+
+    weight_bytes = _WEIGHT_BYTES[structure]
+    start = -(-(_HEADER.size + 8 * order) // 8) * 8 + 8
+    for length, count in enumerate(counts, 1):
+        buckets = max(count + 1, int(np.float32(room) * np.float32(count)))
+        bucket_bytes = 8 + (weight_bytes if 1 < length < order else 4)
+        _require(start + buckets * bucket_bytes <= size, "it is shorter than its header says")
+        keys = np.ndarray(buckets, np.uint64, content, start, (bucket_bytes,))
+        # A search for an absent n-gram ends only at an empty bucket.
+        _require(not keys[:64].all() or not keys.all(), "one of its hash tables is overwritten")
+        if length == 1:
+            ids = np.ndarray(buckets, np.uint32, content, start + 8, (bucket_bytes,))
+            (id_bound,) = struct.unpack_from("=I", content.data, start - 4)
+            _require(ids.max() < id_bound <= count + 1, "its vocabulary points outside itself")
+            start += (count + 1) * weight_bytes
+        start += buckets * bucket_bytes
+    _require(not has_words or content[start : start + 5].tobytes() == b"<unk>", "it does not fit its header")
+
+
+def _require(sound: object, fault: str) -> None:
+    if not sound:
+        raise RuntimeError(fault)
+
+
 def index_words(binary: Path, vocabulary: Vocabulary, text: Sentences) -> LanguageModelWords:
     model = _lm.BinaryModel(binary)
     ids = np.fromiter((model.index(spell(word)) for word in vocabulary.words), np.uint32)
@@ -60,6 +107,7 @@ def import_model(path: Path, binary: Path) -> None:
 
     arpa = binary.with_suffix(".arpa")
     try:
+        check_binary(path)
         if _lm.is_binary(path):
             _lm.BinaryModel(path)
             shutil.copyfile(path, binary)

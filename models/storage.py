@@ -53,7 +53,11 @@ class Part:
     def array(self, name: str) -> NDArray[Any]:
         path = self.path(f"{name}.npy")
         try:
-            return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+            array = np.lib.format.open_memmap(path, mode="r")
+            # A damaged header can give the same bytes another shape or alignment.
+            if array.offset + array.nbytes != self.files[path.name]["size"] or array.offset % 16:
+                raise ValueError("its header does not fit its size")
+            return np.asarray(array)
         except Exception as error:  # numpy's header parser raises errors of many types
             raise ModelError(f"{path} is damaged ({error}). {REMEDY}") from None
 

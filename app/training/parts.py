@@ -112,7 +112,6 @@ def building(model: Path) -> Iterator[None]:
 def publish(model: ModelFolder) -> None:
     """Switches the folder to these parts in one step, then deletes the parts that it no longer names."""
     model.save()
-    kept = {part.folder for part in model.parts.values()}
     for folder in (model.path / PARTS).iterdir():
-        if folder not in kept and _OUR_FOLDER.fullmatch(folder.name):
+        if folder not in model.part_folders and _OUR_FOLDER.fullmatch(folder.name):
             shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,86 @@
+"""Glossaries as users keep them: a table of two columns, a TBX termbase, or any other bilingual file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from topicbtg.data.formats import TEXT, uncompressed
+from topicbtg.data.formats.input_file import InputFile
+from topicbtg.data.formats.parallel import read_text
+from topicbtg.data.formats.xml_tree import Element, parse
+from topicbtg.data.glossary import Glossary
+from topicbtg.data.languages import base_language
+from topicbtg.data.progress import Reporter
+from topicbtg.data.tokenizer import Tokenizer
+
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
+_TBX_ROOTS = ("martif", "tbx")
+_REJECTED = re.compile("deprecated|superseded|obsolete|notRecommended|forbidden", re.IGNORECASE)
+_PREFERRED = re.compile("preferred", re.IGNORECASE)
+
+
+def read_glossary(
+    paths: Iterable[Path], tokenizer: Tokenizer, target_language: str, encoding: str, reporter: Reporter
+) -> Glossary:
+    glossary = Glossary(tokenizer)
+    for path in paths:
+        entries = _entries(InputFile(path, None, encoding, tokenizer.language, target_language))
+        changed = [
+            term for term, target in entries if target and glossary.add(term, target) not in (None, target)
+        ]
+        for terms, fate in (
+            ([term for term, target in entries if not target], "Terms with no translation are left out"),
+            (changed, "Terms that are given twice take their last translation"),
+        ):
+            if terms:
+                reporter.notice(f"{path}: {fate} ({len(terms):,}, such as {terms[0]!r}).")
+    return glossary
+
+
+def _entries(file: InputFile) -> list[tuple[str, str]]:
+    assert file.path is not None
+    extension = uncompressed(file.path).suffix.lower()
+    if extension in _WORKBOOKS:
+        raise file.error(None, "a workbook cannot be read. Save its sheet as CSV UTF-8.")
+    if extension in (".tbx", ".xml") and (root := parse(file).root).name in _TBX_ROOTS:
+        return _tbx_entries(file, root)
+    units = read_text(replace(file, named_format="tsv") if file.format == TEXT else file).units
+    entries = [(unit.source, next(iter(unit.references.values()), "")) for unit in units if unit.source]
+    if not any(target for _, target in entries):
+        raise file.error(
+            None,
+            "no term has a translation. Give two columns, parted by tabs in a .tsv file or by commas in a .csv "
+            "file, under a first row that names them source and target.",
+        )
+    return entries
+
+
+def _tbx_entries(file: InputFile, root: Element) -> list[tuple[str, str]]:
+    """Every source term of a concept, even a deprecated one, gets its best target term."""
+    entries = []
+    for concept in root.find("termentry", "conceptentry"):
+        ranked = sorted(
+            _terms(concept, file.target_language), key=lambda term: not _PREFERRED.search(term[1])
+        )
+        target = next((term for term, status in ranked if not _REJECTED.search(status)), "")
+        entries += [(term, target) for term, _ in _terms(concept, file.source_language)]
+    if not any(target for _, target in entries):
+        found = sorted({language.get("lang") for language in root.find("langset", "langsec")})
+        raise file.error(
+            None,
+            f"no concept has terms in both {file.source_language} and {file.target_language}. "
+            f"Its languages are: {', '.join(found) or 'none'}.",
+        )
+    return entries
+
+
+def _terms(concept: Element, language: str) -> Iterator[tuple[str, str]]:
+    """Each with the notes on its status."""
+    for section in concept.find("langset", "langsec"):
+        if base_language(section.get("lang")) == base_language(language):
+            for group in section.find("tig", "ntig", "termsec"):
+                notes = group.find("termnote", "administrativestatus", "usagestatus")
+                status = " ".join(note.text() for note in notes if len(note.text().split()) == 1)
+                texts = (" ".join(term.text().split()) for term in group.find("term"))
+                yield from ((text, status) for text in texts if text)
