@@ -19,6 +19,7 @@ OPTION = np.dtype(
 )
 NODE = np.dtype([("word", "<u4"), ("children", "<u4"), ("options", "<u4")])
 COSTS_PER_NAT = 256
+ORIENTATION_COSTS_PER_NAT = 16
 PLAIN_WORD, NUMBER, LITERAL = range(3)
 
 _NUMBER = re.compile(r"\d[\d.,:]*")
@@ -46,23 +47,23 @@ def build_table(
 ) -> PhraseTable:
     options, sources = _phrases.score_pairs(
         counts,
-        [_word_kinds(source), _word_kinds(target)],
+        [word_kinds(source), word_kinds(target)],
         [target.encode(source.words), source.encode(target.words)],
         settings.options,
         settings.singleton_length,
         OPTION,
     )
-    return PhraseTable(_build_trie(counts.source.index, sources), options, counts.target.index.ids[0].copy())
+    return PhraseTable(build_trie(counts.source.index, sources), options, counts.target.index.ids[0].copy())
 
 
-def _word_kinds(vocabulary: Vocabulary) -> NDArray[np.uint8]:
+def word_kinds(vocabulary: Vocabulary) -> NDArray[np.uint8]:
     kinds = (
         LITERAL if is_literal(w) else NUMBER if _NUMBER.fullmatch(w) else PLAIN_WORD for w in vocabulary.words
     )
     return np.fromiter(kinds, np.uint8)
 
 
-def _build_trie(index: NgramIndex, option_sources: NDArray[np.uint32]) -> NDArray[np.void]:
+def build_trie(index: NgramIndex, option_sources: NDArray[np.uint32]) -> NDArray[np.void]:
     """The n-gram numbers are already in breadth-first order; those that lead to no option are left out."""
     option_counts = np.bincount(option_sources, minlength=len(index)).astype(np.uint32)
     kept = option_counts > 0

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from topicbtg.cli import demo, evaluate, experiment, info, tokenize, train, translate, tune
+from topicbtg.cli import demo, evaluate, experiment, export, info, tokenize, train, translate, tune
 from topicbtg.cli.terminal import restore_cursor
 from topicbtg.data.errors import TopicBtgError
 
@@ -27,6 +27,7 @@ for command in (
     evaluate.evaluate,
     experiment.experiment,
     info.info,
+    export.export,
     tokenize.tokenize,
 ):
     app.command()(command)
