@@ -7,9 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from topicbtg.data.documents import document_starts, read_document_ids, require_equal_lengths
 from topicbtg.data.errors import InputError
-from topicbtg.data.text_files import read_lines
+from topicbtg.data.formats.input_file import InputFile
+from topicbtg.options import path_list
+from topicbtg.scored_text import read_scored_text
 from topicbtg.tuning.metrics import (
     ReferenceBleu,
     ReferenceChrf,
@@ -75,8 +76,11 @@ class Evaluation:
 
 def evaluate(
     systems: Sequence[StrPath],
-    references: Sequence[StrPath],
+    references: Sequence[StrPath] = (),
     *,
+    corpus: Sequence[StrPath] = (),
+    format: str | None = None,
+    target_lang: str | None = None,
     docs: StrPath | None = None,
     lowercase: bool = False,
     metrics: Sequence[str] = METRICS,
@@ -87,34 +91,31 @@ def evaluate(
 ) -> Evaluation:
     """Score each file of `systems`, and compare it with the first by a two-sided paired bootstrap.
 
-    BLEU is always among the metrics. With `docs`, a file of document ids, whole documents are resampled.
+    BLEU is always among the metrics. With `docs`, a file of document ids, or with files that have
+    documents of their own, whole documents are resampled.
     `tokenize` names sacreBLEU's tokeniser for BLEU; by default it is chosen from the references' script.
     """
-    system_paths, reference_paths = _paths(systems, "system's output"), _paths(references, "--reference")
+    system_paths, reference_paths, corpora = path_list(systems), path_list(references), path_list(corpus)
+    if not system_paths:
+        raise InputError("Give at least one system's output.")
+    if not reference_paths and not corpora:
+        raise InputError("Give at least one --reference.")
     names = _metric_names(metrics)
     if not 1 <= samples <= MAX_SAMPLES:
         raise InputError(f"--samples must be from 1 to {MAX_SAMPLES:,}, not {samples}. 1000 is usual.")
     if seed < 0:
         raise InputError(f"--seed must be 0 or more, not {seed}.")
 
-    texts = {path: list(read_lines(path, encoding)) for path in dict.fromkeys(reference_paths + system_paths)}
-    counts = {str(path): len(lines) for path, lines in texts.items()}
-    ids = None
-    if docs is not None:
-        ids = list(read_document_ids(Path(docs), encoding))
-        counts[str(docs)] = len(ids)
-    require_equal_lengths(counts)
-    reference_texts = [texts[path] for path in reference_paths]
-    if not reference_texts[0]:
-        raise InputError(f"{reference_paths[0]} has no lines, so there is nothing to score.")
-    starts = None if ids is None else document_starts(ids)
-    if starts == [0]:
-        raise InputError(f"{docs} names one document, which cannot be resampled. Leave out --docs.")
+    like = InputFile(None, format, encoding, target_language=target_lang or "")
+    text = read_scored_text(
+        system_paths, reference_paths, corpora, None if docs is None else Path(docs), like
+    )
+    reference_texts, starts = [lines for _, lines in text.references], text.document_starts
 
     scorers = {name: _prepare(name, reference_texts, lowercase, tokenize) for name in names}
     estimates = {
         name: paired_bootstrap(
-            [scorer.statistics(texts[path]) for path in system_paths],
+            [scorer.statistics(lines) for _, lines in text.systems],
             scorer.score_sums,
             samples=samples,
             seed=seed,
@@ -125,15 +126,15 @@ def evaluate(
 
     unit: Literal["sentence", "document"] = "document" if starts else "sentence"
     units = len(starts or reference_texts[0])
-    notices = []
+    notices = list(text.notices)
     if units < _FEW_UNITS:
         notices.append(f"With fewer than {_FEW_UNITS} {unit}s, the intervals and p-values are rough.")
-    for path, lines in texts.items():
-        notices += _doubts(path, lines, tokenize)
+    for name, lines in dict(text.references + text.systems).items():
+        notices += _doubts(name, lines, tokenize)
     return Evaluation(
         systems=tuple(
-            SystemScores(str(path), {name: estimates[name][k] for name in names})
-            for k, path in enumerate(system_paths)
+            SystemScores(system, {name: estimates[name][k] for name in names})
+            for k, (system, _) in enumerate(text.systems)
         ),
         signatures={name: scorer.signature for name, scorer in scorers.items()},
         unit=unit,
@@ -142,14 +143,6 @@ def evaluate(
         seed=seed,
         notices=tuple(notices),
     )
-
-
-def _paths(files: Sequence[StrPath] | StrPath, role: str) -> list[Path]:
-    # A lone string is a sequence too, of one-letter file names.
-    paths = [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]
-    if not paths:
-        raise InputError(f"Give at least one {role}.")
-    return paths
 
 
 def _metric_names(metrics: Sequence[str]) -> list[str]:
@@ -169,7 +162,7 @@ def _prepare(name: str, references: References, lowercase: bool, tokenize: str |
     return ReferenceTer(references, tokenize != "none" and choose_tokenizer(references) != "13a")
 
 
-def _doubts(path: Path, lines: Sequence[str], tokenize: str | None) -> Iterator[str]:
+def _doubts(path: str, lines: Sequence[str], tokenize: str | None) -> Iterator[str]:
     """Forms of text that distort a score. Mending them here would make it no longer sacreBLEU's."""
     if tokenize != "none" and 4 * sum(line.rstrip().endswith(" .") for line in lines) > len(lines):
         yield f"{path} looks tokenised: many lines end in ' .'. Published scores use detokenised text."

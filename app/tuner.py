@@ -31,8 +31,10 @@ class TunedWeights:
 def tune(
     model: PathLike,
     *,
-    source: PathLike,
-    references: PathLike | Sequence[PathLike],
+    source: PathLike | None = None,
+    references: PathLike | Sequence[PathLike] = (),
+    corpus: PathLike | Sequence[PathLike] = (),
+    format: str | None = None,
     docs: PathLike | None = None,
     window: int | None = None,
     system: str = DEFAULT_SYSTEM,
@@ -64,7 +66,18 @@ def tune(
         raise ModelError(
             f"{path.parent} cannot be written: {error.strerror}. Tune a copy of the model."
         ) from None
-    text = read_reference_text(source, references, docs, encoding, reporter, window)
+    languages = loaded.folder.source_language, loaded.folder.target_language
+    text = read_reference_text(
+        source,
+        references,
+        docs,
+        encoding,
+        reporter,
+        window,
+        corpus=corpus,
+        format=format,
+        languages=languages,
+    )
     with loaded.naming_damage():
         tuning_set = ReferenceSet(loaded.codec(pretokenized), text)
 

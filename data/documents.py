@@ -5,8 +5,9 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
+from topicbtg.data.formats.limits import LARGEST_DOCUMENT
 from topicbtg.data.progress import Reporter
-from topicbtg.data.text_files import read_lines
+from topicbtg.data.text_files import name_of, read_lines
 
 BLOCK_LINES = 50
 
@@ -62,13 +63,25 @@ def starts_or_blocks(
     return list(range(0, max(counts.values()), BLOCK_LINES))
 
 
+def within_limit(document: Iterable[str], name: str) -> Iterator[str]:
+    """The document's lines, refused as soon as they are too many to hold."""
+    size = 0
+    for line in document:
+        size += len(line) + 1
+        if size > LARGEST_DOCUMENT:
+            raise InputError(
+                f"{name} has a document of over {LARGEST_DOCUMENT:,} characters. "
+                "Split the file, or mark its documents with --docs."
+            )
+        yield line
+
+
 def read_documents(path: Path | None, docs: Path | None, encoding: str) -> Iterator[list[str]]:
     """Yield each document's lines, holding one document at a time. Without ids, the text is one document."""
-    lines = read_lines(path, encoding)
+    lines, name = read_lines(path, encoding), name_of(path)
     if docs is None:
-        yield list(lines)
+        yield list(within_limit(lines, name))
         return
-    name = "standard input" if path is None else str(path)
     if path is not None and path.is_file() and docs.is_file():
         # Files can be counted first. A pipe can be found out of step only when it gets there.
         require_equal_lengths(
@@ -77,7 +90,7 @@ def read_documents(path: Path | None, docs: Path | None, encoding: str) -> Itera
     read = 0
     runs = (sum(1 for _ in run) for _, run in groupby(read_document_ids(docs, encoding)))
     for size in runs:
-        document = list(islice(lines, size))
+        document = list(within_limit(islice(lines, size), name))
         if len(document) < size:
             require_equal_lengths({name: read + len(document), str(docs): read + size + sum(runs)})
         read += size

@@ -15,7 +15,12 @@ def evaluate(
         list[Path],
         Argument(metavar="BASELINE [SYSTEM]...", help="Translations; each is compared with the first."),
     ],
-    references: shared.References,
+    references: shared.OptionalReferences = None,
+    corpus: shared.Corpus = None,
+    format: shared.Format = None,
+    target_lang: Annotated[
+        str | None, Option(metavar="CODE", help="The language to score, where a file holds several.")
+    ] = None,
     docs: Annotated[
         Path | None, Option(metavar="FILE", help="Document ids, to resample whole documents.")
     ] = None,
@@ -39,7 +44,10 @@ def evaluate(
 
     evaluation = topicbtg.evaluate(
         systems,
-        references,
+        references or [],
+        corpus=corpus or [],
+        format=format,
+        target_lang=target_lang,
         docs=docs,
         lowercase=lowercase,
         metrics=metric or METRICS,

@@ -5,11 +5,20 @@ from typing import Annotated
 
 from typer import Option
 
+from topicbtg.data.formats import FORMATS
+
 Model = Annotated[Path, Option(metavar="DIR", help="The model folder.")]
-Source = Annotated[Path, Option(metavar="FILE", help="Source text, one sentence a line.")]
-References = Annotated[
-    list[Path], Option("--reference", metavar="FILE", help="A reference translation. Repeat for more.")
+Source = Annotated[
+    Path | None, Option(metavar="FILE", help="Source text, one sentence a line; a test set; or a folder.")
 ]
+Corpus = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A bilingual file, such as TMX, XLIFF, PO or TSV. Repeat for more."),
+]
+Format = Annotated[str | None, Option(metavar="NAME", help=f"{', '.join(FORMATS)}.  [default: by extension]")]
+_REFERENCE = Option("--reference", metavar="FILE", help="A reference translation. Repeat for more.")
+References = Annotated[list[Path], _REFERENCE]
+OptionalReferences = Annotated[list[Path] | None, _REFERENCE]
 Docs = Annotated[
     Path | None,
     Option(metavar="FILE", help="A document id for each line; equal ids in a row are a document."),
@@ -25,6 +34,6 @@ SpanLimit = Annotated[
 Pretokenized = Annotated[
     bool, Option("--pretokenized", help="The text is tokens between spaces; leave it as it is.")
 ]
-Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the input files.")]
+Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of input files that declare none.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.  [default: every core]")]
 Seed = Annotated[int, Option(metavar="N", help="The seed of every random choice.")]

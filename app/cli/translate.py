@@ -1,8 +1,10 @@
 import re
 import sys
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -11,15 +13,22 @@ from topicbtg.cli import shared
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.data.atomic import replacing
 from topicbtg.data.documents import read_documents
+from topicbtg.data.formats import TEXT, format_of
+from topicbtg.data.text_files import name_of
 from topicbtg.data.windows import require_window
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
+
+if TYPE_CHECKING:
+    from topicbtg.data.markup import Segment
 
 
 def translate(
     model: shared.Model,
     file: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="Text to translate.  [default: standard input]")
+        Path | None,
+        Argument(metavar="[FILE]", help="A file or folder to translate.  [default: standard input]"),
     ] = None,
+    format: shared.Format = None,
     docs: shared.Docs = None,
     window: shared.Window = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
@@ -45,6 +54,8 @@ def translate(
 ) -> None:
     """Translate a text, one line out for each line in. Without --docs it is one document.
 
+    A file in another format, such as PO, XLIFF or HTML, comes back in that format, and a folder as a folder.
+
     Example: topicbtg translate --model m report.zh --output report.en
     """
     if (nbest is None) != (nbest_output is None):
@@ -52,7 +63,20 @@ def translate(
     require_window(window, docs is not None)
     if file == Path("-"):
         file = None
-    _require_distinct({"the input": file, "--docs": docs, "--output": output, "--nbest-output": nbest_output})
+    is_folder = file is not None and file.is_dir()
+    is_plain = format_of(file, format) == TEXT and not is_folder
+    if docs is not None and not is_plain:
+        raise topicbtg.InputError(f"{name_of(file)} has documents of its own. Leave out --docs.")
+    if is_folder and output is None:
+        raise topicbtg.InputError(f"{file} is a folder. Name a folder for its translation with --output.")
+    _require_distinct(
+        {
+            "the input": file or Path("/dev/stdin"),
+            "--docs": docs,
+            "--output": output,
+            "--nbest-output": nbest_output,
+        }
+    )
     translator = topicbtg.Translator.load(
         model,
         system=system,
@@ -63,22 +87,41 @@ def translate(
         reporter=TerminalReporter(),
     )
     with ExitStack() as stack:
-        best = stack.enter_context(replacing(output)) if output else sys.stdout
+        stream = stack.enter_context(replacing(output)) if output and not is_folder else sys.stdout
         lists = stack.enter_context(replacing(nbest_output)) if nbest_output else None
-        lines = translator.stream(
-            read_documents(file, docs, encoding),
-            nbest=1 if nbest is None else nbest,
-            features=lists is not None,
-            window=window,
-            mbr=mbr,
-            threads=threads,
-        )
-        for number, candidates in enumerate(lines):
-            best.write(candidates[0].text + "\n")
-            if not output:
-                best.flush()
-            if lists:
-                lists.writelines(_nbest_entry(number, candidate) for candidate in candidates)
+        numbers = count()
+
+        def best(documents: Iterable[Sequence["str | Segment"]]) -> Iterator["topicbtg.Translation"]:
+            for candidates in translator.stream(
+                documents,
+                nbest=1 if nbest is None else nbest,
+                features=lists is not None,
+                window=window,
+                mbr=mbr,
+                threads=threads,
+            ):
+                number = next(numbers)
+                if lists:
+                    lists.writelines(_nbest_entry(number, candidate) for candidate in candidates)
+                yield candidates[0]
+
+        if is_plain:
+            for translation in best(read_documents(file, docs, encoding)):
+                stream.write(translation.text + "\n")
+                if not output:
+                    stream.flush()
+            return
+
+        from topicbtg.data.formats.input_file import InputFile
+        from topicbtg.file_translation import translate_file, translate_tree
+        from topicbtg.model_folder import ModelFolder
+
+        folder = ModelFolder.open(model)
+        given = InputFile(file, format, encoding, folder.source_language, folder.target_language)
+        if file and output and is_folder:
+            translate_tree(given, file, output, best, TerminalReporter())
+        else:
+            stream.write(translate_file(given, best))
 
 
 def _nbest_entry(line: int, candidate: "topicbtg.Translation") -> str:
@@ -91,8 +134,16 @@ def _nbest_entry(line: int, candidate: "topicbtg.Translation") -> str:
 def _require_distinct(files: dict[str, Path | None]) -> None:
     """An output must not take the place of an input, or of the other output."""
     owners: dict[Path, str] = {}
+    source = files["the input"]
     for role, path in files.items():
         if path is not None and (path.is_file() or not path.exists()):
             owner = owners.setdefault(path.resolve(), role)
             if owner != role and role.endswith("output"):
                 raise topicbtg.InputError(f"{role} {path} would overwrite {owner}. Choose another file.")
+            if (
+                role.endswith("output")
+                and path.exists()
+                and source
+                and source.resolve() in path.resolve().parents
+            ):
+                raise topicbtg.InputError(f"{role} {path} is one of the files to translate. Choose another.")

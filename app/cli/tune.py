@@ -11,8 +11,10 @@ from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_
 
 def tune(
     model: shared.Model,
-    source: shared.Source,
-    references: shared.References,
+    source: shared.Source = None,
+    references: shared.OptionalReferences = None,
+    corpus: shared.Corpus = None,
+    format: shared.Format = None,
     docs: shared.Docs = None,
     window: shared.Window = None,
     system: shared.System = DEFAULT_SYSTEM,
@@ -37,7 +39,9 @@ def tune(
     tuned = topicbtg.tune(
         model,
         source=source,
-        references=references,
+        references=references or [],
+        corpus=corpus or [],
+        format=format,
         docs=docs,
         window=window,
         system=system,

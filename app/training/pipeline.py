@@ -7,6 +7,7 @@ from typing import Any
 
 from topicbtg.data.documents import require_equal_lengths
 from topicbtg.data.errors import InputError
+from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text_files import read_lines
 from topicbtg.data.tokenizer import TOKENIZER_VERSION, Tokenizer
@@ -15,6 +16,7 @@ from topicbtg.models.storage import Part
 from topicbtg.options import PathLike, path_list, require_seed, thread_count, thread_pool
 from topicbtg.training.context import source_context
 from topicbtg.training.embeddings import EmbeddingStages
+from topicbtg.training.given_table import GivenTable
 from topicbtg.training.parts import PartStore, building, publish
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
@@ -26,14 +28,17 @@ def train(
     *,
     source_lang: str,
     target_lang: str,
-    source: PathLike,
-    target: PathLike,
+    source: PathLike | None = None,
+    target: PathLike | None = None,
+    corpus: PathLike | Sequence[PathLike] = (),
+    format: str | None = None,
     docs: PathLike | None = None,
     window: int | None = None,
     mono: PathLike | Sequence[PathLike] = (),
     mono_docs: PathLike | Sequence[PathLike] = (),
     alignments: PathLike | None = None,
     lm: PathLike | None = None,
+    phrase_table: PathLike | None = None,
     pretokenized: bool = False,
     encoding: str = "utf-8",
     settings: Mapping[str, Any] | None = None,
@@ -55,23 +60,25 @@ def train(
         from topicbtg.models.tbrae.training import require_device
 
         require_device(device)
-    for option, path in (("--alignments", alignments), ("--lm", lm)):
+    for option, path in (("--alignments", alignments), ("--lm", lm), ("--phrase-table", phrase_table)):
         if path is not None and not Path(path).is_file():
             raise InputError(f"{option} {path}: no such file. Check the path.")
     docs_path = None if docs is None else Path(docs)
     raw = read_text(
-        Path(source),
-        Path(target),
+        None if source is None else Path(source),
+        None if target is None else Path(target),
+        path_list(corpus),
         docs_path,
         path_list(mono),
         path_list(mono_docs),
         window,
-        encoding,
+        InputFile(None, format, encoding, source_lang, target_lang),
         reporter,
     )
     if alignments is not None:
         link_lines = sum(1 for _ in read_lines(Path(alignments), encoding))
-        require_equal_lengths({str(source): len(raw.source), str(alignments): link_lines})
+        require_equal_lengths({str(source or "--corpus"): len(raw.source), str(alignments): link_lines})
+    table = None if phrase_table is None else GivenTable(Path(phrase_table), tokenizers, encoding)
 
     with building(folder), thread_pool(threads) as executor:
         store = PartStore(folder, reporter)
@@ -80,9 +87,9 @@ def train(
             "Tokenising",
             1,
             [raw.checksum(), *languages, "none" if pretokenized else str(TOKENIZER_VERSION)],
-            asdict(chosen.text) | ({"window": window} if window else {}),
+            asdict(chosen.text) | ({"window": window} if window else {}) | ({"phrase_table": table.checksum} if table else {}),
             lambda into, advance: write_text(
-                into, raw, tokenizers, chosen.text.max_length, window, executor, advance
+                into, raw, tokenizers, chosen.text.max_length, window, executor, advance, table.words() if table else ([], [])
             ),
         )
         _explain_text(text, chosen, reporter)
@@ -93,7 +100,7 @@ def train(
             parts["links"] = stages.given_links(Path(alignments), encoding)
         parts["lm"] = stages.lm() if lm is None else stages.given_lm(Path(lm))
         links = parts["links"] = parts.get("links") or stages.links()
-        parts["phrases"] = stages.phrases(links)
+        parts["phrases"] = table.phrases(stages) if table else stages.phrases(links)
         parts["forced"] = stages.forced_pairs(links)
         topics = executor.map(stages.topics, ("source", "target"))
         parts["source-topics"], parts["target-topics"] = source_topics, target_topics = tuple(topics)

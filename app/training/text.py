@@ -22,6 +22,10 @@ from topicbtg.data.documents import (
     starts_or_blocks,
 )
 from topicbtg.data.errors import InputError
+from topicbtg.data.formats.corpus import Row, read_rows
+from topicbtg.data.formats.input_file import InputFile
+from topicbtg.data.formats.parallel import is_plain
+from topicbtg.data.formats.plain import files_under
 from topicbtg.data.progress import Advance, Reporter
 from topicbtg.data.text_files import read_lines
 from topicbtg.data.tokenizer import Tokenizer
@@ -51,35 +55,58 @@ class RawText:
 
 
 def read_text(
-    source: Path,
-    target: Path,
+    source: Path | None,
+    target: Path | None,
+    corpus: Sequence[Path],
     docs: Path | None,
     mono: Sequence[Path],
     mono_docs: Sequence[Path],
     window: int | None,
-    encoding: str,
+    like: InputFile,
     reporter: Reporter,
 ) -> RawText:
+    """`like` gives the format, encoding and languages of the parallel files."""
+    if (source is None) != (target is None) or not (source or corpus):
+        raise InputError("Give --source and --target together, or a bilingual file as --corpus.")
     require_window(window, docs is not None)
     if mono_docs and len(mono_docs) != len(mono):
         raise InputError(
             f"There are {len(mono_docs)} --mono-docs files for {len(mono)} --mono files. "
             "Give one for each, in the same order, or none."
         )
-    source_lines, target_lines = list(read_lines(source, encoding)), list(read_lines(target, encoding))
-    counts = {str(source): len(source_lines), str(target): len(target_lines)}
-    starts = starts_or_blocks(docs, counts, encoding, Reporter() if window else reporter)
+    encoding, reporter = like.encoding, Reporter() if window else reporter
+    if source and target and not corpus and is_plain([source, target], like.named_format):
+        source_lines, target_lines = list(read_lines(source, encoding)), list(read_lines(target, encoding))
+        counts = {str(source): len(source_lines), str(target): len(target_lines)}
+        starts = starts_or_blocks(docs, counts, encoding, reporter)
+    else:
+        rows = read_rows(source, [target] if target else [], corpus, docs, like, reporter)
+        source_lines, target_lines, starts = _pairs(rows)
 
     mono_lines: list[str] = []
     mono_starts = []
     for number, path in enumerate(mono):
-        lines = list(read_lines(path, encoding))
+        files = files_under(path) if path.is_dir() else [path]
+        lines = [line for file in files for line in read_lines(file, encoding)]
         if mono_docs:
             ids = list(read_document_ids(mono_docs[number], encoding))
             require_equal_lengths({str(path): len(lines), str(mono_docs[number]): len(ids)})
             mono_starts += [len(mono_lines) + start for start in document_starts(ids)]
         mono_lines += lines
     return RawText(source_lines, target_lines, starts, mono_lines, mono_starts)
+
+
+def _pairs(rows: Sequence[Row]) -> tuple[list[str], list[str], list[int]]:
+    """Sources, targets and document starts. A second reference makes a second copy of its document."""
+    pairs = [(row.source, "".join(row.references[:1]), f"{row.document}") for row in rows]
+    for number in range(1, max((len(row.references) for row in rows), default=0)):
+        more = (row for row in rows if len(row.references) > number)
+        pairs += [(row.source, row.references[number], f"{row.document} {number}") for row in more]
+    return (
+        [pair[0] for pair in pairs],
+        [pair[1] for pair in pairs],
+        document_starts(pair[2] for pair in pairs),
+    )
 
 
 def write_text(
@@ -90,6 +117,7 @@ def write_text(
     window: int | None,
     executor: Executor,
     advance: Advance,
+    more_words: tuple[list[str], list[str]],
 ) -> dict[str, float]:
     lines = max(2 * len(raw.source) + len(raw.mono), 1)
     source_ids, target_ids, cases = Numbering(), Numbering(), CaseCounts()
@@ -110,6 +138,8 @@ def write_text(
     source = encode(raw.source, tokenizers[0], source_ids)
     target = encode(raw.target, tokenizers[1], target_ids)
     mono = encode(raw.mono, tokenizers[1], target_ids)
+    source_ids.encode(more_words[0])
+    target_ids.encode(more_words[1])
 
     empty = (source.lengths == 0) | (target.lengths == 0)
     too_long = ~empty & (np.maximum(source.lengths, target.lengths) > max_length)

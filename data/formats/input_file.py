@@ -6,7 +6,7 @@ from pathlib import Path
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.formats import format_of
-from topicbtg.data.formats.limits import LARGEST_FILE
+from topicbtg.data.formats.limits import LARGEST_FILE, LONGEST_LINE
 from topicbtg.data.languages import base_language
 from topicbtg.data.text_files import BYTE_ORDER_MARK, name_of, opened, undecodable, unknown_encoding
 
@@ -67,6 +67,12 @@ class InputFile:
         if "\0" in text:
             raise undecodable(self.name, text.count("\n", 0, text.index("\0")) + 1, encoding)
         return text
+
+    def require_length(self, segment: str) -> None:
+        if len(segment) > LONGEST_LINE:
+            raise self.error(
+                None, f"the segment {segment[:30]!r}... has over {LONGEST_LINE:,} characters. Split it."
+            )
 
     def runs(self, source: str, target: str) -> bool:
         """Whether text declared to go from `source` to `target` may be what is wanted."""

@@ -35,8 +35,8 @@ def read(file: InputFile) -> Iterator[Unit]:
         }
         # `translate --output-format jsonl` puts its translation under "text".
         is_ours = record.keys.get("source") == ["text"] and "score" in record.whole
-        outputs = record.texts["source" if is_ours else "output"][:1]
-        yield Unit(source, references, {"": text for text in outputs}, record.document)
+        outputs = record.texts["source" if is_ours else "output"]
+        yield Unit(source, references, {"": outputs[0]} if outputs else {}, record.document)
 
 
 def translate(file: InputFile, engine: Engine) -> str:

@@ -11,7 +11,6 @@ from topicbtg.data.documents import require_equal_lengths
 from topicbtg.data.errors import InputError
 from topicbtg.data.formats import TEXT, format_of, module_of, uncompressed
 from topicbtg.data.formats.input_file import InputFile, UnsupportedError
-from topicbtg.data.formats.limits import LONGEST_LINE
 from topicbtg.data.formats.plain import files_under
 from topicbtg.data.formats.units import Unit, one_line
 
@@ -30,20 +29,21 @@ class Text:
     units: list[Unit]
 
     def columns(self, role: Role) -> dict[str, Column]:
-        """By translator or system. Translations of the other kind serve when there are none of this kind."""
+        """By translator or system. A finished translation can be scored as a system's too."""
         versions: list[Mapping[str, str]]
         if role == "source":
             versions = [{} if unit.source is None else {"": unit.source} for unit in self.units]
         elif role == "reference":
             versions = [unit.references for unit in self.units]
-            versions = versions if any(versions) else [unit.outputs for unit in self.units]
         else:
-            # A catalogue that was partly translated before holds both kinds, and a table may hold both in a row.
+            # A catalogue that was partly translated before holds both kinds, and a table both in a row.
             named = any(name for unit in self.units for name in unit.outputs)
             versions = [unit.outputs if named else unit.outputs or unit.references for unit in self.units]
         names = dict.fromkeys(name for version in versions for name in version)
         if self.units and not names:
-            lacking = "source text" if role == "source" else "translations"
+            lacking = {"source": "source text", "reference": "finished translations"}.get(
+                role, "translations"
+            )
             raise InputError(f"{self.name} holds no {lacking}. Check that it is the right file.")
         return {name: [version.get(name) for version in versions] for name in names or [""]}
 
@@ -75,7 +75,7 @@ def pairs_by_document(units: Sequence[Unit]) -> Iterator[list[tuple[str, str]]]:
 
 
 def read_corpus(corpus: InputFile) -> list[Text]:
-    """A bilingual file, or those of a folder."""
+    """A bilingual file, or those of a folder that have translations."""
     files = [corpus]
     if corpus.path is not None and corpus.path.is_dir():
         files = [replace(corpus, path=path) for path in files_under(corpus.path)]
@@ -88,8 +88,10 @@ def read_corpus(corpus: InputFile) -> list[Text]:
             f"a bilingual file is needed. Give it the extension of one of {', '.join(_BILINGUAL)}, or name "
             "its --format. Plain text needs a file for each language.",
         )
-    texts = [read_text(file) for file in files]
-    if not any(unit.source and any(unit.references.values()) for text in texts for unit in text.units):
+    texts = [
+        text for text in map(read_text, files) if any(unit.source and unit.references for unit in text.units)
+    ]
+    if not texts:
         raise corpus.error(
             None,
             "no segment has both a source and a finished translation. Those marked for review do not count.",
@@ -157,10 +159,7 @@ def _read_folder(folder: InputFile, root: Path) -> Iterator[Unit]:
 
 def _on_one_line(file: InputFile, units: Iterator[Unit]) -> Iterator[Unit]:
     def line(text: str) -> str:
-        if len(text) > LONGEST_LINE:
-            raise file.error(
-                None, f"the segment {text[:30]!r}... has over {LONGEST_LINE:,} characters. Split it."
-            )
+        file.require_length(text)
         return one_line(text)
 
     for unit in units:

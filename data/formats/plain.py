@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from topicbtg.data.documents import read_documents
 from topicbtg.data.errors import InputError
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.passages import Engine
@@ -20,7 +21,7 @@ def read(file: InputFile) -> Iterator[Unit]:
 
 
 def translate(file: InputFile, engine: Engine) -> str:
-    lines = [Segment(line) for line in read_lines(file.path, file.encoding)]
+    lines = [Segment(line) for line in next(read_documents(file.path, None, file.encoding))]
     return "".join(f"{line.text}\n" for line in engine([lines]))
 
 

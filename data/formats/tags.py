@@ -42,7 +42,7 @@ def message_tokens(text: str, escape: Escape = str, walls: re.Pattern[str] = _LI
 
     `walls` has one group, round the whole pattern.
     """
-    closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closes"]}
+    closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closes"]}  # Unlike <file>.
     for number, line in enumerate(walls.split(text)):
         if number % 2:
             yield Wall(escape(line))
