@@ -101,7 +101,8 @@ class Translator:
         if paths := path_list(glossary):
             from topicbtg.data.glossary_files import read_glossary
 
-            terms = read_glossary(paths, codec.source_tokenizer, folder.target_language, encoding, reporter)
+            vocabularies = codec.source_vocabulary, codec.target_vocabulary
+            terms = read_glossary(paths, folder.tokenizers(pretokenized), vocabularies, encoding, reporter)
         if paths := path_list(memory):
             from topicbtg.data.translation_memory import read_memory
 

@@ -13,19 +13,43 @@ from topicbtg.data.glossary import Glossary
 from topicbtg.data.languages import base_language
 from topicbtg.data.progress import Reporter
 from topicbtg.data.tokenizer import Tokenizer
+from topicbtg.data.vocabulary import Vocabulary
 
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
+_DIRECTION_SAMPLE = 100
 _TBX_ROOTS = ("martif", "tbx")
 _REJECTED = re.compile("deprecated|superseded|obsolete|notRecommended|forbidden", re.IGNORECASE)
 _PREFERRED = re.compile("preferred", re.IGNORECASE)
 
 
 def read_glossary(
-    paths: Iterable[Path], tokenizer: Tokenizer, target_language: str, encoding: str, reporter: Reporter
+    paths: Iterable[Path],
+    tokenizers: tuple[Tokenizer, Tokenizer],
+    vocabularies: tuple[Vocabulary, Vocabulary],
+    encoding: str,
+    reporter: Reporter,
 ) -> Glossary:
-    glossary = Glossary(tokenizer)
+    """The tokenisers and vocabularies are the source's and the target's."""
+
+    def known(entries: Iterable[tuple[str, str]]) -> int:
+        return sum(
+            all(vocabulary.encode(tokenizer.fold(tokenizer.tokenize(text))))
+            for entry in entries
+            for text, tokenizer, vocabulary in zip(entry, tokenizers, vocabularies, strict=True)
+        )
+
+    glossary, (source_language, target_language) = (
+        Glossary(tokenizers[0]),
+        (each.language for each in tokenizers),
+    )
     for path in paths:
-        entries = _entries(InputFile(path, None, encoding, tokenizer.language, target_language))
+        entries = _entries(InputFile(path, None, encoding, source_language, target_language))
+        sample = entries[:_DIRECTION_SAMPLE]
+        if known((target, term) for term, target in sample) > known(sample):
+            reporter.notice(
+                f"{path} seems to go from {target_language} to {source_language}, so its terms may never match. "
+                f"Put the {source_language} column first, or name the languages in a first row."
+            )
         changed = [
             term for term, target in entries if target and glossary.add(term, target) not in (None, target)
         ]

@@ -77,8 +77,9 @@ def read_moses_table(path: Path, tokenizers: tuple[Tokenizer, Tokenizer], encodi
         raise InputError(f"{path} holds no phrase pair. An entry looks like {_EXAMPLE}.")
     for numbering in numberings:
         _require_plain_words(path, list(numbering)[1:])
+    # Pretokenized text is taken as Moses had it, escapes and all, and so is the table that goes with it.
     source_words, target_words = (
-        tokenizer.fold([from_moses(word) if word else "" for word in numbering])
+        list(numbering) if tokenizer.pretokenized else tokenizer.fold(list(map(from_moses, numbering)))
         for tokenizer, numbering in zip(tokenizers, numberings, strict=True)
     )
     source, target = (Sentences(np.asarray(words[side]), offsets_of(lengths[side])) for side in (0, 1))
@@ -91,7 +92,8 @@ def _parse_entry(line: str) -> tuple[list[list[str]], list[float], int]:
     fields = [_WORD.findall(field) for field in _SEPARATOR.split(line)]
     if len(fields) < 3 or not all(fields[:3]):
         raise ValueError(f"{line[:60]!r} lacks a source phrase, a target phrase or scores.")
-    source, target, scores, _, counts, *_ = *fields, [], []
+    source, target, scores = fields[:3]
+    counts = fields[4] if len(fields) > 4 else []
     try:
         numbers, joint = list(map(float, scores)), float(counts[2]) if len(counts) > 2 else 1
     except ValueError:

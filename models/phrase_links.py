@@ -52,6 +52,10 @@ class PhraseLinker:
         for j in needy or (unlinked if len(unlinked) == len(target) else []):
             likeliest = max((known[i][1].get(target[j], 0), i in free, nearness(i, j), i) for i in sources)
             links[j].append(likeliest[-1])
+        # No tag should part "don" from "'t".
+        for j in targets[1:]:
+            if target[j][0] == "'" and target[j][1:].isalpha() and not links[j - 1]:
+                links[j - 1] = links[j][:]
         return links
 
     def _is_content(self, word: str) -> bool:

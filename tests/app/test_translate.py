@@ -1,5 +1,6 @@
 import math
 import random
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
@@ -90,6 +91,19 @@ def test_five_thousand_words_without_punctuation_lose_none(toy_model):
     counts = Counter(text.lower().split())
     assert all(counts[mark] == 1 for mark in marks)
     assert (counts["cat"], counts["dog"]) == (line.count("chat"), line.count("chien"))
+
+
+@pytest.mark.parametrize("details", [False, True])
+def test_time_grows_linearly_with_an_unpunctuated_line(toy_model, details):
+    translator = topicbtg.Translator.load(toy_model, beam=5)
+
+    def seconds(words):
+        started = time.process_time()
+        translator.translate(["le chat voit la pomme " * (words // 5)], details=details)
+        return time.process_time() - started
+
+    # Quadratic growth would make it a hundred times.
+    assert min(seconds(5000), seconds(5000)) < 30 * max(seconds(500), seconds(500))
 
 
 @pytest.mark.parametrize(
