@@ -1,12 +1,16 @@
 """Files that appear whole or not at all."""
 
+import errno
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from topicbtg.data.errors import InputError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -22,8 +26,15 @@ def replacing(path: Path) -> Iterator[TextIO]:
         raise InputError(f"{path} cannot be written: {error.strerror}. Choose another path.") from None
     try:
         with file:
+            if destination.is_file():
+                shutil.copymode(destination, temporary)
             yield file
         temporary.replace(destination)
+    except OSError as error:
+        # The block may have failed on another file, and then the error is its own to explain.
+        if error.errno not in _NO_ROOM or error.filename:
+            raise
+        raise InputError(f"{path} cannot be written: {error.strerror}. Make room on the disk.") from None
     finally:
         if not in_place:
             temporary.unlink(missing_ok=True)
