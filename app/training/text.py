@@ -211,7 +211,7 @@ def load_mono_documents(text: Part) -> Sentences:
 def _encode_shard(
     tokenizer: Tokenizer, with_cases: bool, lines: list[str]
 ) -> tuple[Sentences, list[str], CaseCounts, NDArray[np.bool_]]:
-    """The shard under its own numbering of words, those words, how they are written, and which tokens have a capital."""
+    """The shard under its own numbering of words, those words, their forms, and which tokens have a capital."""
     ids = Numbering()
     surface, folded = [], []
     for line in lines:

@@ -22,6 +22,7 @@ _ROLES = {
     role: re.compile(f"(?:{names})(?:text|sentence|segment|string|term|id|name)?\\d?")
     for role, names in _NAMES.items()
 }
+_QUALIFIER = re.compile(r"[(（\[].*|(?<=\w)[ _](?:text|term|sentence)\s*$|[:：]\s*$", re.IGNORECASE)
 _IDENTIFIER = re.compile(r".+(?:id|name)")
 _LANGUAGE_NAMES = {"中文": "zh", "汉语": "zh", "英文": "en", "英语": "en", "français": "fr", "anglais": "en"}
 
@@ -30,7 +31,7 @@ def roles_of(names: Sequence[str], file: InputFile) -> dict[Role, list[int]]:
     """The positions of each role's columns, which are named for the role or for their language."""
     roles: dict[Role, list[int]] = {}
     languages: dict[int, str] = {}
-    bare = [re.sub(r"[(（\[].*", "", name[:100]).strip().casefold() for name in names]
+    bare = [_QUALIFIER.sub("", name[:100]).strip().casefold() for name in names]
     # "text" is the source only when no column says so more plainly.
     for position in sorted(range(len(names)), key=lambda position: bare[position] == "text"):
         word = re.sub(r"[\W_]", "", bare[position])

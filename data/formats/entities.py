@@ -6,7 +6,7 @@ from html import unescape
 
 from topicbtg.data.formats.passages import Piece
 from topicbtg.data.formats.tags import protected
-from topicbtg.data.markup import STANDALONE, Mark
+from topicbtg.data.markup import STANDALONE, Mark, Segment
 
 _PIECE = re.compile(
     # AT&amp;T, or an address with a query, is one word.
@@ -21,7 +21,7 @@ def entity_pieces(written: str) -> Iterator[Piece]:
     """A reference that spells part of a word becomes its character. Any other is kept, as is a template's field."""
     done = 0
     for found in _PIECE.finditer(written):
-        yield written[done : found.start()]
+        yield unescape(written[done : found.start()])
         done, meant = found.end(), unescape(found[0])
         in_word = written[found.start() - 1 : found.start()].isalpha() and written[done : done + 1].isalpha()
         if found["entity"] and (meant.isalpha() or (in_word and meant in ("'", "’", "-"))):
@@ -32,4 +32,18 @@ def entity_pieces(written: str) -> Iterator[Piece]:
             yield from (" ", Mark(STANDALONE, found[0])) if found["entity"] else [protected(found[0])]
         else:
             yield protected(found[0], meant)
-    yield written[done:]
+    yield unescape(written[done:])
+
+
+def without_spaces_beside_entities(segment: Segment) -> Segment:
+    """The translator saw a space with each &nbsp;, which stands for that space."""
+
+    def is_space(piece: Piece) -> bool:
+        return isinstance(piece, Mark) and piece.kind == STANDALONE and unescape(piece.payload).isspace()
+
+    pieces = ["", *segment.pieces(), ""]
+    for at, piece in enumerate(pieces[1:-1], start=1):
+        if isinstance(piece, str):
+            piece = piece.removeprefix(" ") if is_space(pieces[at - 1]) else piece
+            pieces[at] = piece.removesuffix(" ") if is_space(pieces[at + 1]) else piece
+    return Segment.of(pieces)

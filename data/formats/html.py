@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from html import escape, unescape
 from html.parser import HTMLParser
 from itertools import accumulate, pairwise
 
-from topicbtg.data.formats.entities import entity_pieces
+from topicbtg.data.formats.entities import entity_pieces, without_spaces_beside_entities
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.data.formats.passages import Engine, Template, escaping, fill, has_words, passage
+from topicbtg.data.formats.passages import Engine, Piece, Template, fill, has_words, passage, written
 from topicbtg.data.formats.tags import Tag, Token, Wall, protected, template
 from topicbtg.data.formats.xml_tree import ATTRIBUTE
-from topicbtg.data.markup import STANDALONE, Mark
+from topicbtg.data.markup import STANDALONE, Mark, Segment
 
 CODE = frozenset({"code", "kbd", "samp", "var", "tt"})
 _STYLES = {"b", "big", "em", "font", "i", "mark", "nobr", "s", "small", "strike", "strong", "sub", "sup", "u"}
@@ -102,22 +103,22 @@ def translate(file: InputFile, engine: Engine) -> str:
     text = file.decode(content, declared)
     events = _events(_CHARSET.sub(_in_utf8, text[:_HEAD_BYTES], count=1) + text[_HEAD_BYTES:])
     tags = [event for event in events if event.kind == "start" and not event.is_kept]
-    for tag, written in zip(tags, fill([_start_tag(tag, file) for tag in tags], engine), strict=True):
-        tag.written = written
-    return fill([template(_tokens(events), escaping(_escape))], engine)[0]
+    for tag, translated in zip(tags, fill([_start_tag(tag, file) for tag in tags], engine), strict=True):
+        tag.written = translated
+    return fill([template(_tokens(events), _write)], engine)[0]
 
 
 def fragment(text: str) -> Template:
     """The text of HTML that stands in another format."""
-    return template(_tokens(_events(text)), escaping(_escape))
+    return template(_tokens(_events(text)), _write)
 
 
 def _in_utf8(declaration: re.Match[str]) -> str:
     return declaration[0] if declaration[2].lower() == "utf-8" else f"{declaration[1]}utf-8"
 
 
-def _escape(text: str) -> str:
-    return escape(text, quote=False)
+def _write(segment: Segment, quote: bool = False) -> str:
+    return written(without_spaces_beside_entities(segment), partial(escape, quote=quote))
 
 
 def _events(text: str) -> list[_Event]:
@@ -170,16 +171,13 @@ def _tokens(events: list[_Event]) -> Iterator[Token]:
             yield Tag(event.written, event.name, event.kind == "start")
 
 
-def _text(written: str) -> Iterator[Token]:
-    pieces = list(entity_pieces(written))
-    if has_words(pieces) or not any(sign in written for sign in "<>&"):
-        return iter(pieces)
-    # A sign between two tags, such as the > of a breadcrumb trail, keeps its spelling.
-    core = written.strip()
-    before, _, after = written.partition(core)
-    return iter(
-        pieces if any(isinstance(piece, Mark) for piece in pieces) else [before, protected(core, core), after]
-    )
+def _text(text: str) -> list[Piece]:
+    core = text.strip()
+    # A bare sign between two tags, such as the > of a breadcrumb trail, keeps its spelling.
+    if core in ("<", ">", ">>", "&"):
+        before, _, after = text.partition(core)
+        return [before, protected(core, core), after]
+    return list(entity_pieces(text))
 
 
 def _start_tag(tag: _Event, file: InputFile) -> Template:
@@ -196,7 +194,7 @@ def _start_tag(tag: _Event, file: InputFile) -> Template:
         if tag.name == "html" and name in ("lang", "xml:lang"):
             new: Template = [escape(file.target_language)]
         elif name in read and has_words([unescape(value)]):
-            new = passage(entity_pieces(value), escaping(escape))
+            new = passage(entity_pieces(value), partial(_write, quote=True))
         else:
             continue
         parts += [tag.written[done : found.start(2)], quote or '"'], new, [quote or '"']

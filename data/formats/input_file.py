@@ -80,7 +80,7 @@ class InputFile:
 
     def is_reversed(self, source: str, target: str) -> bool:
         """An English to Chinese catalogue trains a Chinese to English model just as well."""
-        if not self.runs(source, target) and self.runs(target, source):
+        if self.source_language and not self.runs(source, target) and self.runs(target, source):
             return True
         self.require_languages(source, target)
         return False

@@ -94,7 +94,8 @@ def read_corpus(corpus: InputFile) -> list[Text]:
     if not texts:
         raise corpus.error(
             None,
-            "no segment has both a source and a finished translation. Those marked for review do not count.",
+            "no segment has both a source and a finished translation. Those marked for review do not count, "
+            "and a table needs columns named source and target, or named for the two languages.",
         )
     return texts
 

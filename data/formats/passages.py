@@ -3,6 +3,7 @@
 Every mark's payload is the mark as the file writes it.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -52,9 +53,7 @@ def passage(
         before, inner[0] = first[: len(first) - len(first.lstrip())], first.lstrip()
     if isinstance(last := inner[-1], str):
         inner[-1], after = last.rstrip(), last[len(last.rstrip()) :]
-    unwrapped = (
-        piece.replace("\r", " ").replace("\n", " ") if isinstance(piece, str) else piece for piece in inner
-    )
+    unwrapped = (re.sub(r"[\r\n]+", " ", piece) if isinstance(piece, str) else piece for piece in inner)
     return [before, Passage(Segment.of(unwrapped), write, document), after]
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import islice
 
 from topicbtg.data.documents import document_starts
 from topicbtg.data.formats.columns import HYPOTHESIS, TARGET, Role, roles_of
@@ -48,7 +48,8 @@ class _Table:
 
     def documents(self) -> Sequence[str | None]:
         """A blank id repeats the one above."""
-        ids = list(accumulate(map(str.strip, self.column("document")), lambda above, own: own or above))
+        current = ""
+        ids = [current := cell.strip() or current for cell in self.column("document")]
         return ids if any(ids) else [None] * len(ids)
 
 
@@ -74,8 +75,7 @@ def translate(file: InputFile, engine: Engine) -> str:
     if role in table.roles:
         position = table.roles[role][0]
     elif table.header is not None:
-        position = _width(rows[table.header])
-        position = max([position, *map(_width, body)])
+        position = max(map(_width, [rows[table.header], *body]))
         _put(rows[table.header], position, HYPOTHESIS if role == "output" else TARGET)
     else:
         position = len(table.roles)
@@ -100,6 +100,9 @@ def _parse(file: InputFile, text: str) -> _Table:
     header, roles = _header(file, rows)
     if header is None:
         return _Table(separator, rows, None, _roles_by_position(file, rows))
+    if "source" not in roles:
+        line, cells = rows[header]
+        raise file.error(line, f"none of the columns {_quote(cells)} holds the source. Name one source.")
     for line, cells in rows[header:]:
         if _width(cells) > len(rows[header][1]):
             raise file.error(
@@ -128,7 +131,7 @@ def _header(file: InputFile, rows: Sequence[Row]) -> tuple[int | None, dict[Role
             return number, roles
     # One known name is weak evidence, so only a title may come before it.
     for number, roles in found:
-        if "source" in roles:
+        if "source" in roles or len(roles) > 1:
             return number, roles
         if sum(map(bool, rows[number][1])) > 1:
             break
@@ -199,8 +202,12 @@ def _written(rows: list[list[str]], separator: str, ending: str) -> str:
     buffer = io.StringIO()
     # The csv module quotes only the line breaks that are in its own line ending.
     stray = separator == "\t" or any("\r" in cell for cells in rows for cell in cells)
-    quoting = csv.QUOTE_ALL if stray else csv.QUOTE_MINIMAL
-    csv.writer(buffer, delimiter=separator, lineterminator=ending, quoting=quoting).writerows(rows)
+    csv.writer(
+        buffer,
+        delimiter=separator,
+        lineterminator=ending,
+        quoting=csv.QUOTE_ALL if stray else csv.QUOTE_MINIMAL,
+    ).writerows(rows)
     return buffer.getvalue()
 
 

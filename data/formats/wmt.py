@@ -20,7 +20,7 @@ def read(file: InputFile, tree: Tree) -> Iterator[Unit]:
             None, f"it holds translations into {', '.join(targets)}. Choose one with --target-lang."
         )
     wanted = file.source_language, file.target_language
-    for languages in (wanted, wanted[::-1]):
+    for languages in [wanted, wanted[::-1]] if file.source_language else [wanted]:
         chosen = [(each, versions) for each in documents if (versions := _versions(each, *languages))]
         for position, (document, versions) in enumerate(chosen, start=1):
             for unit in units_of(file, document.get("id", "docid") or str(position), versions):

@@ -75,7 +75,7 @@ class Tree:
 
     def edited(self, edits: Iterable[Edit], within: Element | None = None) -> str:
         done, end = (within.start, within.end) if within else (0, len(self.content))
-        parts = []
+        parts: list[str] = []
         for first, last, text in sorted(edits):
             parts += self.between(done, first), text
             done = last

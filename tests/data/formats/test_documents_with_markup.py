@@ -20,7 +20,7 @@ PAGE = """<!DOCTYPE html>
 <p>«Le» <b>«chat» <i>«noir»</i></b> &amp; <code>le <b>code</b></code> «de» AT&amp;T<br>
 «voit» <img src=a.png alt='«une pomme»'>
 <p translate="no">jamais<p>«encore» <span class="notranslate">Marque</span> {{ user.name }}
-<pre>du code
+<p>«dix»&nbsp;«ans»<pre>du code
   ici</pre><ul><li>«un» <b>«gras»<li>«deux»</b></ul></BODY></html>
 """
 MARKDOWN = """---

@@ -61,6 +61,7 @@ def test_a_column_gives_the_documents(tmp_path, content):
         ("a.csv", "source,target\na,b\nOui, le chat,Yes\n", "line 3: there are 3 cells .* in quotes"),
         ("a.csv", 'source,target\n"a,b\nc,d\n', "line 2: a quotation mark"),
         ("a.csv", "source,target\nété,summer\n".encode("cp1252"), "line 2: .* --encoding"),
+        ("a.csv", "target,document\na,1\n", "line 1: none of the columns"),
         ("a.csv", "source,target\na,\n", "no segment has both"),
         ("a.jsonl", '{"source": "a"}\n[1]\n', "line 2: .* not a JSON object"),
         ("a.jsonl", '{"source": 3}', 'line 1: "source" is 3'),

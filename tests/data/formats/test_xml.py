@@ -121,7 +121,11 @@ def test_wmt_gives_the_wanted_pair_of_languages(tmp_path):
     content = WMT.format("oui").replace("</src>", "</src>" + references)
     assert pairs(saved(tmp_path, "a.xml", content)) == [("oui", "en", "en")]
     assert pairs(saved(tmp_path, "a.xml", content, ("de", "fr"))) == [("de", "oui")]
-    for languages, message in {("", ""): "--target-lang", ("zh", "en"): "sources in fr"}.items():
+    for languages, message in {
+        ("", ""): "--target-lang",
+        ("zh", "en"): "sources in fr",
+        ("", "fr"): "no document",
+    }.items():
         with pytest.raises(InputError, match=message):
             units(saved(tmp_path, "a.xml", content, languages))
 
