@@ -31,6 +31,9 @@ def train(
     lm: Annotated[
         Path | None, Option(metavar="FILE", help="Your own language model, ARPA or KenLM binary.")
     ] = None,
+    phrase_table: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own phrase table, in Moses's text format.")
+    ] = None,
     topics: Annotated[int | None, Option(metavar="N", help="The number of topics.  [default: 30]")] = None,
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting, such as lm.order=4.")
@@ -64,6 +67,7 @@ def train(
         mono_docs=mono_docs or [],
         alignments=alignments,
         lm=lm,
+        phrase_table=phrase_table,
         pretokenized=pretokenized,
         encoding=encoding,
         settings=settings,

@@ -1,3 +1,4 @@
+import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -48,6 +49,18 @@ def translate(
     nbest_output: Annotated[
         Path | None, Option(metavar="FILE", help="Where to list them, in Moses's format.")
     ] = None,
+    glossary: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Terms and their translations: CSV, TSV or TBX.")
+    ] = None,
+    memory: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Finished translations to reuse, such as a TMX file.")
+    ] = None,
+    alignments_output: Annotated[
+        Path | None, Option(metavar="FILE", help="Where to write each line's word links, such as `0-0 1-2`.")
+    ] = None,
+    output_format: Annotated[
+        str, Option(metavar="NAME", help="text, or jsonl to add scores, links, unknown words and topics.")
+    ] = "text",
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
     threads: shared.Threads = None,
@@ -67,13 +80,25 @@ def translate(
     is_plain = format_of(file, format) == TEXT and not is_folder
     if docs is not None and not is_plain:
         raise topicbtg.InputError(f"{name_of(file)} has documents of its own. Leave out --docs.")
+    if output_format not in ("text", "jsonl"):
+        raise topicbtg.InputError(f"--output-format is {output_format!r}; use text or jsonl.")
+    as_json = output_format == "jsonl"
+    with_details = as_json or alignments_output is not None
+    if with_details and not is_plain:
+        raise topicbtg.InputError(
+            f"{name_of(file)} is not a plain text file, which --output-format jsonl and --alignments-output "
+            "need. Leave them out, or give one segment a line."
+        )
     if is_folder and output is None:
         raise topicbtg.InputError(f"{file} is a folder. Name a folder for its translation with --output.")
     _require_distinct(
         {
             "the input": file or Path("/dev/stdin"),
             "--docs": docs,
+            **{f"{path}, a --glossary": path for path in glossary or []},
+            **{f"{path}, a --memory": path for path in memory or []},
             "--output": output,
+            "--alignments-output": alignments_output,
             "--nbest-output": nbest_output,
         }
     )
@@ -84,18 +109,23 @@ def translate(
         span_limit=span_limit,
         unknown=unknown,
         pretokenized=pretokenized,
+        glossary=glossary or [],
+        memory=memory or [],
+        encoding=encoding,
         reporter=TerminalReporter(),
     )
     with ExitStack() as stack:
         stream = stack.enter_context(replacing(output)) if output and not is_folder else sys.stdout
         lists = stack.enter_context(replacing(nbest_output)) if nbest_output else None
+        links = stack.enter_context(replacing(alignments_output)) if alignments_output else None
         numbers = count()
 
         def best(documents: Iterable[Sequence["str | Segment"]]) -> Iterator["topicbtg.Translation"]:
             for candidates in translator.stream(
                 documents,
                 nbest=1 if nbest is None else nbest,
-                features=lists is not None,
+                features=lists is not None or as_json,
+                details=with_details,
                 window=window,
                 mbr=mbr,
                 threads=threads,
@@ -107,7 +137,9 @@ def translate(
 
         if is_plain:
             for translation in best(read_documents(file, docs, encoding)):
-                stream.write(translation.text + "\n")
+                stream.write((_json_record(translation) if as_json else translation.text) + "\n")
+                if links and translation.details:
+                    links.write(" ".join(f"{i}-{j}" for i, j in translation.details.links) + "\n")
                 if not output:
                     stream.flush()
             return
@@ -129,6 +161,21 @@ def _nbest_entry(line: int, candidate: "topicbtg.Translation") -> str:
     text = re.sub("&(?=(?:amp;)*#124;)", "&amp;", candidate.text).replace("|", "&#124;")
     features = " ".join(f"{name}= {value:.6g}" for name, value in candidate.features.items())
     return f"{line} ||| {text} ||| {features} ||| {candidate.score:.6g}\n"
+
+
+def _json_record(translation: "topicbtg.Translation") -> str:
+    def rounded(value: float) -> float:
+        return float(f"{value:.6g}")
+
+    assert translation.details
+    record = {
+        "text": translation.text,
+        "score": rounded(translation.score),
+        "features": {name: rounded(value) for name, value in translation.features.items()},
+        **vars(translation.details),
+        "topics": list(map(rounded, translation.details.topics)),
+    }
+    return json.dumps(record, ensure_ascii=False)
 
 
 def _require_distinct(files: dict[str, Path | None]) -> None:

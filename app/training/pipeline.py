@@ -87,9 +87,18 @@ def train(
             "Tokenising",
             1,
             [raw.checksum(), *languages, "none" if pretokenized else str(TOKENIZER_VERSION)],
-            asdict(chosen.text) | ({"window": window} if window else {}) | ({"phrase_table": table.checksum} if table else {}),
+            asdict(chosen.text)
+            | ({"window": window} if window else {})
+            | ({"phrase_table": table.checksum} if table else {}),
             lambda into, advance: write_text(
-                into, raw, tokenizers, chosen.text.max_length, window, executor, advance, table.words() if table else ([], [])
+                into,
+                raw,
+                tokenizers,
+                chosen.text.max_length,
+                window,
+                executor,
+                advance,
+                table.words() if table else ([], []),
             ),
         )
         _explain_text(text, chosen, reporter)
