@@ -12,8 +12,10 @@ def train(
     model: shared.Model,
     source_lang: Annotated[str, Option(metavar="CODE", help="The source language, such as zh.")],
     target_lang: Annotated[str, Option(metavar="CODE", help="The target language, such as en.")],
-    source: shared.Source,
-    target: Annotated[Path, Option(metavar="FILE", help="Its translation, line by line.")],
+    source: shared.Source = None,
+    target: Annotated[Path | None, Option(metavar="FILE", help="Its translation, line by line.")] = None,
+    corpus: shared.Corpus = None,
+    format: shared.Format = None,
     docs: shared.Docs = None,
     window: shared.Window = None,
     mono: Annotated[
@@ -28,6 +30,9 @@ def train(
     ] = None,
     lm: Annotated[
         Path | None, Option(metavar="FILE", help="Your own language model, ARPA or KenLM binary.")
+    ] = None,
+    phrase_table: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own phrase table, in Moses's text format.")
     ] = None,
     topics: Annotated[int | None, Option(metavar="N", help="The number of topics.  [default: 30]")] = None,
     changes: Annotated[
@@ -54,12 +59,15 @@ def train(
         target_lang=target_lang,
         source=source,
         target=target,
+        corpus=corpus or [],
+        format=format,
         docs=docs,
         window=window,
         mono=mono or [],
         mono_docs=mono_docs or [],
         alignments=alignments,
         lm=lm,
+        phrase_table=phrase_table,
         pretokenized=pretokenized,
         encoding=encoding,
         settings=settings,

@@ -1,8 +1,11 @@
+import json
 import re
 import sys
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -11,15 +14,22 @@ from topicbtg.cli import shared
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.data.atomic import replacing
 from topicbtg.data.documents import read_documents
+from topicbtg.data.formats import TEXT, format_of
+from topicbtg.data.text_files import name_of
 from topicbtg.data.windows import require_window
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
+
+if TYPE_CHECKING:
+    from topicbtg.data.markup import Segment
 
 
 def translate(
     model: shared.Model,
     file: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="Text to translate.  [default: standard input]")
+        Path | None,
+        Argument(metavar="[FILE]", help="A file or folder to translate.  [default: standard input]"),
     ] = None,
+    format: shared.Format = None,
     docs: shared.Docs = None,
     window: shared.Window = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
@@ -39,11 +49,25 @@ def translate(
     nbest_output: Annotated[
         Path | None, Option(metavar="FILE", help="Where to list them, in Moses's format.")
     ] = None,
+    glossary: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Terms and their translations: CSV, TSV or TBX.")
+    ] = None,
+    memory: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Finished translations to reuse, such as a TMX file.")
+    ] = None,
+    alignments_output: Annotated[
+        Path | None, Option(metavar="FILE", help="Where to write each line's word links, such as `0-0 1-2`.")
+    ] = None,
+    output_format: Annotated[
+        str, Option(metavar="NAME", help="text, or jsonl to add scores, links, unknown words and topics.")
+    ] = "text",
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
     threads: shared.Threads = None,
 ) -> None:
     """Translate a text, one line out for each line in. Without --docs it is one document.
+
+    A file in another format, such as PO, XLIFF or HTML, comes back in that format, and a folder as a folder.
 
     Example: topicbtg translate --model m report.zh --output report.en
     """
@@ -52,7 +76,32 @@ def translate(
     require_window(window, docs is not None)
     if file == Path("-"):
         file = None
-    _require_distinct({"the input": file, "--docs": docs, "--output": output, "--nbest-output": nbest_output})
+    is_folder = file is not None and file.is_dir()
+    is_plain = format_of(file, format) == TEXT and not is_folder
+    if docs is not None and not is_plain:
+        raise topicbtg.InputError(f"{name_of(file)} has documents of its own. Leave out --docs.")
+    if output_format not in ("text", "jsonl"):
+        raise topicbtg.InputError(f"--output-format is {output_format!r}; use text or jsonl.")
+    as_json = output_format == "jsonl"
+    with_details = as_json or alignments_output is not None
+    if with_details and not is_plain:
+        raise topicbtg.InputError(
+            f"{name_of(file)} is not a plain text file, which --output-format jsonl and --alignments-output "
+            "need. Leave them out, or give one segment a line."
+        )
+    if is_folder and output is None:
+        raise topicbtg.InputError(f"{file} is a folder. Name a folder for its translation with --output.")
+    _require_distinct(
+        {
+            "the input": file or Path("/dev/stdin"),
+            "--docs": docs,
+            **{f"{path}, a --glossary": path for path in glossary or []},
+            **{f"{path}, a --memory": path for path in memory or []},
+            "--output": output,
+            "--alignments-output": alignments_output,
+            "--nbest-output": nbest_output,
+        }
+    )
     translator = topicbtg.Translator.load(
         model,
         system=system,
@@ -60,25 +109,51 @@ def translate(
         span_limit=span_limit,
         unknown=unknown,
         pretokenized=pretokenized,
+        glossary=glossary or [],
+        memory=memory or [],
+        encoding=encoding,
         reporter=TerminalReporter(),
     )
     with ExitStack() as stack:
-        best = stack.enter_context(replacing(output)) if output else sys.stdout
+        stream = stack.enter_context(replacing(output)) if output and not is_folder else sys.stdout
         lists = stack.enter_context(replacing(nbest_output)) if nbest_output else None
-        lines = translator.stream(
-            read_documents(file, docs, encoding),
-            nbest=1 if nbest is None else nbest,
-            features=lists is not None,
-            window=window,
-            mbr=mbr,
-            threads=threads,
-        )
-        for number, candidates in enumerate(lines):
-            best.write(candidates[0].text + "\n")
-            if not output:
-                best.flush()
-            if lists:
-                lists.writelines(_nbest_entry(number, candidate) for candidate in candidates)
+        links = stack.enter_context(replacing(alignments_output)) if alignments_output else None
+        numbers = count()
+
+        def best(documents: Iterable[Sequence["str | Segment"]]) -> Iterator["topicbtg.Translation"]:
+            for candidates in translator.stream(
+                documents,
+                nbest=1 if nbest is None else nbest,
+                features=lists is not None or as_json,
+                details=with_details,
+                window=window,
+                mbr=mbr,
+                threads=threads,
+            ):
+                number = next(numbers)
+                if lists:
+                    lists.writelines(_nbest_entry(number, candidate) for candidate in candidates)
+                yield candidates[0]
+
+        if is_plain:
+            for translation in best(read_documents(file, docs, encoding)):
+                stream.write((_json_record(translation) if as_json else translation.text) + "\n")
+                if links and translation.details:
+                    links.write(" ".join(f"{i}-{j}" for i, j in translation.details.links) + "\n")
+                if not output:
+                    stream.flush()
+            return
+
+        from topicbtg.data.formats.input_file import InputFile
+        from topicbtg.file_translation import translate_file, translate_tree
+        from topicbtg.model_folder import ModelFolder
+
+        folder = ModelFolder.open(model)
+        given = InputFile(file, format, encoding, folder.source_language, folder.target_language)
+        if file and output and is_folder:
+            translate_tree(given, file, output, best, TerminalReporter())
+        else:
+            stream.write(translate_file(given, best))
 
 
 def _nbest_entry(line: int, candidate: "topicbtg.Translation") -> str:
@@ -88,11 +163,34 @@ def _nbest_entry(line: int, candidate: "topicbtg.Translation") -> str:
     return f"{line} ||| {text} ||| {features} ||| {candidate.score:.6g}\n"
 
 
+def _json_record(translation: "topicbtg.Translation") -> str:
+    def rounded(value: float) -> float:
+        return float(f"{value:.6g}")
+
+    assert translation.details
+    record = {
+        "text": translation.text,
+        "score": rounded(translation.score),
+        "features": {name: rounded(value) for name, value in translation.features.items()},
+        **vars(translation.details),
+        "topics": list(map(rounded, translation.details.topics)),
+    }
+    return json.dumps(record, ensure_ascii=False)
+
+
 def _require_distinct(files: dict[str, Path | None]) -> None:
     """An output must not take the place of an input, or of the other output."""
     owners: dict[Path, str] = {}
+    source = files["the input"]
     for role, path in files.items():
         if path is not None and (path.is_file() or not path.exists()):
             owner = owners.setdefault(path.resolve(), role)
             if owner != role and role.endswith("output"):
                 raise topicbtg.InputError(f"{role} {path} would overwrite {owner}. Choose another file.")
+            if (
+                role.endswith("output")
+                and path.exists()
+                and source
+                and source.resolve() in path.resolve().parents
+            ):
+                raise topicbtg.InputError(f"{role} {path} is one of the files to translate. Choose another.")
