@@ -13,6 +13,7 @@ from topicbtg.data.detokenizer import Detokenizer
 from topicbtg.data.errors import InputError
 from topicbtg.data.literals import is_literal
 from topicbtg.data.myriads import convert_myriads, trace_myriads
+from topicbtg.data.traditional import SimplifyingTokenizer, is_written_simplified
 from topicbtg.data.unknown_words import is_written_in_latin, romanized, split_unknown
 from topicbtg.data.vocabulary import UNKNOWN
 from topicbtg.data.windows import windows
@@ -55,6 +56,9 @@ class TextCodec:
             raise InputError(f"--unknown is {unknown!r}; use {', '.join(UNKNOWN_POLICIES)}.")
         self.source_tokenizer, self.target_tokenizer = folder.tokenizers(pretokenized)
         self.source_vocabulary, self.target_vocabulary = folder.vocabularies()
+        is_raw_chinese = folder.source_language == "zh" and not self.source_tokenizer.pretokenized
+        if is_raw_chinese and is_written_simplified(self.source_vocabulary.words[:_SCRIPT_SAMPLE]):
+            self.source_tokenizer = SimplifyingTokenizer()
         self.topic_model = folder.part(topics_part).load(TopicModel)
         self._lm = _lm.BinaryModel(folder.part("lm").path(BINARY_FILE))
         first_options = folder.part("phrases").array("nodes")["options"][: len(self.source_vocabulary) + 1]

@@ -101,8 +101,9 @@ class Translator:
         if paths := path_list(glossary):
             from topicbtg.data.glossary_files import read_glossary
 
+            tokenizers = codec.source_tokenizer, codec.target_tokenizer
             vocabularies = codec.source_vocabulary, codec.target_vocabulary
-            terms = read_glossary(paths, folder.tokenizers(pretokenized), vocabularies, encoding, reporter)
+            terms = read_glossary(paths, tokenizers, vocabularies, encoding, reporter)
         if paths := path_list(memory):
             from topicbtg.data.translation_memory import read_memory
 

@@ -45,4 +45,4 @@ def expected_bleu(
         matches = np.bincount(owner, np.minimum(times, expected[ngram]), count)
         log_bleu += np.log((matches + 1) / (np.maximum(lengths - order + 1, 0) + 1)) / _ORDER
         hashes = hashes[:-1] * _HASH_BASE + text[order:]
-    return np.exp(log_bleu)
+    return np.asarray(np.exp(log_bleu))

@@ -45,7 +45,8 @@ def read_links(path: Path, corpus: ParallelCorpus, line_numbers: NDArray[np.int6
     for number, line in enumerate(read_lines(path, encoding)):
         if number in size_on_line:
             place = f"{path}, line {number + 1}"
-            links = {_parse_link(text, *size_on_line[number], place) for text in line.split()}
+            source_length, target_length = size_on_line[number]
+            links = {_parse_link(text, source_length, target_length, place) for text in line.split()}
             positions += chain.from_iterable(sorted(links))
             counts.append(len(links))
     if not positions:

@@ -80,7 +80,7 @@ class CandidatePool:
         """The pool with each feature in units of its usual difference, and those units."""
         units = np.sqrt(self._scatter.diagonal() / np.maximum(self._nonzero_counts, 1))
         units[~self.varying] = 1
-        features = self.features / units[:, None].astype(np.float32)
+        features = np.divide(self.features, units[:, None], dtype=np.float32)
         return PoolKernels(self.line_offsets, features, self._statistics), units
 
     def _register(self, fingerprints: NDArray[np.uint64]) -> NDArray[np.intp]:

@@ -34,7 +34,7 @@ def _format(described: dict[str, Any], verified: bool) -> str:
     topics += [(str(number), " ".join(words)) for number, words in enumerate(described["topics"])]
     heading = f"{described['source_language']} to {described['target_language']}"
     heading += ", pretokenized" * described["pretokenized"] + "; every checksum is right" * verified
-    return "\n\n".join([heading, *map(format_table, (parts, systems, topics))])
+    return "\n\n".join([heading, format_table(parts), format_table(systems), format_table(topics)])
 
 
 def _figures(report: dict[str, float]) -> str:

@@ -72,8 +72,8 @@ def _bleu(table: Json) -> Section:
         header += [name, "Gain", "p", *[f"p vs {rival}"] * bool(rival)]
     header += [f"Paper {column}" for column in table["paper_columns"]]
     rows, plotted = [], []
-    paper_baseline = next((row["paper"] for row in table["rows"] if row["system"] == BASELINE.label), [])
-    baseline = next((row["scores"] for row in table["rows"] if row["system"] == BASELINE.label), {})
+    baseline_row: Json = next((row for row in table["rows"] if row["system"] == BASELINE.label), {})
+    paper_baseline, baseline = baseline_row.get("paper", []), baseline_row.get("scores", {})
     for row in table["rows"]:
         runs = min(len(each["runs"]) for each in (row["tuning"], *row["scores"].values()))
         cells = [row["system"], str(runs), *[_mean(row["tuning"])] * with_tuning]

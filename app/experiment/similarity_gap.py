@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from topicbtg.data.corpus import ParallelCorpus, Sentences
 from topicbtg.data.progress import Reporter
@@ -195,7 +196,8 @@ def _gaps(documents: Sequence[_Document], scorer: Scorer, topic_model: TopicMode
         text = Sentences.from_lists(phrases)
         return text.words, text.offsets[:-1], text.lengths
 
-    over_noise, over_rivals = [np.empty((0, 2))], [np.empty((0, 2))]
+    over_noise: list[NDArray[np.floating]] = [np.empty((0, 2))]
+    over_rivals = list(over_noise)
     for document in documents:
         if examples := document.examples:
             topics = topic_model.infer(np.array(document.words, np.uint32)).distribution

@@ -1,7 +1,6 @@
 """Every setting of training, and how one is changed by name."""
 
 import json
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, Literal, get_args, get_origin
@@ -100,6 +99,6 @@ def _checked(name: str, kind: Any, given: Any) -> Any:
             raise refuse("whole numbers that start at 1 and never fall, such as 1,1,2")
         return tuple(counts)
     lowest, highest = _RANGES.get(name, (1, 10**9) if kind is int else (-1e9, 1e9))
-    if type(value) not in (int, kind) or not math.isfinite(value) or not lowest <= value <= highest:
+    if type(value) not in (int, kind) or not lowest <= value <= highest:
         raise refuse(f"a {'whole ' if kind is int else ''}number from {lowest:g} to {highest:g}")
     return kind(value)

@@ -73,6 +73,6 @@ def test_translate_imports_no_training_library(sample, sample_model, tmp_path):
 
 def test_output_is_utf8_in_any_locale(toy_model, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    with started("translate", "--model", toy_model) as process:
+    with started("translate", "--model", toy_model, "--unknown", "copy") as process:
         out, _ = process.communicate("按钮\n".encode(), timeout=PATIENCE)
     assert out.decode() == "按钮\n"
