@@ -113,7 +113,6 @@ def train(
         parts["forced"] = stages.forced_pairs(links)
         topics = executor.map(stages.topics, ("source", "target"))
         parts["source-topics"], parts["target-topics"] = source_topics, target_topics = tuple(topics)
-        parts["topic-words"] = stages.topic_words(source_topics)
         parts["reordering"] = stages.reordering(links)
         parts["topic-reordering"] = stages.reordering(
             links, source_topics, document_topics=True, word_topics=True

@@ -21,7 +21,6 @@ from topicbtg.models.links import Links, read_links
 from topicbtg.models.phrase_counts import PhraseCounts, count_phrases
 from topicbtg.models.phrase_table import build_table
 from topicbtg.models.storage import Part, checksum, save_arrays
-from topicbtg.models.topic_words import topic_word_ratios
 from topicbtg.models.topics import CorpusTopics, infer_corpus
 from topicbtg.training.parts import PartStore, Report
 from topicbtg.training.settings import TrainingSettings
@@ -178,15 +177,6 @@ class Stages:
         settings, language = self.settings.topics, self.languages[number]
         inputs: list[Part | str] = [self.text, language, str(self.seed)]
         return self.store.build(f"{side}-topics", f"Topics of the {side}", 1, inputs, asdict(settings), make)
-
-    def topic_words(self, topics: Part) -> Part:
-        def make(folder: Path, advance: Advance) -> Report:
-            documents = self.corpus.target.grouped(self.corpus.document_offsets)
-            ratios = topic_word_ratios(documents, topics.array("distributions"), self.vocabulary_sizes[1])
-            save_arrays(folder, {"ratios": ratios})
-            return {}
-
-        return self.store.build("topic-words", "Target words by topic", 1, [topics], {}, make)
 
     def reordering(
         self,

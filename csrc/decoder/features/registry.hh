@@ -2,7 +2,6 @@
 #pragma once
 
 #include "decoder/feature_set.hh"
-#include "decoder/features/common_words.hh"
 #include "decoder/features/counts.hh"
 #include "decoder/features/embeddings.hh"
 #include "decoder/features/inversions.hh"
@@ -11,11 +10,10 @@
 #include "decoder/features/phrase_scores.hh"
 #include "decoder/features/reordering.hh"
 #include "decoder/features/source_context.hh"
-#include "decoder/features/topic_words.hh"
 
 namespace topicbtg {
 
-using Features = FeatureSet<PhraseScores, Counts, Inversions, CommonWords, TopicWords, LanguageModel, Reordering, Orientations, Embeddings,
-                            SourceContext>;
+using Features =
+    FeatureSet<PhraseScores, Counts, Inversions, LanguageModel, Reordering, Orientations, Embeddings, SourceContext>;
 
 }  // namespace topicbtg
