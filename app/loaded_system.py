@@ -22,14 +22,15 @@ from topicbtg.text_codec import TextCodec
 
 
 def available_systems(folder: ModelFolder) -> list[str]:
-    return [name for name, system in SYSTEMS.items() if folder.parts.keys() >= set(system.parts)]
+    parts = folder.parts.keys()
+    return [name for name, system in SYSTEMS.items() if parts >= set(system.given(parts).parts)]
 
 
 class LoadedSystem:
     def __init__(self, folder: ModelFolder, name: str) -> None:
         self.folder = folder
         self.name = name
-        self.system = find_system(name)
+        self.system = find_system(name).given(folder.parts)
         if name not in (available := available_systems(folder)):
             raise ModelError(
                 f"{folder.path} lacks a part that the system {name} needs. It has: {', '.join(available) or 'none'}."

@@ -1,7 +1,7 @@
 """The systems: each is a set of features, the model parts that they read, and weights to start from."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 from topicbtg.data.errors import InputError
 
@@ -19,11 +19,17 @@ class System:
     """Cut unknown words into known parts, and convert Chinese amounts."""
     unknown: str = "copy"
     """What becomes of a word that stays untranslated, unless the user says otherwise."""
+    fallback: "System | None" = None
+    """Takes its place in a model that had too little text for the extra parts."""
 
     @property
     def parts(self) -> list[str]:
         optional = [self.embeddings] if self.embeddings else []
         return ["text", "phrases", "lm", self.topics, self.reordering, *optional, *self.extra_parts]
+
+    def given(self, parts: Collection[str]) -> "System":
+        lacks_extras = any(part not in parts for part in self.extra_parts)
+        return self.fallback if self.fallback and lacks_extras else self
 
 
 _BASELINE = {
@@ -42,6 +48,25 @@ _TARGET_COSINE = {"target_cosine": 0.3}
 # Under the default objective the cosines are small corrections to the table, so they need large weights.
 _RESIDUAL_COSINES = {"source_cosine": 5.5, "target_cosine": 5.5}
 _EMBEDDED = _BASELINE | _SOURCE_COSINE | _TARGET_COSINE
+_FULL_WITHOUT_CONTEXT = {
+    "direct_smoothed": 0.35,
+    "inverse_smoothed": 0.3,
+    "direct_lexical": 0.16,
+    "inverse_lexical": 0.1,
+    "rarity": -0.2,
+    "lm": 1.0,
+    "reordering": 2.0,
+    "monotone_before": 0.6,
+    "swapped_before": 0.25,
+    "apart_before": 0.25,
+    "monotone_after": 0.5,
+    "swapped_after": 0.25,
+    "apart_after": 0.2,
+    "words": 1.1,
+    "phrases": 0.3,
+    "copied": -1.0,
+    **_RESIDUAL_COSINES,
+}
 _FULL = {
     "direct_smoothed": 0.55,
     "inverse_smoothed": 0.25,
@@ -68,6 +93,9 @@ _FULL = {
     "source_cosine": 1.0,
     "target_cosine": 1.0,
 }
+_SMALL_FULL = System(
+    _FULL_WITHOUT_CONTEXT, "topic-reordering", "embeddings", rewrites_source=True, unknown="romanize"
+)
 
 # `experiment` builds the papers' systems, with the papers' settings.
 _PAPER_TOPICS = "paper-source-topics"
@@ -83,14 +111,7 @@ SYSTEMS = {
     "tbrae-ts": System(_BASELINE | _TARGET_COSINE, embeddings="tbrae", topics=_PAPER_TOPICS),
     "tbrae": System(_EMBEDDED, embeddings="tbrae", topics=_PAPER_TOPICS),
     "topics": System(_BASELINE | _RESIDUAL_COSINES, "topic-reordering", "embeddings"),
-    "full": System(
-        _FULL,
-        "topic-reordering",
-        "embeddings",
-        extra_parts=("context",),
-        rewrites_source=True,
-        unknown="romanize",
-    ),
+    "full": replace(_SMALL_FULL, default_weights=_FULL, extra_parts=("context",), fallback=_SMALL_FULL),
 }
 
 

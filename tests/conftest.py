@@ -26,6 +26,7 @@ def sample_model(sample, tmp_path_factory):
     """An untuned model of the bundled sample. Tests that change it take `model_copy`."""
     model = tmp_path_factory.mktemp("trained") / "model"
     settings = {"topics.topics": 4, "phrases.options": 3, "tbrae.min_steps": 40, "tbrae.max_steps": 40}
+    settings["context.min_tokens"] = 1
     topicbtg.train(model, source_lang="zh", target_lang="en", **vars(sample.train), settings=settings)
     return model
 

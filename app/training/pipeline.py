@@ -120,7 +120,13 @@ def train(
         embeddings = EmbeddingStages(stages, parts["forced"], (source_topics, target_topics), device, threads)
         parts["initial-embeddings"] = embeddings.brae()
         parts["embeddings"] = embeddings.tbrae(parts["initial-embeddings"])
-        parts["context"] = source_context(stages, links, parts["forced"], source_topics, device)
+        if (tokens := len(stages.corpus.source.words)) >= chosen.context.min_tokens:
+            parts["context"] = source_context(stages, links, parts["forced"], source_topics, device)
+        else:
+            reporter.notice(
+                f"The source text has {tokens:,} tokens and the source-context network needs "
+                f"{chosen.context.min_tokens:,}, so the system full does without it."
+            )
         _explain_limits(parts, reporter)
         publish(ModelFolder(folder, *languages, pretokenized, {"seed": seed, **chosen.by_name()}, parts))
 

@@ -18,6 +18,8 @@ class ContextSettings:
     """The commonest words get a vector each; the rest share one."""
     target_words: int = 20_000
     passes: int = 2
+    min_tokens: int = 10_000
+    """With fewer source tokens than this, no network is trained."""
     max_tokens: int = 20_000_000
     """Training ends after this many source tokens, even in mid-pass."""
     learning_rate: float = 0.008

@@ -297,3 +297,11 @@ def test_the_api_raises_and_never_prints(toy, model, capfd):
     topicbtg.train(str(model), source_lang="fr", target_lang="en", **files | {"docs": None}, settings=QUICK)
     assert translated(str(model)).text
     assert capfd.readouterr() == ("", "")
+
+
+def test_too_little_text_for_the_context_network_leaves_full_without_it(cli, train, model):
+    result = train()
+    assert "the system full does without it" in result.err
+    assert "context_choice" not in topicbtg.Translator.load(model).weights
+    assert "does without it" not in train(["context.min_tokens=1"]).err
+    assert "context_choice" in topicbtg.Translator.load(model).weights

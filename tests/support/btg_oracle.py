@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 
+from support.context_oracle import ContextOracle
 from support.kenlm_module import kenlm
 from support.table_reader import read_table
 from topicbtg.decoder.systems import SYSTEMS
@@ -48,13 +49,16 @@ class Oracle:
         self.scorer = system.embeddings and Scorer(
             TbraeParameters.from_arrays(folder.part(system.embeddings).arrays())
         )
+        self.context = folder.part("context").arrays() if "context" in system.parts else None
         self.codec = codec
 
     def translations(self, document, span_limit=0):
         """(words, feature values) for each derivation of the document's first line."""
         tokens = document.encoded.tokens[: len(document.folded[0])]
         topics = document.encoded.topics
-        leaf_values = cache(lambda leaf: self._leaf_values(leaf, tokens, topics))
+        context = self.context and ContextOracle(self.context, tokens["word"], topics)
+        leaf_values = cache(lambda leaf: self._leaf_values(leaf, tokens, topics, context))
+        swap_values = cache(lambda *span: context.inversion_values(*span) if context else {})
         for whole in self._derivations(tokens, span_limit):
             words = self.codec.words(document, [word for leaf in whole.leaves for word in leaf.words])
             values = Counter(lm=self.lm.score(" ".join(map(spell, words))))
@@ -66,6 +70,9 @@ class Oracle:
                 odds = self._log_odds(left, right, is_prefix, tokens, topics)
                 values["reordering"] -= math.log1p(math.exp(-odds if inverted else odds))
                 if inverted:
+                    values["inversions"] += 1
+                    values["swapped_pairs"] += (left.end - left.begin) * (right.end - right.begin)
+                    values.update(swap_values(left.begin, left.end, right.end))
                     _add_orientation(
                         values, right.leaves[-1], "after", "swapped", right.leaves[-1].begin == right.begin
                     )
@@ -104,11 +111,13 @@ class Oracle:
 
         return prefixes(len(tokens)) if span_limit else blocks(0, len(tokens))
 
-    def _leaf_values(self, leaf, tokens, topics):
+    def _leaf_values(self, leaf, tokens, topics, context):
         values = {"words": len(leaf.words), "phrases": 1, "copied": int(leaf.option is None)}
         if leaf.option is not None:
             values |= dict(zip(_COSTS, -(leaf.option["costs"] / COSTS_PER_NAT), strict=True))
             values["rarity"] = 1 / leaf.option["count"]
+            if context:
+                values |= context.phrase_values(leaf.begin, leaf.end, leaf.words)
             if self.scorer:
                 source = self.scorer.source_halves(
                     tokens["word"].copy(), [leaf.begin], [leaf.end - leaf.begin]

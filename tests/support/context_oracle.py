@@ -1,5 +1,7 @@
 """The source-context network as plain numpy loops, and its feature values by their definitions."""
 
+from itertools import combinations, product
+
 import numpy as np
 
 WINDOW = 20
@@ -50,3 +52,21 @@ class ContextOracle:
     def residual(self, begin, end, target_words):
         query = self.first[begin] + self.last[end - 1] + self.member[begin:end].mean(axis=0)
         return float(sum(query @ _row(self.arrays["target_words"], word) for word in target_words))
+
+    def phrase_values(self, begin, end, target_words):
+        pairs = self._weighted_odds(combinations(range(begin, end), 2))
+        return {
+            "context_choice": self.residual(begin, end, target_words),
+            "swaps_inside": sum(both / distance * max(odds, 0) for both, distance, odds in pairs),
+        }
+
+    def inversion_values(self, begin, split, end):
+        pairs = self._weighted_odds(product(range(begin, split), range(split, end)))
+        return {
+            "swap_odds": sum(both / distance * odds for both, distance, odds in pairs),
+            "swap_votes": sum(both * (2 * _sigmoid(odds) - 1) for both, _, odds in pairs),
+        }
+
+    def _weighted_odds(self, pairs):
+        near = [(a, b) for a, b in pairs if b - a <= WINDOW]
+        return [(self.linked[a] * self.linked[b], b - a, self.swap_odds(a, b)) for a, b in near]
