@@ -10,14 +10,21 @@ from topicbtg.data.errors import InputError, ModelError, TopicBtgError
 from topicbtg.data.progress import Reporter
 
 if TYPE_CHECKING:
+    from topicbtg.details import Candidate, Details, Node, Phrase
     from topicbtg.evaluation import evaluate
+    from topicbtg.phrase_features import PhrasePair
     from topicbtg.training.pipeline import train
     from topicbtg.translator import Translation, Translator
     from topicbtg.tuner import tune
 
 __all__ = [
+    "Candidate",
+    "Details",
     "InputError",
     "ModelError",
+    "Node",
+    "Phrase",
+    "PhrasePair",
     "Reporter",
     "TopicBtgError",
     "Translation",
@@ -29,6 +36,11 @@ __all__ = [
 
 # Imported on first use, so that translating never waits for the libraries that training needs.
 _MODULES = {
+    "Candidate": "details",
+    "Details": "details",
+    "Node": "details",
+    "Phrase": "details",
+    "PhrasePair": "phrase_features",
     "Translation": "translator",
     "Translator": "translator",
     "evaluate": "evaluation",

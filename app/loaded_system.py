@@ -1,7 +1,7 @@
 """One system of a model folder, opened for decoding."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -64,9 +64,12 @@ class LoadedSystem:
             )
         return stored.weights if stored else self.default_weights
 
-    def decoder(self, weights: Mapping[str, float], pruning: Pruning) -> Decoder:
+    def decoder(self, weights: Mapping[str, float], pruning: Pruning, added: Iterable[str] = ()) -> Decoder:
+        """`added` names the features written in Python, which the kernel knows by their numbers."""
+        numbered = {name: f"given.{number}" for number, name in enumerate(added)}
+        renamed = {numbered.get(name, name): weight for name, weight in weights.items()}
         with self.naming_damage():
-            return Decoder(self._arrays, weights, pruning)
+            return Decoder(self._arrays, renamed, pruning)
 
     def codec(self, pretokenized: bool = False, unknown: str | None = None) -> TextCodec:
         system = self.system

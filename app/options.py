@@ -13,8 +13,8 @@ MOST_THREADS = 1024
 
 
 def require_range(option: str, value: int, lowest: int, highest: int) -> None:
-    if not lowest <= value <= highest:
-        raise InputError(f"{option} is {value}; use a whole number from {lowest} to {highest}.")
+    if not hasattr(value, "__index__") or not lowest <= value <= highest:
+        raise InputError(f"{option} is {value!r}; use a whole number from {lowest} to {highest}.")
 
 
 def require_seed(seed: int) -> None:

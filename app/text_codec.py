@@ -106,8 +106,11 @@ class TextCodec:
         return [known[word] if word < size else document.new_words[word - size] for word in ids]
 
     def text(self, document: SourceDocument, line: int, words: list[str]) -> str:
-        cased = self._cased(document, line, self.without_dropped(words))
-        return " ".join(cased) if self.target_tokenizer.pretokenized else self._detokenizer.detokenize(cased)
+        return self._joined(self._cased(document, line, self.without_dropped(words)))
+
+    def phrase_text(self, document: SourceDocument, line: int, ids: list[int]) -> str:
+        """As it is written inside a sentence. The digit takes the place of the sentence's capital."""
+        return self._joined(self._cased(document, line, ["0", *self.words(document, ids)])[1:])
 
     def spaced_words(
         self, document: SourceDocument, line: int, words: list[str], imposed: Mapping[int, str]
@@ -144,6 +147,9 @@ class TextCodec:
             parts = split_unknown(word, self._rank) if self.is_untranslatable(word) else []
             rewritten += [(part, origin) for part in (parts if len(parts) > 1 else [token])]
         return rewritten
+
+    def _joined(self, cased: list[str]) -> str:
+        return " ".join(cased) if self.target_tokenizer.pretokenized else self._detokenizer.detokenize(cased)
 
     def _cased(self, document: SourceDocument, line: int, words: list[str]) -> list[str]:
         if self._romanizes and not all(map(str.isascii, words)):

@@ -6,6 +6,7 @@ imports this module.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, groupby, product
 
 import numpy as np
@@ -21,25 +22,13 @@ from topicbtg.data.translation_memory import TranslationMemory
 from topicbtg.data.vocabulary import UNKNOWN
 from topicbtg.data.words import Word, located_tokens, overlapping, segment_words
 from topicbtg.decoder.document import LONGEST_TERM
+from topicbtg.derivation import Ranking, build_trees
+from topicbtg.details import Candidate, Details, Phrase
 from topicbtg.models.phrase_links import PhraseLinker
 from topicbtg.models.phrase_table import PhraseTable
 from topicbtg.text_codec import SourceDocument, TextCodec, is_ordinary_word
 
 _SPACED_BY_LANGUAGE = frozenset(":;!?%")
-
-
-@dataclass(frozen=True)
-class Details:
-    source_tokens: list[str]
-    target_tokens: list[str]
-    """Both are the tokens of `topicbtg tokenize`, as they are written."""
-    links: list[tuple[int, int]]
-    """Positions among the source and the target tokens."""
-    unknown: list[str]
-    """The source words that the model could not translate."""
-    topics: list[float]
-    """The share of each topic in the line's document."""
-    from_memory: bool
 
 
 @dataclass(frozen=True)
@@ -59,6 +48,15 @@ class _Line:
     @property
     def has_tags(self) -> bool:
         return any(mark.kind != PROTECTED for mark in self.segment.marks)
+
+
+@dataclass(frozen=True)
+class _Leaf:
+    source: range
+    target: range
+    """Among the words of the line and of its translation."""
+    opened: int
+    alternatives: tuple[Candidate, ...]
 
 
 class Tracer:
@@ -150,21 +148,28 @@ class TracedDocument:
         links: list[list[int]] = [[] for _ in words]
         if line.has_tags or self._with_details:
             links = self._tracer.linker.link(self.source.folded[number], _folded(words, tokenizer))
-        return self._output(line, stored.text, words, links, [])
+        return self._output(number, stored.text, words, links, [], [])
 
-    def write(self, number: int, ids: list[int], leaves: NDArray[np.uint32]) -> Output:
+    def write(self, number: int, ids: list[int], rows: NDArray[np.uint32], ranking: Ranking | None) -> Output:
         """A line's translation from the words and phrase pairs of a derivation."""
         line, codec, folded = self._lines[number], self._tracer.codec, self.source.folded[number]
         if not line.words:
-            return self._output(line, "" if line.is_plain else line.segment.text, [], [], [])
+            return self._output(number, "" if line.is_plain else line.segment.text, [], [], [], [])
         spelled, done = codec.words(self.source, ids), 0
         words: list[str] = []
         links: list[list[int]] = []
         imposed: dict[int, str] = {}
-        unknown = []
-        for begin, end, length in leaves.tolist():
+        unknown, leaves = [], []
+        write = partial(codec.phrase_text, self.source, number)
+        for begin, end, length, opened, group in rows.tolist():
             phrase, done = spelled[done : done + length], done + length
-            if (output := line.words[begin].output) is not None:
+            output = line.words[begin].output
+            phrase = codec.without_dropped(phrase) if output is None else phrase[:1]
+            if self._with_details:
+                others = ranking.candidates(group, write, write(ids[done - length : done])) if ranking else []
+                place = range(len(words), len(words) + len(phrase))
+                leaves.append(_Leaf(range(begin, end), place, opened, tuple(others)))
+            if output is not None:
                 imposed[len(words)] = output
                 words.append(phrase[0])
                 links.append([begin])
@@ -175,7 +180,6 @@ class TracedDocument:
                 and is_ordinary_word(folded[begin])
             ):
                 unknown.append(begin)
-            phrase = codec.without_dropped(phrase)
             words += phrase
             if line.segment.marks or self._with_details:
                 links += (
@@ -184,38 +188,90 @@ class TracedDocument:
             else:
                 links += ([] for _ in phrase)
         text, target = _join(codec.spaced_words(self.source, number, words, imposed), line, links)
-        return self._output(line, text, target, links, unknown)
+        return self._output(number, text, target, links, unknown, leaves)
 
     def _output(
-        self, line: _Line, text: str, target: list[Word], links: list[list[int]], unknown: list[int]
+        self,
+        number: int,
+        text: str,
+        target: list[Word],
+        links: list[list[int]],
+        unknown: list[int],
+        leaves: list[_Leaf],
     ) -> Output:
+        line = self._lines[number]
         segment = None if line.is_plain else Segment(text)
         if line.segment.marks:
             segment = (
                 place_marks(line.segment, line.words, text, target, links) if line.words else line.segment
             )
-        details = None
-        if self._with_details:
-            codec = self._tracer.codec
-            sources = located_tokens(line.segment.text, codec.source_tokenizer)
-            targets = located_tokens(text, codec.target_tokenizer)
-            pairs: set[tuple[int, int]] = set()
-            for word, origins in zip(target, links, strict=True):
-                for origin in map(line.words.__getitem__, origins):
-                    spans = (
-                        overlapping(sources, origin.start, origin.end),
-                        overlapping(targets, word.start, word.end),
-                    )
-                    pairs.update(product(*spans))
-            details = Details(
-                [token.text for token in sources],
-                [token.text for token in targets],
-                sorted(pairs),
-                [line.words[position].text for position in sorted(unknown)],
-                self.source.encoded.topics.tolist(),
-                line.stored is not None,
-            )
+        details = self._details(number, text, target, links, unknown, leaves) if self._with_details else None
         return Output(segment.text if segment else text, segment, details)
+
+    def _details(
+        self,
+        number: int,
+        text: str,
+        target: list[Word],
+        links: list[list[int]],
+        unknown: list[int],
+        leaves: list[_Leaf],
+    ) -> Details:
+        line, codec = self._lines[number], self._tracer.codec
+        sources = located_tokens(line.segment.text, codec.source_tokenizer)
+        targets = located_tokens(text, codec.target_tokenizer)
+        pairs: set[tuple[int, int]] = set()
+        for word, origins in zip(target, links, strict=True):
+            for origin in map(line.words.__getitem__, origins):
+                spans = (
+                    overlapping(sources, origin.start, origin.end),
+                    overlapping(targets, word.start, word.end),
+                )
+                pairs.update(product(*spans))
+        phrases = []
+        for leaf in leaves:
+            origin_span, span = _span(line.words, leaf.source), _span(target, leaf.target)
+            origins_at, tokens_at = overlapping(sources, *origin_span), overlapping(targets, *span)
+            phrases.append(
+                Phrase(
+                    line.segment.text[slice(*origin_span)],
+                    text[slice(*span)],
+                    origin_span,
+                    span,
+                    (origins_at.start, origins_at.stop),
+                    (tokens_at.start, tokens_at.stop),
+                    leaf.alternatives,
+                )
+            )
+        return Details(
+            [token.text for token in sources],
+            [token.text for token in targets],
+            sorted(pairs),
+            [line.words[position].text for position in sorted(unknown)],
+            self.source.encoded.topics.tolist(),
+            line.stored is not None,
+            self._word_topics(number, sources),
+            phrases,
+            build_trees(phrases, [leaf.source.start for leaf in leaves], [leaf.opened for leaf in leaves]),
+        )
+
+    def _word_topics(self, number: int, tokens: list[Word]) -> list[int | None]:
+        encoded, words = self.source.encoded, self._lines[number].words
+        first = encoded.sentence_offsets[encoded.line_offsets[number]]
+        topics: list[int | None] = [None] * len(tokens)
+        for word, topic in zip(
+            words, encoded.tokens["topic"][first : first + len(words)].tolist(), strict=True
+        ):
+            if topic < len(encoded.topics):
+                for position in overlapping(tokens, word.start, word.end):
+                    topics[position] = topic
+        return topics
+
+
+def _span(words: list[Word], run: range) -> tuple[int, int]:
+    """In characters. A run of no words stands at the end of the word before it."""
+    end = words[run.stop - 1].end if run.stop else 0
+    return words[run.start].start if run else end, end
 
 
 def _folded(words: Sequence[Word], tokenizer: Tokenizer) -> list[str]:

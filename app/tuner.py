@@ -14,9 +14,10 @@ from topicbtg.decoder.weights import write_weights
 from topicbtg.loaded_system import LoadedSystem
 from topicbtg.model_folder import ModelFolder
 from topicbtg.options import PathLike, require_range, require_seed, thread_count, thread_pool
+from topicbtg.phrase_features import PhraseFeature, PhraseFeatures
 from topicbtg.reference_set import ReferenceSet, read_reference_text
 from topicbtg.translator import choose_pruning
-from topicbtg.tuning.loop import TuningSettings, tune_weights
+from topicbtg.tuning.loop import Trial, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
 
@@ -26,6 +27,7 @@ class TunedWeights:
     bleu: float
     """Lower-cased, on the tuning set."""
     start_bleu: float
+    history: tuple[Trial, ...]
 
 
 def tune(
@@ -45,13 +47,17 @@ def tune(
     beam: int = DEFAULT_BEAM,
     span_limit: int = DEFAULT_SPAN_LIMIT,
     resume: bool = False,
+    features: Mapping[str, PhraseFeature] | None = None,
     pretokenized: bool = False,
     encoding: str = "utf-8",
     threads: int | None = None,
     seed: int = 1,
     reporter: Reporter | None = None,
 ) -> TunedWeights:
-    """Starts from the system's default weights or, with `resume`, from those in the model folder."""
+    """Starts from the system's default weights or, with `resume`, from those in the model folder.
+
+    Added `features` start at 0. The folder cannot hold them, so with any, the weights are only returned.
+    """
     reporter, threads = reporter or Reporter(), thread_count(threads)
     require_seed(seed)
     require_range("--nbest", nbest, 2, 10_000)
@@ -61,11 +67,15 @@ def tune(
     start = loaded.weights(reporter) if resume else loaded.default_weights
     path = loaded.folder.weights_path(system)
     try:
-        path.parent.mkdir(exist_ok=True)
+        if not features:
+            path.parent.mkdir(exist_ok=True)
     except OSError as error:
         raise ModelError(
             f"{path.parent} cannot be written: {error.strerror}. Tune a copy of the model."
         ) from None
+    codec = loaded.codec(pretokenized)
+    added = PhraseFeatures(features, loaded, codec) if features else None
+    start |= dict.fromkeys(features or (), 0.0)
     languages = loaded.folder.source_language, loaded.folder.target_language
     text = read_reference_text(
         source,
@@ -79,12 +89,14 @@ def tune(
         languages=languages,
     )
     with loaded.naming_damage():
-        tuning_set = ReferenceSet(loaded.codec(pretokenized), text)
+        tuning_set = ReferenceSet(codec, text)
+    if added:
+        tuning_set.documents = list(map(added.attach, tuning_set.documents))
 
     with thread_pool(threads) as executor:
 
         def decode(values: NDArray[np.float64]) -> NbestLists:
-            decoder = loaded.decoder(dict(zip(start, values.tolist(), strict=True)), pruning)
+            decoder = loaded.decoder(dict(zip(start, values.tolist(), strict=True)), pruning, features or ())
             with loaded.naming_damage():
                 return tuning_set.decode(decoder, nbest, executor)
 
@@ -99,5 +111,8 @@ def tune(
             reporter=reporter,
         )
     weights = dict(zip(start, result.weights.tolist(), strict=True))
-    write_weights(path, weights, loaded.version, f"BLEU {result.bleu:.2f} on {len(text.source)} tuning lines")
-    return TunedWeights(weights, result.bleu, result.start_bleu)
+    if not features:
+        write_weights(
+            path, weights, loaded.version, f"BLEU {result.bleu:.2f} on {len(text.source)} tuning lines"
+        )
+    return TunedWeights(weights, result.bleu, result.start_bleu, result.history)

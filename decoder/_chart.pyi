@@ -24,6 +24,7 @@ class Searcher:
         count: int,
         with_features: bool,
         with_leaves: bool,
+        with_alternatives: bool,
     ) -> tuple[
         NDArray[np.int64],
         NDArray[np.int64],
@@ -33,3 +34,10 @@ class Searcher:
         NDArray[np.int64],
         NDArray[np.uint32],
     ]: ...
+    def score_phrase(self, tokens: NDArray[np.void], document_arrays: Mapping[str, NDArray[Any]]) -> None:
+        """Leaves the options of the whole of `tokens` as one group of `alternatives`."""
+
+    def alternatives(
+        self,
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.uint32], NDArray[np.float32]]:
+        """Those of the last call: group offsets, word offsets, words and feature values."""

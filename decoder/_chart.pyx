@@ -62,23 +62,19 @@ cdef class Searcher:
         uint32_t count,
         bint with_features,
         bint with_leaves,
+        bint with_alternatives,
     ):
-        if tokens.itemsize != sizeof(Token):
-            raise TypeError("the token record differs from the kernel's")
-        cdef const Token* text = <const Token*>address(tokens, tokens.dtype)
-        cdef Resources document
-        add_arrays(document, document_arrays)
+        cdef const Token* text = token_address(tokens)
+        self.begin_document(document_arrays)
         cdef int64_t line, number
         cdef Sentence sentence
         with nogil:
-            self.translations.Reset(count, self.model.feature_count if with_features else 0, with_leaves)
-            self.chart.features.BeginDocument(document)
-            self.chart.options.BeginDocument(document)
+            self.translations.Reset(
+                count, self.model.feature_count if with_features else 0, with_leaves, with_alternatives
+            )
             for line in range(line_offsets.shape[0] - 1):
                 for number in range(line_offsets[line], line_offsets[line + 1]):
-                    if self.chart.options.Bytes() + self.chart.features.CacheBytes() > CACHE_BYTES:
-                        self.chart.options.Forget()
-                        self.chart.features.Forget()
+                    self.limit_caches()
                     sentence.tokens = text + sentence_offsets[number]
                     sentence.length = sentence_offsets[number + 1] - sentence_offsets[number]
                     self.chart.BeginSentence(sentence, count > 1)
@@ -92,8 +88,53 @@ cdef class Searcher:
             copy_out(lines.scores.data(), lines.scores.size(), np.float32),
             copy_out(lines.features.data(), lines.features.size(), np.float32),
             copy_out(lines.leaf_offsets.data(), lines.leaf_offsets.size(), np.int64),
-            copy_out(lines.leaves.data(), 3 * lines.leaves.size(), np.uint32),
+            copy_out(lines.leaves.data(), sizeof(Leaf) // sizeof(uint32_t) * lines.leaves.size(), np.uint32),
         )
+
+    def score_phrase(self, tokens, document_arrays):
+        cdef Sentence sentence
+        sentence.tokens, sentence.length = token_address(tokens), len(tokens)
+        self.begin_document(document_arrays)
+        self.limit_caches()
+        self.chart.BeginSentence(sentence, False)
+        self.translations.alternatives.Reset(self.model.feature_count)
+        self.translations.alternatives.AddPhrase(dereference(self.chart), sentence.length)
+
+    def alternatives(self):
+        cdef Candidates* found = &self.translations.alternatives.found
+        return (
+            copy_out(found.group_offsets.data(), found.group_offsets.size(), np.int64),
+            copy_out(found.word_offsets.data(), found.word_offsets.size(), np.int64),
+            copy_out(found.words.data(), found.words.size(), np.uint32),
+            copy_out(found.features.data(), found.features.size(), np.float32),
+        )
+
+    cdef int begin_document(self, arrays) except -1:
+        cdef Resources document
+        cdef bint has_given_values = "given.values" in arrays
+        add_arrays(document, arrays)
+        with nogil:
+            if has_given_values:
+                self.forget()  # the cached options were scored with another document's
+            self.chart.features.BeginDocument(document)
+            self.chart.options.BeginDocument(document)
+        return 0
+
+    cdef int limit_caches(self) except -1 nogil:
+        if self.chart.options.Bytes() + self.chart.features.CacheBytes() > CACHE_BYTES:
+            self.forget()
+        return 0
+
+    cdef int forget(self) except -1 nogil:
+        self.chart.options.Forget()
+        self.chart.features.Forget()
+        return 0
+
+
+cdef const Token* token_address(tokens) except? NULL:
+    if tokens.itemsize != sizeof(Token):
+        raise TypeError("the token record differs from the kernel's")
+    return <const Token*>address(tokens, tokens.dtype)
 
 
 cdef int add_arrays(Resources& resources, arrays) except -1:

@@ -1,6 +1,8 @@
 """A document as the decoder reads it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +34,13 @@ class Document:
     topics: NDArray[np.float32]
     term_words: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
     """A token with a `term_length` has one translation: that many of these, starting at its `copy`."""
+    given: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """What csrc/decoder/features/given_values.hh reads."""
+
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """What features may ask a document for, by name."""
+        return {"topics": self.topics, "term_words": self.term_words, **self.given}
 
     def __len__(self) -> int:
         return len(self.line_offsets) - 1

@@ -80,8 +80,14 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         vector[float] scores
         vector[float] features
 
+    cdef cppclass Alternatives:
+        void Reset(size_t)
+        void AddPhrase(Chart&, int) except +
+        Candidates found
+
     cdef cppclass Translations:
-        void Reset(uint32_t, size_t, bint)
+        void Reset(uint32_t, size_t, bint, bint)
         void AddSentence(Chart&, uint32_t, uint32_t) except +
         void EndLine() except +
         Candidates lines
+        Alternatives alternatives

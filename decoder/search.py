@@ -13,6 +13,7 @@ from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
 from topicbtg.decoder.document import Document
 
 _UNLIMITED = 2**30
+_LEAF_FIELDS = 5
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,17 @@ class Pruning:
 
 
 @dataclass(frozen=True)
+class PhraseOptions:
+    """Translations of phrases. Group i owns the rows `group_offsets[i]:group_offsets[i + 1]`, in no order."""
+
+    group_offsets: NDArray[np.int64]
+    word_offsets: NDArray[np.int64]
+    words: NDArray[np.uint32]
+    features: NDArray[np.float32]
+    """[rows, features]"""
+
+
+@dataclass(frozen=True)
 class Candidates:
     """Line i owns the candidates `line_offsets[i]:line_offsets[i + 1]`, best first, and has at least one."""
 
@@ -54,8 +66,9 @@ class Candidates:
     """[candidates, features], or no columns if they were not asked for."""
     leaf_offsets: NDArray[np.int64]
     leaves: NDArray[np.uint32]
-    """If asked for, a row for each phrase pair, in target order: where it begins and ends among the line's
-    tokens, and how many words it gives."""
+    """If asked for, a row for each phrase pair, in target order: a Leaf of csrc/decoder/candidates.hh."""
+    alternatives: PhraseOptions | None = None
+    """If asked for, a group for each leaf, with the change that each row would make to the features."""
 
 
 class Decoder:
@@ -70,6 +83,7 @@ class Decoder:
         thresholds = {"threshold": pruning.threshold * unit, "narrowing": pruning.narrowing * unit}
         self._limits = vars(pruning) | thresholds
         self._model = _chart.Model(arrays, weights, pruning.beam + 2, thresholds["threshold"])
+        self._feature_count = len(weights)
         self._idle: list[_chart.Searcher] = []
 
     def decode(
@@ -79,21 +93,21 @@ class Decoder:
         count: int = 1,
         with_features: bool = True,
         with_leaves: bool = False,
+        with_alternatives: bool = False,
     ) -> Candidates:
         """Up to `count` distinct translations of each of these lines."""
-        try:
-            searcher = self._idle.pop()
-        except IndexError:
-            searcher = _chart.Searcher(self._model, self._limits)
+        searcher = self._take_searcher()
         line_offsets, word_offsets, words, scores, features, leaf_offsets, leaves = searcher.decode(
             document.tokens,
             document.sentence_offsets,
             document.line_offsets[lines.start : lines.stop + 1],
-            {"topics": document.topics, "term_words": document.term_words},
+            document.arrays,
             count,
-            with_features,
-            with_leaves,
+            with_features or with_alternatives,
+            with_leaves or with_alternatives,
+            with_alternatives,
         )
+        alternatives = self._read_options(searcher) if with_alternatives else None
         self._idle.append(searcher)
         return Candidates(
             line_offsets,
@@ -102,5 +116,25 @@ class Decoder:
             scores,
             features.reshape(len(scores), -1),
             leaf_offsets,
-            leaves.reshape(-1, 3),
+            leaves.reshape(-1, _LEAF_FIELDS),
+            alternatives,
         )
+
+    def score_phrase(self, phrase: Document) -> PhraseOptions:
+        """One group: the options that a search would have for the whole of a one-sentence document."""
+        searcher = self._take_searcher()
+        searcher.score_phrase(phrase.tokens, phrase.arrays)
+        options = self._read_options(searcher)
+        self._idle.append(searcher)
+        return options
+
+    def _take_searcher(self) -> _chart.Searcher:
+        """One that fails is not given back, since its caches may be half filled."""
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return _chart.Searcher(self._model, self._limits)
+
+    def _read_options(self, searcher: _chart.Searcher) -> PhraseOptions:
+        group_offsets, word_offsets, words, features = searcher.alternatives()
+        return PhraseOptions(group_offsets, word_offsets, words, features.reshape(-1, self._feature_count))

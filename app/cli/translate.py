@@ -167,13 +167,18 @@ def _json_record(translation: "topicbtg.Translation") -> str:
     def rounded(value: float) -> float:
         return float(f"{value:.6g}")
 
-    assert translation.details
+    details = translation.details
+    assert details
     record = {
         "text": translation.text,
         "score": rounded(translation.score),
         "features": {name: rounded(value) for name, value in translation.features.items()},
-        **vars(translation.details),
-        "topics": list(map(rounded, translation.details.topics)),
+        "source_tokens": details.source_tokens,
+        "target_tokens": details.target_tokens,
+        "links": details.links,
+        "unknown": details.unknown,
+        "topics": list(map(rounded, details.topics)),
+        "from_memory": details.from_memory,
     }
     return json.dumps(record, ensure_ascii=False)
 

@@ -5,6 +5,28 @@
 
 namespace topicbtg {
 
+// Adds what the edge alone contributes to `values`, and returns its state. Only the children that it has are read.
+inline Features::State ScoreEdge(Chart& chart, const Edge& edge, const Features::State& left,
+                                 const Features::State& right, float* values) {
+  VectorSum sum{values};
+  Features::State state{};
+  Features& features = chart.features;
+  if (edge.join.rule == kLeaf) {
+    ScoredPhrase& scored = chart.options[edge.left];
+    features.ScorePhrase(scored.phrase, state, sum);
+    features.ScoreLeaf(scored.phrase, edge.join.begin, edge.join.end, scored.memo, state, sum);
+  } else if (edge.join.rule == kStart) {
+    features.Start(state);
+  } else if (edge.join.rule == kSame) {
+    state = left;
+  } else if (edge.join.rule == kEnd) {
+    features.End(left, sum);
+  } else {
+    features.Merge(edge.join, left, right, state, sum);
+  }
+  return state;
+}
+
 class Replay {
  public:
   void Reset(Chart& chart, size_t feature_count) {
@@ -27,23 +49,9 @@ class Replay {
     const Edge& edge = chart_->forest[id];
     const uint32_t left = edge.Children() > 0 ? Run(edge.left) : 0, right = edge.Children() > 1 ? Run(edge.right) : 0;
     values_.resize(values_.size() + feature_count_);
-    VectorSum sum{values_.data() + values_.size() - feature_count_};
-    Features::State state{};
-    Features& features = chart_->features;
-    if (edge.join.rule == kLeaf) {
-      ScoredPhrase& scored = chart_->options[edge.left];
-      features.ScorePhrase(scored.phrase, state, sum);
-      features.ScoreLeaf(scored.phrase, edge.join.begin, edge.join.end, scored.memo, state, sum);
-    } else if (edge.join.rule == kStart) {
-      features.Start(state);
-    } else if (edge.join.rule == kSame) {
-      state = states_[left];
-    } else if (edge.join.rule == kEnd) {
-      features.End(states_[left], sum);
-    } else {
-      features.Merge(edge.join, states_[left], states_[right], state, sum);
-    }
-    states_.push_back(state);
+    float* values = values_.data() + values_.size() - feature_count_;
+    states_.emplace_back();
+    states_.back() = ScoreEdge(*chart_, edge, states_[left], states_[right], values);
     return replayed_[id] = static_cast<uint32_t>(states_.size() - 1);
   }
 

@@ -4,20 +4,12 @@
 
 namespace topicbtg {
 
-void Candidates::Clear() {
-  group_offsets.resize(1);
-  word_offsets.resize(1);
-  leaf_offsets.resize(1);
-  words.clear();
-  leaves.clear();
-  scores.clear();
-  features.clear();
-}
-
-void Translations::Reset(uint32_t count, size_t feature_count, bool with_leaves) {
+void Translations::Reset(uint32_t count, size_t feature_count, bool with_leaves, bool with_alternatives) {
   count_ = count;
   feature_count_ = feature_count;
   with_leaves_ = with_leaves;
+  with_alternatives_ = with_alternatives;
+  alternatives.Reset(feature_count);
   line_length_ = 0;
   lines.Clear();
   sentences_.Clear();
@@ -27,21 +19,29 @@ void Translations::AddSentence(Chart& chart, uint32_t goal, uint32_t length) {
   kbest_.Reset(chart.forest, chart.options);
   if (feature_count_) replay_.Reset(chart, feature_count_);
   Candidates& out = sentences_;
+  uint32_t opened = 0, group = static_cast<uint32_t>(alternatives.found.group_offsets.size() - 1);
   auto read = [&](uint32_t id) {
     if (feature_count_) replay_.Add(id, &out.features[out.features.size() - feature_count_]);
     const Join join = chart.forest[id].join;
+    if (with_alternatives_) walked_.push_back(id);
+    // The merge with the start marker joins no two phrases.
+    opened += (join.rule <= kPrefix) - (join.rule == kStart);
     if (join.rule != kLeaf) return;
     const Phrase& phrase = chart.options[chart.forest[id].left].phrase;
     out.words.insert(out.words.end(), phrase.words, phrase.words + phrase.length);
     if (!with_leaves_) return;
-    out.leaves.push_back({line_length_ + join.begin, line_length_ + join.end, static_cast<uint32_t>(phrase.length)});
+    out.leaves.push_back({line_length_ + join.begin, line_length_ + join.end, static_cast<uint32_t>(phrase.length),
+                          opened, group++});
+    opened = 0;
   };
   for (uint32_t rank = 0; rank < count_; ++rank) {
     const Derivation* derivation = kbest_.Get(goal, rank);
     if (!derivation) break;
     out.scores.push_back(derivation->score);
     out.features.resize(out.features.size() + feature_count_);
+    walked_.clear();
     kbest_.Walk(goal, rank, read);
+    if (with_alternatives_) alternatives.AddDerivation(chart, walked_);
     out.word_offsets.push_back(static_cast<int64_t>(out.words.size()));
     out.leaf_offsets.push_back(static_cast<int64_t>(out.leaves.size()));
   }

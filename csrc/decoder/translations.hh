@@ -1,34 +1,21 @@
 // Reads the best translations out of each sentence's forest, and joins those of a line's sentences.
 #pragma once
 
+#include "decoder/alternatives.hh"
 #include "decoder/kbest.hh"
 #include "decoder/replay.hh"
 
 namespace topicbtg {
 
-// A phrase pair of a derivation: its span among the line's tokens, and how many words it gives.
-struct Leaf {
-  uint32_t begin, end, length;
-};
-
-// Candidates in flat arrays. Each group, a sentence or a line, has at least one, best first.
-struct Candidates {
-  std::vector<int64_t> group_offsets{0}, word_offsets{0}, leaf_offsets{0};
-  std::vector<uint32_t> words;
-  std::vector<Leaf> leaves;  // in target order
-  std::vector<float> scores, features;
-
-  void Clear();
-};
-
 class Translations {
  public:
-  // A `feature_count` of 0 skips the replay.
-  void Reset(uint32_t count, size_t feature_count, bool with_leaves);
+  // A `feature_count` of 0 skips the replay. Alternatives need the replay and the leaves.
+  void Reset(uint32_t count, size_t feature_count, bool with_leaves, bool with_alternatives);
   void AddSentence(Chart& chart, uint32_t goal, uint32_t length);
   void EndLine();
 
-  Candidates lines;
+  Candidates lines;  // each has at least one, best first
+  Alternatives alternatives;
 
  private:
   // One translation of the line's first sentences.
@@ -41,9 +28,10 @@ class Translations {
 
   uint32_t count_ = 1;
   size_t feature_count_ = 0;
-  bool with_leaves_ = false;
+  bool with_leaves_ = false, with_alternatives_ = false;
   uint32_t line_length_ = 0;  // tokens of the sentences so far
   Candidates sentences_;
+  std::vector<uint32_t> walked_;
   KBest kbest_;
   Replay replay_;
 };

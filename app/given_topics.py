@@ -1,0 +1,37 @@
+"""Translating under topics that the caller chooses."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.errors import InputError
+from topicbtg.models.topics import TopicModel
+from topicbtg.text_codec import SourceDocument
+
+
+def topic_shares(weights: Sequence[float] | None, model: TopicModel) -> NDArray[np.float32]:
+    """The weights scaled to a sum of 1. Without any, every topic has the same share."""
+    try:
+        values = np.ones(model.topics) if weights is None else np.array(weights, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        values = np.empty(0)
+    if values.shape != (model.topics,):
+        raise InputError(f"The topics must be a list of {model.topics} numbers, one for each of the model's.")
+    if not (np.isfinite(values).all() and values.min() >= 0 and values.any()):
+        raise InputError("Each topic's weight must be a number of 0 or more, and one must be above 0.")
+    values /= values.max()  # or the sum could overflow
+    return np.asarray(values / values.sum(), np.float32)
+
+
+def under_topics(document: SourceDocument, shares: NDArray[np.float32], model: TopicModel) -> SourceDocument:
+    """Each word's own topic follows from the document's, so it changes too."""
+    tokens = document.encoded.tokens.copy()
+    has_topic = tokens["topic"] < model.topics
+    words, token_words = np.unique(tokens["word"][has_topic], return_inverse=True)
+    beta = np.float64(model.priors[1])
+    counts = model.counts[np.searchsorted(model.content_words, words)]
+    likelihoods = (counts + beta) / (model.totals + beta * len(model.counts))
+    tokens["topic"][has_topic] = (likelihoods * shares).argmax(axis=1)[token_words]
+    return replace(document, encoded=replace(document.encoded, tokens=tokens, topics=shares))

@@ -1,0 +1,38 @@
+// Features written in Python. Each document brings their values for every phrase pair that it could use.
+#pragma once
+
+#include "decoder/feature.hh"
+
+namespace topicbtg {
+
+class GivenValues : public Feature<GivenValues> {
+ public:
+  GivenValues(const Resources& model, const Weights& weights) : table_(model.Get<Option>("phrases.options").data) {
+    while (const Slot slot = weights.Find("given." + std::to_string(slots_.size()))) slots_.push_back(slot);
+  }
+
+  void BeginDocument(const Resources& document) {
+    if (slots_.empty()) return;
+    options_ = document.Get<uint32_t>("given.options");
+    values_ = document.Get<float>("given.values");
+    if (values_.size != options_.size * slots_.size()) throw std::invalid_argument("the given values do not fit");
+  }
+
+  // This early, the values have a say in which options are kept. So the option cache must not outlive the document.
+  template <class Sum>
+  void ScorePhrase(const Phrase& phrase, State&, Sum& sum) {
+    if (slots_.empty() || !phrase.option) return;
+    const uint32_t option = static_cast<uint32_t>(phrase.option - table_);
+    const size_t row = std::lower_bound(options_.data, options_.data + options_.size, option) - options_.data;
+    if (row == options_.size || options_[row] != option) return;
+    for (size_t i = 0; i < slots_.size(); ++i) sum.Add(slots_[i], values_[row * slots_.size() + i]);
+  }
+
+ private:
+  const Option* table_;
+  std::vector<Slot> slots_;
+  Array<uint32_t> options_;  // in rising order
+  Array<float> values_;      // [options, slots]
+};
+
+}  // namespace topicbtg
