@@ -2,6 +2,7 @@
 #
 #   make demo      train, tune, translate and evaluate; DEMO=--sample needs no download
 #   make test      format, lint, types, import directions and tests; TESTS narrows the tests
+#                  (those of the web page are skipped unless chromium and chromedriver are on PATH)
 #   make sanitize  the native code's tests under AddressSanitizer and UBSan, or with SANITIZE=thread
 #   make clean     delete the virtual environment and the build
 

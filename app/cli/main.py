@@ -8,7 +8,19 @@ from typing import Annotated
 
 import typer
 
-from topicbtg.cli import demo, evaluate, experiment, export, info, tokenize, train, translate, tune
+from topicbtg.cli import (
+    demo,
+    evaluate,
+    experiment,
+    explain,
+    export,
+    info,
+    serve,
+    tokenize,
+    train,
+    translate,
+    tune,
+)
 from topicbtg.cli.terminal import restore_cursor
 from topicbtg.data.errors import TopicBtgError
 
@@ -16,14 +28,14 @@ USER_ERROR = 2
 BROKEN_PIPE = 141
 """What a shell reports for any filter whose output is piped into `head`."""
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
-)
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
     demo.demo,
     train.train,
     tune.tune,
     translate.translate,
+    explain.explain,
+    serve.serve,
     evaluate.evaluate,
     experiment.experiment,
     info.info,

@@ -1,0 +1,1 @@
+"""`topicbtg serve`: one translator behind HTTP. Needs the `serve` extra."""

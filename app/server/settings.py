@@ -1,0 +1,30 @@
+"""What the server's owner chooses, and the limits that hold for everyone."""
+
+import re
+from dataclasses import dataclass, field
+
+from topicbtg.data.errors import InputError
+from topicbtg.options import require_range
+
+MOST_LINES = 10_000
+MOST_TRANSLATIONS = 20
+"""Of one line. With `MOST_LINES` it bounds the size of an answer."""
+MOST_DETAILED_CHARACTERS = 50_000
+"""Phrases and their alternatives make an answer a hundred times as large as its request."""
+UPLOAD_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Settings:
+    threads: int
+    max_bytes: int
+    max_queue: int
+    api_key: str | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        require_range("--max-bytes", self.max_bytes, 1, 2**30)
+        require_range("--max-queue", self.max_queue, 0, 100_000)
+        if self.api_key is not None and not re.fullmatch(r"[!-~]+", self.api_key):
+            raise InputError(
+                "The API key must fit in an HTTP header. Use ASCII letters, digits and signs, without spaces."
+            )
