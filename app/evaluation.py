@@ -7,9 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from topicbtg.data.atomic import replacing
 from topicbtg.data.errors import InputError
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.options import path_list
+from topicbtg.options import path_list, require_new_output
+from topicbtg.reports.evaluation_page import BleuByLine, evaluation_page
 from topicbtg.scored_text import read_scored_text
 from topicbtg.tuning.metrics import (
     ReferenceBleu,
@@ -88,12 +90,14 @@ def evaluate(
     samples: int = 1000,
     seed: int = 1,
     encoding: str = "utf-8",
+    html: StrPath | None = None,
 ) -> Evaluation:
     """Score each file of `systems`, and compare it with the first by a two-sided paired bootstrap.
 
     BLEU is always among the metrics. With `docs`, a file of document ids, or with files that have
     documents of their own, whole documents are resampled.
     `tokenize` names sacreBLEU's tokeniser for BLEU; by default it is chosen from the references' script.
+    `html` is where to write a page that compares the systems.
     """
     system_paths, reference_paths, corpora = path_list(systems), path_list(references), path_list(corpus)
     if not system_paths:
@@ -105,6 +109,7 @@ def evaluate(
         raise InputError(f"--samples must be from 1 to {MAX_SAMPLES:,}, not {samples}. 1000 is usual.")
     if seed < 0:
         raise InputError(f"--seed must be 0 or more, not {seed}.")
+    require_new_output("--html", html, [*system_paths, *reference_paths, *corpora, docs])
 
     like = InputFile(None, format, encoding, target_language=target_lang or "")
     text = read_scored_text(
@@ -113,14 +118,9 @@ def evaluate(
     reference_texts, starts = [lines for _, lines in text.references], text.document_starts
 
     scorers = {name: _prepare(name, reference_texts, lowercase, tokenize) for name in names}
+    statistics = {name: [scorers[name].statistics(lines) for _, lines in text.systems] for name in names}
     estimates = {
-        name: paired_bootstrap(
-            [scorer.statistics(lines) for _, lines in text.systems],
-            scorer.score_sums,
-            samples=samples,
-            seed=seed,
-            starts=starts,
-        )
+        name: paired_bootstrap(statistics[name], scorer.score_sums, samples=samples, seed=seed, starts=starts)
         for name, scorer in scorers.items()
     }
 
@@ -131,7 +131,7 @@ def evaluate(
         notices.append(f"With fewer than {_FEW_UNITS} {unit}s, the intervals and p-values are rough.")
     for name, lines in dict(text.references + text.systems).items():
         notices += _doubts(name, lines, tokenize)
-    return Evaluation(
+    evaluation = Evaluation(
         systems=tuple(
             SystemScores(system, {name: estimates[name][k] for name in names})
             for k, (system, _) in enumerate(text.systems)
@@ -143,6 +143,11 @@ def evaluate(
         seed=seed,
         notices=tuple(notices),
     )
+    if html is not None:
+        bleu = BleuByLine(statistics["bleu"], scorers["bleu"].score_sums, lowercase)
+        with replacing(Path(html)) as file:
+            file.write(evaluation_page(evaluation, text, bleu))
+    return evaluation
 
 
 def _metric_names(metrics: Sequence[str]) -> list[str]:

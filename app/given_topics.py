@@ -21,8 +21,11 @@ def topic_shares(weights: Sequence[float] | None, model: TopicModel) -> NDArray[
         raise InputError(f"The topics must be a list of {model.topics} numbers, one for each of the model's.")
     if not (np.isfinite(values).all() and values.min() >= 0 and values.any()):
         raise InputError("Each topic's weight must be a number of 0 or more, and one must be above 0.")
-    values /= values.max()  # or the sum could overflow
-    return np.asarray(values / values.sum(), np.float32)
+    # A document's own shares must come back to the last digit, to give its own translation.
+    if values.max() > 1 or abs(values.sum() - 1) > 1e-6:
+        values /= values.max()  # or the sum could overflow
+        values /= values.sum()
+    return values.astype(np.float32)
 
 
 def under_topics(document: SourceDocument, shares: NDArray[np.float32], model: TopicModel) -> SourceDocument:

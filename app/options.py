@@ -1,7 +1,7 @@
 """Options that mean the same wherever they apply."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,6 +31,14 @@ def thread_count(threads: int | None) -> int:
 
 def path_list(paths: PathLike | Sequence[PathLike]) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def require_new_output(option: str, output: PathLike | None, inputs: Iterable[PathLike | None]) -> None:
+    if output is None or not Path(output).is_file():
+        return
+    for path in map(Path, filter(None, inputs)):
+        if path.exists() and (path.samefile(output) or path.resolve() in Path(output).resolve().parents):
+            raise InputError(f"{option} {output} would overwrite an input. Choose another file.")
 
 
 @contextmanager

@@ -67,7 +67,8 @@ class PhraseFeatures:
     def attach(self, document: SourceDocument) -> SourceDocument:
         """The document with the values of every pair whose source phrase it holds."""
         table, topics = self._table, tuple(document.encoded.topics.tolist())
-        options, values = [], []
+        options: list[int] = []
+        values: list[float] = []
         for node, ids in sorted(dict(self._source_phrases(document.encoded)).items()):
             source = tuple(self._source_words[word] for word in ids)
             first, last = table.nodes["options"][node : node + 2].tolist()

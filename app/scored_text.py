@@ -19,6 +19,10 @@ class ScoredText:
     references: list[Named]
     document_starts: list[int] | None
     notices: list[str]
+    line_numbers: list[int]
+    """Of each segment among those read, from 1. Some may have been left out."""
+    document_names: list[str]
+    """Of each segment, if there are documents."""
 
 
 def read_scored_text(
@@ -35,6 +39,7 @@ def read_scored_text(
     texts = in_step(given + [read[path] for path in systems])
     count = len(texts[0].units)
     starts = documents_of(texts)
+    ids = next(([name or "" for name in text.documents] for text in texts if any(text.documents)), [])
     if docs is not None:
         ids = list(read_document_ids(docs, like.encoding))
         require_equal_lengths({text.name: count for text in texts} | {str(docs): len(ids)})
@@ -60,6 +65,8 @@ def read_scored_text(
         list(zip((name for name, _ in columns), padded([versions[line] for line in scored]), strict=False)),
         starts if len(starts) > 1 else None,
         notices,
+        [line + 1 for line in scored],
+        [ids[line] if ids else "" for line in scored],
     )
 
 

@@ -20,7 +20,7 @@ from topicbtg.data.tag_placement import place_marks
 from topicbtg.data.tokenizer import Tokenizer
 from topicbtg.data.translation_memory import TranslationMemory
 from topicbtg.data.vocabulary import UNKNOWN
-from topicbtg.data.words import Word, located_tokens, overlapping, segment_words
+from topicbtg.data.words import Word, located, located_tokens, overlapping, segment_words
 from topicbtg.decoder.document import LONGEST_TERM
 from topicbtg.derivation import Ranking, build_trees
 from topicbtg.details import Candidate, Details, Phrase
@@ -228,9 +228,9 @@ class TracedDocument:
                     overlapping(targets, word.start, word.end),
                 )
                 pairs.update(product(*spans))
-        phrases = []
+        phrases, origins_in_line = [], _with_own_spans(line.words)
         for leaf in leaves:
-            origin_span, span = _span(line.words, leaf.source), _span(target, leaf.target)
+            origin_span, span = _span(origins_in_line, leaf.source), _span(target, leaf.target)
             origins_at, tokens_at = overlapping(sources, *origin_span), overlapping(targets, *span)
             phrases.append(
                 Phrase(
@@ -266,6 +266,18 @@ class TracedDocument:
                 for position in overlapping(tokens, word.start, word.end):
                     topics[position] = topic
         return topics
+
+
+def _with_own_spans(words: list[Word]) -> list[Word]:
+    """The parts of a word that was cut all have its span. If they spell it out, each gets its own."""
+    placed: list[Word] = []
+    for (start, end), group in groupby(words, lambda word: (word.start, word.end)):
+        parts = list(group)
+        spelled = "".join(part.text for part in parts)
+        placed += (
+            located((part.text for part in parts), spelled, start) if len(spelled) == end - start else parts
+        )
+    return placed
 
 
 def _span(words: list[Word], run: range) -> tuple[int, int]:

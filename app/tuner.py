@@ -1,13 +1,15 @@
 """`tune`: fits a system's weights to a tuning set and stores them in the model folder."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.errors import ModelError
+from topicbtg.data.atomic import replacing
+from topicbtg.data.errors import InputError, ModelError
 from topicbtg.data.progress import Reporter
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
 from topicbtg.decoder.weights import write_weights
@@ -16,6 +18,7 @@ from topicbtg.model_folder import ModelFolder
 from topicbtg.options import PathLike, require_range, require_seed, thread_count, thread_pool
 from topicbtg.phrase_features import PhraseFeature, PhraseFeatures
 from topicbtg.reference_set import ReferenceSet, read_reference_text
+from topicbtg.reports.tuning_plot import tuning_plot
 from topicbtg.translator import choose_pruning
 from topicbtg.tuning.loop import Trial, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
@@ -48,6 +51,7 @@ def tune(
     span_limit: int = DEFAULT_SPAN_LIMIT,
     resume: bool = False,
     features: Mapping[str, PhraseFeature] | None = None,
+    plot: PathLike | None = None,
     pretokenized: bool = False,
     encoding: str = "utf-8",
     threads: int | None = None,
@@ -62,6 +66,8 @@ def tune(
     require_seed(seed)
     require_range("--nbest", nbest, 2, 10_000)
     require_range("--runs", runs, 1, 100)
+    if plot is not None and Path(plot).suffix.lower() != ".svg":
+        raise InputError(f"--plot writes SVG, but the file is {plot}. Give a name that ends in .svg.")
     settings, pruning = TuningSettings(optimizer=optimizer, rounds=rounds), choose_pruning(beam, span_limit)
     loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
     start = loaded.weights(reporter) if resume else loaded.default_weights
@@ -93,7 +99,11 @@ def tune(
     if added:
         tuning_set.documents = list(map(added.attach, tuning_set.documents))
 
-    with thread_pool(threads) as executor:
+    # The plot is opened first, so that a bad path does not waste the tuning.
+    with (
+        nullcontext() if plot is None else replacing(Path(plot)) as drawing,
+        thread_pool(threads) as executor,
+    ):
 
         def decode(values: NDArray[np.float64]) -> NbestLists:
             decoder = loaded.decoder(dict(zip(start, values.tolist(), strict=True)), pruning, features or ())
@@ -110,9 +120,13 @@ def tune(
             threads=threads,
             reporter=reporter,
         )
-    weights = dict(zip(start, result.weights.tolist(), strict=True))
-    if not features:
-        write_weights(
-            path, weights, loaded.version, f"BLEU {result.bleu:.2f} on {len(text.source)} tuning lines"
-        )
+        weights = dict(zip(start, result.weights.tolist(), strict=True))
+        if not features:
+            write_weights(
+                path, weights, loaded.version, f"BLEU {result.bleu:.2f} on {len(text.source)} tuning lines"
+            )
+        if drawing:
+            drawing.write(
+                tuning_plot(result, f"Tuning {system} with {optimizer.upper()} on {len(text.source):,} lines")
+            )
     return TunedWeights(weights, result.bleu, result.start_bleu, result.history)

@@ -26,6 +26,9 @@ def evaluate(
     ] = None,
     lowercase: Annotated[bool, Option("--lowercase", help="Ignore case.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a page that compares the systems line by line.")
+    ] = None,
     metric: Annotated[
         list[str] | None, Option(metavar="NAME", help="bleu, chrf or ter.  [default: all]")
     ] = None,
@@ -55,6 +58,7 @@ def evaluate(
         samples=samples,
         seed=seed,
         encoding=encoding,
+        html=html,
     )
     for notice in evaluation.notices:
         TerminalReporter().notice(notice)

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from topicbtg.evaluation import Evaluation
 
-_METRIC_TITLES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
-
 
 def format_table(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -15,14 +13,16 @@ def format_table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def format_evaluation(evaluation: "Evaluation", names: Sequence[str] | None = None) -> str:
+    from topicbtg.reports.text import METRIC_TITLES, printable
+
     rows = [
         [
             "System",
-            *(title for metric in evaluation.signatures for title in (_METRIC_TITLES[metric], "95% CI", "p")),
+            *(title for metric in evaluation.signatures for title in (METRIC_TITLES[metric], "95% CI", "p")),
         ]
     ]
     for number, system in enumerate(evaluation.systems):
-        rows.append([names[number] if names else system.name])
+        rows.append([names[number] if names else printable(system.name)])
         for estimate in system.scores.values():
             p = "-" if estimate.p is None else f"{estimate.p:.3f}"
             rows[-1] += [f"{estimate.score:.2f}", "{:.1f}-{:.1f}".format(*estimate.ci), p]
@@ -31,6 +31,6 @@ def format_evaluation(evaluation: "Evaluation", names: Sequence[str] | None = No
         f"of {evaluation.units:,} {evaluation.unit}s."
     )
     signatures = [
-        f"{_METRIC_TITLES[metric]}: {signature}" for metric, signature in evaluation.signatures.items()
+        f"{METRIC_TITLES[metric]}: {signature}" for metric, signature in evaluation.signatures.items()
     ]
     return "\n".join([format_table(rows), "", method, *signatures])

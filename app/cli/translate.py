@@ -36,10 +36,7 @@ def translate(
     system: shared.System = DEFAULT_SYSTEM,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
-    unknown: Annotated[
-        str | None,
-        Option(metavar="HOW", help="copy, romanize or drop.  [default: romanize for full, else copy]"),
-    ] = None,
+    unknown: shared.Unknown = None,
     mbr: Annotated[
         bool, Option("--mbr", help="Choose by agreement among the likeliest translations.")
     ] = False,
@@ -49,12 +46,8 @@ def translate(
     nbest_output: Annotated[
         Path | None, Option(metavar="FILE", help="Where to list them, in Moses's format.")
     ] = None,
-    glossary: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Terms and their translations: CSV, TSV or TBX.")
-    ] = None,
-    memory: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Finished translations to reuse, such as a TMX file.")
-    ] = None,
+    glossary: shared.Glossary = None,
+    memory: shared.Memory = None,
     alignments_output: Annotated[
         Path | None, Option(metavar="FILE", help="Where to write each line's word links, such as `0-0 1-2`.")
     ] = None,

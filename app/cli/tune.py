@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -25,6 +26,7 @@ def tune(
     resume: Annotated[
         bool, Option("--resume", help="Start from the stored weights, not the default ones.")
     ] = False,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Plot BLEU by round in this SVG file.")] = None,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
     pretokenized: shared.Pretokenized = False,
@@ -50,6 +52,7 @@ def tune(
         rounds=rounds,
         nbest=nbest,
         resume=resume,
+        plot=plot,
         beam=beam,
         span_limit=span_limit,
         pretokenized=pretokenized,

@@ -1,15 +1,15 @@
 """Dot plots as inline SVG."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby
 
+from topicbtg.reports import axes
+
 _WIDTH, _LEFT, _RIGHT = 760, 110, 20
 _STEP, _PADDING = 13, 7
 _LEGEND_LINE, _LEGEND_CHARACTER = 20, 7.5
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _PUBLISHED_COLOURS = ("#444444", "#999999")
 
 
@@ -31,7 +31,7 @@ class Plot:
 
 
 def svg(plot: Plot, title: str) -> str:
-    ticks = _ticks(
+    ticks = axes.ticks(
         [0.0, *(v for mark in plot.marks for v in (mark.value, *(mark.interval or ()), *mark.dots))]
     )
 
@@ -40,7 +40,7 @@ def svg(plot: Plot, title: str) -> str:
 
     shapes, colours = [], {}
     left, y = float(_LEFT), 12.0
-    for published, palette in ((False, _COLOURS), (True, _PUBLISHED_COLOURS)):
+    for published, palette in ((False, axes.COLOURS), (True, _PUBLISHED_COLOURS)):
         for number, series in enumerate(
             dict.fromkeys(m.series for m in plot.marks if m.published == published)
         ):
@@ -72,15 +72,6 @@ def svg(plot: Plot, title: str) -> str:
     grid.append(_text((_LEFT + _WIDTH) / 2, y + 36, plot.axis, "middle"))
     drawing = "".join(grid + shapes)
     return f'<svg viewBox="0 0 {_WIDTH} {y + 44}" role="img" aria-label="{escape(title)}">{drawing}</svg>'
-
-
-def _ticks(values: Sequence[float]) -> list[float]:
-    low, high = min(values), max(values)
-    if high - low < 1e-6:
-        low, high = -1, 1
-    magnitude = 10.0 ** math.floor(math.log10((high - low) / 8))
-    step = next(magnitude * size for size in (1, 2, 5, 10) if magnitude * size >= (high - low) / 8)
-    return [round(number * step, 10) for number in range(math.floor(low / step), math.ceil(high / step) + 1)]
 
 
 def _point(x: float, y: float, colour: str, published: bool) -> str:

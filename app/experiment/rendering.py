@@ -1,12 +1,12 @@
 """The report's sections as plain text, and as one HTML page that loads nothing."""
 
 import textwrap
-import unicodedata
 from collections.abc import Sequence
 from html import escape
 
 from topicbtg.experiment.plots import svg
 from topicbtg.experiment.sections import Section
+from topicbtg.reports.text import aligned, columns
 
 _TEXT_WIDTH = 110
 _STYLE = """
@@ -25,19 +25,12 @@ svg { display: block; max-width: 760px; margin-top: 1rem; font-size: 12px }
 
 
 def as_text(title: str, sections: Sequence[Section]) -> str:
-    lines = [title, "=" * _columns(title)]
+    lines = [title, "=" * columns(title)]
     for section in sections:
-        lines += ["", section.title, "-" * _columns(section.title)]
+        lines += ["", section.title, "-" * columns(section.title)]
         lines += [line for note in section.note.splitlines() for line in textwrap.wrap(note, _TEXT_WIDTH)]
         if section.rows:
-            rows = [section.header, *section.rows]
-            widths = [max(map(_columns, column)) for column in zip(*rows, strict=True)]
-            lines += [""] * bool(section.note)
-            for row in rows:
-                cells = (
-                    cell + " " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)
-                )
-                lines.append("  ".join(cells).rstrip())
+            lines += [""] * bool(section.note) + aligned([section.header, *section.rows])
     return "\n".join(lines) + "\n"
 
 
@@ -63,8 +56,3 @@ def as_html(title: str, sections: Sequence[Section]) -> str:
 
 def _html_row(tag: str, cells: Sequence[str]) -> str:
     return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-
-def _columns(text: str) -> int:
-    """A Chinese character takes two columns of a terminal."""
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
