@@ -20,13 +20,13 @@ class Document(BaseModel):
 
     lines: list[str] = Field(description="The sentences or paragraphs of one document.")
     topics: list[float] | None = Field(
-        None, description="A weight for each topic, in place of the document's own."
+        default=None, description="A weight for each topic, in place of the document's own."
     )
     nbest: int = Field(
-        1, ge=1, le=MOST_TRANSLATIONS, description="Distinct translations of each line to find."
+        default=1, ge=1, le=MOST_TRANSLATIONS, description="Distinct translations of each line to find."
     )
     details: bool = Field(
-        False, description="Add the topics, and each line's features, links and phrase pairs."
+        default=False, description="Add the topics, and each line's features, links and phrase pairs."
     )
 
 
@@ -55,17 +55,17 @@ class Details(BaseModel):
 class Scored(BaseModel):
     text: str
     score: float
-    features: dict[str, float] | None = Field(None, description="Their weighted sum is the score.")
+    features: dict[str, float] | None = Field(default=None, description="Their weighted sum is the score.")
 
 
 class Translation(Scored):
-    runners_up: list[Scored] | None = Field(None, description="Best first, if `nbest` is over 1.")
+    runners_up: list[Scored] | None = Field(default=None, description="Best first, if `nbest` is over 1.")
     details: Details | None = None
 
 
 class TranslatedDocument(BaseModel):
     translations: list[Translation] = Field(description="One for each line.")
-    topics: list[float] | None = Field(None, description="The share of each topic that was used.")
+    topics: list[float] | None = Field(default=None, description="The share of each topic that was used.")
 
 
 class Limits(BaseModel):

@@ -27,14 +27,16 @@ class Query(BaseModel):
     source: str = Field(description="The model's source language, or `auto`.")
     target: str = Field(description="The model's target language.")
     format: Literal["text", "html", ""] | None = "text"
-    alternatives: int = Field(0, ge=0, lt=MOST_TRANSLATIONS, description="Runners-up to add. HTML has none.")
+    alternatives: int = Field(
+        default=0, ge=0, lt=MOST_TRANSLATIONS, description="Runners-up to add. HTML has none."
+    )
     api_key: str | None = None
 
 
 class AssumedLanguage(BaseModel):
     language: str
     confidence: float = Field(
-        0, description="Always 0: the model has one source language, and detects nothing."
+        default=0, description="Always 0: the model has one source language, and detects nothing."
     )
 
 
@@ -74,8 +76,8 @@ def routes(translator: Translator, workers: Workers, settings: Settings) -> APIR
     source, target = translator.source_language, translator.target_language
     names = Locale("en").languages
     listed = [
-        Language(code=code, name=names.get(code, code), targets=targets)
-        for code, targets in ({source: [], target: []} | {source: [target]}).items()
+        Language(code=code, name=names.get(code, code), targets=[target] if code == source else [])
+        for code in dict.fromkeys((source, target))
     ]
 
     @router.get("/languages")
