@@ -100,7 +100,10 @@ class PhraseFeatures:
 
 
 def _number(value: SupportsFloat, kind: str, name: str) -> float:
-    number = float(value) if hasattr(value, "__float__") else math.nan
+    try:
+        number = math.nan if isinstance(value, str) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
     if not abs(number) <= _LARGEST:
         raise InputError(f"The {kind} of {name!r} is {value!r}; give a number within ±{_LARGEST:,.0f}.")
     return number

@@ -20,7 +20,7 @@ from topicbtg.data.tag_placement import place_marks
 from topicbtg.data.tokenizer import Tokenizer
 from topicbtg.data.translation_memory import TranslationMemory
 from topicbtg.data.vocabulary import UNKNOWN
-from topicbtg.data.words import Word, located, located_tokens, overlapping, segment_words
+from topicbtg.data.words import Word, located_tokens, overlapping, segment_words
 from topicbtg.decoder.document import LONGEST_TERM
 from topicbtg.derivation import Ranking, build_trees
 from topicbtg.details import Candidate, Details, Phrase
@@ -228,7 +228,7 @@ class TracedDocument:
                     overlapping(targets, word.start, word.end),
                 )
                 pairs.update(product(*spans))
-        phrases, origins_in_line = [], _with_own_spans(line.words)
+        phrases, origins_in_line = [], _with_own_spans(line, codec.source_tokenizer)
         for leaf in leaves:
             origin_span, span = _span(origins_in_line, leaf.source), _span(target, leaf.target)
             origins_at, tokens_at = overlapping(sources, *origin_span), overlapping(targets, *span)
@@ -268,16 +268,17 @@ class TracedDocument:
         return topics
 
 
-def _with_own_spans(words: list[Word]) -> list[Word]:
-    """The parts of a word that was cut all have its span. If they spell it out, each gets its own."""
-    placed: list[Word] = []
-    for (start, end), group in groupby(words, lambda word: (word.start, word.end)):
-        parts = list(group)
-        spelled = "".join(part.text for part in parts)
-        placed += (
-            located((part.text for part in parts), spelled, start) if len(spelled) == end - start else parts
-        )
-    return placed
+def _with_own_spans(line: _Line, tokenizer: Tokenizer) -> list[Word]:
+    """The parts of a rewritten word all have its span. A part that is still its ending gets only that."""
+    words = line.words[:]
+    for at in range(len(words) - 1, 0, -1):
+        before, word = words[at - 1 : at + 1]
+        start = word.end - len(word.text)
+        if word.start < before.end and word.start < start:
+            written, part = tokenizer.fold([line.segment.text[start : word.end], word.text])
+            if written == part:
+                words[at - 1 : at + 1] = replace(before, end=start), replace(word, start=start)
+    return words
 
 
 def _span(words: list[Word], run: range) -> tuple[int, int]:

@@ -63,6 +63,7 @@ def tuning_plot(result: TuningResult, title: str) -> str:
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {_WIDTH} {_HEIGHT}",
         width=_WIDTH,
+        height=_HEIGHT,
         font_family="system-ui, sans-serif",
         font_size=12,
         text_anchor="middle",
