@@ -50,6 +50,7 @@ def _application(translator: Translator, settings: Settings) -> FastAPI:
     app.include_router(documents.routes(translator, workers, settings))
     app.include_router(libretranslate.routes(translator, workers, settings))
 
+    @app.head("/health", include_in_schema=False)  # as many monitors ask
     @app.get("/health", tags=["Server"])
     async def health() -> Health:
         """Answers without a key, and while the queue is full."""

@@ -54,6 +54,10 @@ def test_what_needs_no_key(keyed_server, route):
     assert keyed_server.ask(route).status == 200
 
 
+def test_a_monitor_may_ask_with_head(keyed_server):
+    assert keyed_server.ask("/health", method="HEAD").status == 200
+
+
 def test_without_a_key_other_sites_are_refused(server):
     server.ask(*DOCUMENT, {"Origin": "https://app.example"}).assert_refused(403, "app.example", "API key")
     server.ask(*DOCUMENT, {"Host": "mt.example"}).assert_refused(403, "mt.example", "API key")
