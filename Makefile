@@ -1,8 +1,9 @@
 # Every target sets up what it needs. Only Python 3.11 or later and a C++17 compiler must be there already.
 #
 #   make demo      train, tune, translate and evaluate; DEMO=--sample needs no download
-#   make test      format, lint, types, import directions and tests; TESTS narrows the tests
+#   make test      format, lint, types, import directions, tests and the wheel; TESTS runs only those tests
 #                  (those of the web page are skipped unless chromium and chromedriver are on PATH)
+#   make dist      a wheel and a source archive, in dist/
 #   make sanitize  the native code's tests under AddressSanitizer and UBSan, or with SANITIZE=thread
 #   make clean     delete the virtual environment and the build
 
@@ -18,7 +19,7 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check
 # Without isolation the build folder stays valid, so only what has changed is compiled again.
 BUILD := $(PIP) install --quiet --no-build-isolation
 
-.PHONY: demo test lint install install-test sanitize clean
+.PHONY: demo test lint dist check-dist install install-test sanitize clean
 .NOTPARALLEL:
 
 demo: install
@@ -26,6 +27,19 @@ demo: install
 
 test: lint
 	$(BIN)/pytest $(TESTS)
+	$(if $(TESTS),,$(MAKE) check-dist)
+
+dist: $(VENV)/has-build-tools
+	rm -rf dist
+	$(BIN)/python -c 'from scikit_build_core.build import build_sdist; build_sdist("dist")'
+	$(PIP) wheel --quiet --no-build-isolation --no-deps --wheel-dir dist .
+
+# Outside the checkout, with only the dependencies that the wheel declares.
+check-dist: dist
+	set -e; clean=$$(mktemp -d); trap 'rm -rf "$$clean"' EXIT; \
+	$(MAKE) VENV="$$clean/venv" "$$clean/venv/has-torch"; \
+	"$$clean/venv/bin/pip" --disable-pip-version-check install --quiet dist/*.whl; \
+	cd "$$clean" && venv/bin/topicbtg demo --sample
 
 # mypy and import-linter read the installed package: only there do the folders have their import names.
 lint: install-test
@@ -60,7 +74,7 @@ sanitize: install-test
 	  $(BIN)/pytest --capture=sys $(or $(TESTS),tests/models tests/decoder tests/tuning tests/app/test_translate.py)
 
 clean:
-	rm -rf $(VENV) build
+	rm -rf $(VENV) build dist
 
 # On Linux, PyPI's torch brings gigabytes of CUDA libraries. A CPU build is taken from pip's own sources if
 # they offer one, and otherwise from PyTorch's index.

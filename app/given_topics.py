@@ -33,8 +33,5 @@ def under_topics(document: SourceDocument, shares: NDArray[np.float32], model: T
     tokens = document.encoded.tokens.copy()
     has_topic = tokens["topic"] < model.topics
     words, token_words = np.unique(tokens["word"][has_topic], return_inverse=True)
-    beta = np.float64(model.priors[1])
-    counts = model.counts[np.searchsorted(model.content_words, words)]
-    likelihoods = (counts + beta) / (model.totals + beta * len(model.counts))
-    tokens["topic"][has_topic] = (likelihoods * shares).argmax(axis=1)[token_words]
+    tokens["topic"][has_topic] = (model.likelihoods(words) * shares).argmax(axis=1)[token_words]
     return replace(document, encoded=replace(document.encoded, tokens=tokens, topics=shares))

@@ -28,9 +28,10 @@ def read_weights(path: Path, features: Mapping[str, float]) -> StoredWeights:
     for number, line in enumerate(read_lines(path), 1):
         if line.startswith(_TUNED_FOR):
             tuned_for = line.removeprefix(_TUNED_FOR).strip()
-        if not (entry := line.partition("#")[0].strip()):
+        entry = line.partition("#")[0].strip()
+        if not (cells := re.findall(r"[^\s=:,;]+", entry.lower().replace("\N{MINUS SIGN}", "-"))):
             continue
-        name, *values = re.split(r"[\s=:,;]+", entry.lower())
+        name, *values = cells
         place = f"{path}, line {number}"
         if name not in features:
             raise ModelError(f"{place}: this system has no feature {name!r}. It has {', '.join(features)}.")

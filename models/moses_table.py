@@ -117,13 +117,18 @@ def _require_plain_words(path: Path, words: list[str]) -> None:
 
 
 def import_table(
-    given: MosesTable, source_vocabulary: Vocabulary, target_vocabulary: Vocabulary, settings: PhraseSettings
+    given: MosesTable,
+    source_vocabulary: Vocabulary,
+    target_vocabulary: Vocabulary,
+    settings: PhraseSettings,
+    literals: bool = True,
 ) -> tuple[PhraseTable, int]:
     """The table, and how many entries were too long or would have changed a literal."""
     source = given.source.renumbered(source_vocabulary.encode(given.source_words))
     target = given.target.renumbered(target_vocabulary.encode(given.target_words))
     is_usable = np.maximum(source.lengths, target.lengths) <= settings.longest
-    is_usable &= _copies_literals(source, source_vocabulary, target, target_vocabulary)
+    if literals:
+        is_usable &= _copies_literals(source, source_vocabulary, target, target_vocabulary)
     usable = np.flatnonzero(is_usable)
 
     options = np.zeros(len(usable), OPTION)

@@ -32,10 +32,10 @@ class NgramIndex:
 
     def prefixes(self, length: int) -> NDArray[np.uint32]:
         """For each n-gram of this length, the number of all but its last word."""
-        return self.ids[length - 2].take(self.positions[self.level(length)])
+        return np.asarray(self.ids[length - 2].take(self.positions[self.level(length)]))
 
     def suffixes(self, length: int) -> NDArray[np.uint32]:
-        return self.ids[length - 2].take(self.positions[self.level(length)] + 1)
+        return np.asarray(self.ids[length - 2].take(self.positions[self.level(length)] + 1))
 
 
 def index_ngrams(text: Sentences, vocabulary_size: int, longest: int) -> NgramIndex:

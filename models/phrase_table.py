@@ -43,11 +43,16 @@ class PhraseTable:
 
 
 def build_table(
-    counts: PhraseCounts, source: Vocabulary, target: Vocabulary, settings: PhraseSettings
+    counts: PhraseCounts,
+    source: Vocabulary,
+    target: Vocabulary,
+    settings: PhraseSettings,
+    literals: bool = True,
 ) -> PhraseTable:
+    """With `literals`, a URL, a tag or the like is only ever translated as itself."""
     options, sources = _phrases.score_pairs(
         counts,
-        [word_kinds(source), word_kinds(target)],
+        [word_kinds(source, literals), word_kinds(target, literals)],
         [target.encode(source.words), source.encode(target.words)],
         settings.options,
         settings.singleton_length,
@@ -56,9 +61,10 @@ def build_table(
     return PhraseTable(build_trie(counts.source.index, sources), options, counts.target.index.ids[0].copy())
 
 
-def word_kinds(vocabulary: Vocabulary) -> NDArray[np.uint8]:
+def word_kinds(vocabulary: Vocabulary, literals: bool = True) -> NDArray[np.uint8]:
     kinds = (
-        LITERAL if is_literal(w) else NUMBER if _NUMBER.fullmatch(w) else PLAIN_WORD for w in vocabulary.words
+        LITERAL if literals and is_literal(w) else NUMBER if _NUMBER.fullmatch(w) else PLAIN_WORD
+        for w in vocabulary.words
     )
     return np.fromiter(kinds, np.uint8)
 

@@ -33,9 +33,15 @@ class TopicModel:
     def topics(self) -> int:
         return len(self.totals)
 
+    def likelihoods(self, words: NDArray[np.uint32]) -> NDArray[np.float64]:
+        """[words, topics]: p(word | topic), for content words."""
+        beta = float(self.priors[1])
+        counts = self.counts[np.searchsorted(self.content_words, words)]
+        return (counts + np.float64(beta)) / (self.totals + beta * len(self.counts))
+
     def infer(self, words: NDArray[np.uint32]) -> DocumentTopics:
         """The fixed point that Gibbs sampling scatters around, so nothing but the document decides it."""
-        alpha, beta = self.priors.tolist()
+        alpha = float(self.priors[0])
         word_topics = np.full(len(words), self.topics, np.uint16)
         weights = np.full(self.topics, 1 / self.topics)
         rows = np.searchsorted(self.content_words, words)
@@ -43,9 +49,9 @@ class TopicModel:
         is_content[is_content] = self.content_words[rows[is_content]] == words[is_content]
         if is_content.any():
             types, token_types, frequencies = np.unique(
-                rows[is_content], return_inverse=True, return_counts=True
+                words[is_content], return_inverse=True, return_counts=True
             )
-            likelihoods = (self.counts[types] + np.float64(beta)) / (self.totals + beta * len(self.counts))
+            likelihoods = self.likelihoods(types)
             # einsum, because BLAS would make the last digits depend on its threads.
             for _ in range(_INFERENCE_ROUNDS):
                 shares = frequencies / np.einsum("wk,k->w", likelihoods, weights)

@@ -1,6 +1,5 @@
 import sys
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -27,9 +26,9 @@ def serve(
     system: shared.System = DEFAULT_SYSTEM,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
-    unknown: Annotated[str | None, Option(metavar="HOW", help="As for `translate`.")] = None,
-    glossary: Annotated[list[Path] | None, Option(metavar="FILE", help="As for `translate`.")] = None,
-    memory: Annotated[list[Path] | None, Option(metavar="FILE", help="As for `translate`.")] = None,
+    unknown: shared.Unknown = None,
+    glossary: shared.Glossary = None,
+    memory: shared.Memory = None,
     encoding: shared.Encoding = "utf-8",
     threads: shared.Threads = None,
 ) -> None:

@@ -37,7 +37,9 @@ class GivenTable:
 
     def phrases(self, stages: Stages) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
-            table, skipped = import_table(self._entries, *stages.vocabularies, settings)
+            table, skipped = import_table(
+                self._entries, *stages.vocabularies, settings, not stages.pretokenized
+            )
             if not len(table.options):
                 raise InputError(
                     f"{self.path}: every phrase pair changes a literal or has over {settings.longest} words. "

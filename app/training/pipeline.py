@@ -102,7 +102,7 @@ def train(
             ),
         )
         _explain_text(text, chosen, reporter)
-        stages = Stages(store, text, languages, chosen, seed, executor, reporter)
+        stages = Stages(store, text, languages, chosen, seed, executor, reporter, pretokenized)
         parts = {"text": text}
         # The user's own files come first, so that a fault in one is found at once.
         if alignments is not None:

@@ -36,6 +36,7 @@ class Stages:
     seed: int
     executor: Executor
     reporter: Reporter
+    pretokenized: bool = False
     _counts: PhraseCounts | None = None
 
     @cached_property
@@ -125,7 +126,7 @@ class Stages:
     def phrases(self, links: Part) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
             counts = self._phrase_counts(links, lambda share: advance(share * 0.8))
-            table = build_table(counts, *self.vocabularies, settings)
+            table = build_table(counts, *self.vocabularies, settings, literals=not self.pretokenized)
             if not len(table.options):
                 raise InputError(
                     "The word links allow no phrase pair. Check that the source and target files are translations "

@@ -6,6 +6,7 @@ import pytest
 
 from support.btg_oracle import Oracle
 from topicbtg.decoder.search import Pruning
+from topicbtg.given_topics import topic_shares, under_topics
 from topicbtg.loaded_system import LoadedSystem
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.language_model import spell
@@ -48,6 +49,8 @@ def test_without_pruning_the_k_best_are_those_of_brute_force(folder, codec, sent
         if trial % 3 == 0:
             words[rng.randrange(len(words))] = "unheard-of"
         document = codec.encode([" ".join(line) for line in (words, *sentences[first : first + 5])])
+        if trial == 4:
+            document = under_topics(document, topic_shares(None, codec.topic_model), codec.topic_model)
         weights = random_weights(system, rng)
         best = {}
         for output, values in oracle.translations(document, span_limit):

@@ -51,9 +51,12 @@ def test_inversions_wider_than_the_window_count_only_near_pairs(sample_model):
         assert values[name] == pytest.approx(expected, rel=1e-3)
 
 
+NEARSIGHTED = {"phrases.longest": 2, "lm.order": 3}
+
+
 def distant_cue(rng):
     """The first word alone decides how the last is translated and whether the two before that swap."""
-    cue, filler = rng.choice(["ka", "ko"]), rng.choices("abcdefgh", k=rng.randint(8, 10))
+    cue, filler = rng.choice(["ka", "ko"]), rng.choices("abcdefgh", k=rng.randint(3, 4))
     source = [cue, *(f"s{each}" for each in filler), "mi", "nu", "zo"]
     ending = ["ny", "my", "left"] if cue == "ka" else ["my", "ny", "right"]
     places = list(range(len(source)))
@@ -75,7 +78,9 @@ def test_full_learns_from_a_word_beyond_any_phrase_or_ngram_and_baseline_cannot(
         **files,
         alignments=links,
         pretokenized=True,
-        settings=QUICK | {"context.max_tokens": 60_000, "context.passes": 6, "context.width": 16},
+        settings=QUICK
+        | NEARSIGHTED
+        | {"context.min_tokens": 1, "context.max_tokens": 10**6, "context.passes": 15},
     )
 
     def accuracy(system):

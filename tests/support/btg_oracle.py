@@ -129,7 +129,8 @@ class Oracle:
 
     def _log_odds(self, left, right, is_prefix, tokens, topics):
         model, topic = self.maxent, topics.argmax()
-        odds = float(model.bias[0]) + (model.document_topics[topic] if len(model.document_topics) else 0)
+        has_topic = len(model.document_topics) and topics.max() > topics.min()
+        odds = float(model.bias[0]) + (model.document_topics[topic] if has_topic else 0)
         for role, (block, edge) in enumerate(product((left, right), (0, -1))):
             if role == 0 and is_prefix:
                 continue
@@ -137,7 +138,7 @@ class Oracle:
             source, target = span["word"][edge], block.leaves[edge].words[edge]
             odds += model.source_words[source, role]
             odds += model.target_words[target, role] if target < len(model.target_words) else 0
-            if len(model.words_in_topics) and source < model.words_in_topics.shape[1]:
+            if has_topic and len(model.words_in_topics) and source < model.words_in_topics.shape[1]:
                 odds += model.words_in_topics[topic, source, role]
             if len(model.word_topics):
                 content = [each for each in span["topic"] if each < len(topics)] or [len(topics)]

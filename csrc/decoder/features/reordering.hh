@@ -28,10 +28,13 @@ class Reordering : public Feature<Reordering> {
 
   void BeginDocument(const Resources& document) {
     document_bias_ = bias_;
+    words_in_topic_ = {};
     if (!document_topics_.size) return;
     const Array<float> shares = document.Get<float>("topics");
     if (shares.size != document_topics_.size) throw std::invalid_argument("the reordering model has other topics");
     const size_t topic = std::max_element(shares.data, shares.data + shares.size) - shares.data;
+    // Under neutral topics, none is the document's.
+    if (shares[topic] == *std::min_element(shares.data, shares.data + shares.size)) return;
     const size_t words = words_in_topics_.size / shares.size;
     document_bias_ += document_topics_[topic];
     words_in_topic_ = {words_in_topics_.data + topic * words, words};
