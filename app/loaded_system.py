@@ -13,7 +13,7 @@ from topicbtg.data.progress import Reporter
 from topicbtg.decoder.search import Decoder, Pruning
 from topicbtg.decoder.systems import SYSTEMS, find_system
 from topicbtg.decoder.weights import StoredWeights, read_weights
-from topicbtg.model_folder import ModelFolder
+from topicbtg.model_folder import MANIFEST, ModelFolder
 from topicbtg.models.language_model import BINARY_FILE, LanguageModelWords, check_binary, kenlm_reason
 from topicbtg.models.phrase_table import PhraseTable
 from topicbtg.models.storage import REMEDY
@@ -36,6 +36,10 @@ class LoadedSystem:
                 f"{folder.path} lacks a part that the system {name} needs. It has: {', '.join(available) or 'none'}."
             )
         self._lm_path = folder.part("lm").path(BINARY_FILE)
+        try:
+            self._unlinked_share = float(folder.part("links").report["unlinked_target_share"])
+        except (KeyError, TypeError, ValueError):
+            raise ModelError(f"{folder.path / MANIFEST} has lost the report of its links. {REMEDY}") from None
         with self.naming_damage():
             check_binary(self._lm_path)
             self.table = folder.part("phrases").load(PhraseTable)
@@ -43,7 +47,7 @@ class LoadedSystem:
 
     @property
     def default_weights(self) -> dict[str, float]:
-        return dict(self.system.default_weights)
+        return self.system.starting_weights(self._unlinked_share)
 
     @property
     def version(self) -> str:

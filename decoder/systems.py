@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 
 from topicbtg.data.errors import InputError
 
+_FITTED_SHARES = (0.05, 0.2)
+"""`words_per_unlinked` was fitted on corpora within this range, and is not trusted beyond it."""
+
 
 @dataclass(frozen=True)
 class System:
@@ -19,6 +22,9 @@ class System:
     """Cut unknown words into known parts, and convert Chinese amounts."""
     unknown: str = "copy"
     """What becomes of a word that stays untranslated, unless the user says otherwise."""
+    words_per_unlinked: float = 0.0
+    """What the default weight of `words` gains with the share of target words that training linked to nothing.
+    Such words cannot be foreseen, so the looser a corpus's translations, the more the likeliest output falls short."""
     fallback: "System | None" = None
     """Takes its place in a model that had too little text for the extra parts."""
 
@@ -26,6 +32,13 @@ class System:
     def parts(self) -> list[str]:
         optional = [self.embeddings] if self.embeddings else []
         return ["text", "phrases", "lm", self.topics, self.reordering, *optional, *self.extra_parts]
+
+    def starting_weights(self, unlinked_share: float) -> dict[str, float]:
+        weights = dict(self.default_weights)
+        weights["words"] += self.words_per_unlinked * min(
+            max(unlinked_share, _FITTED_SHARES[0]), _FITTED_SHARES[1]
+        )
+        return weights
 
     def given(self, parts: Collection[str]) -> "System":
         lacks_extras = any(part not in parts for part in self.extra_parts)
@@ -53,7 +66,6 @@ _FULL_WITHOUT_CONTEXT = {
     "inverse_smoothed": 0.3,
     "direct_lexical": 0.16,
     "inverse_lexical": 0.1,
-    "rarity": -0.2,
     "lm": 1.0,
     "reordering": 2.0,
     "monotone_before": 0.6,
@@ -68,30 +80,27 @@ _FULL_WITHOUT_CONTEXT = {
     **_RESIDUAL_COSINES,
 }
 _FULL = {
-    "direct_smoothed": 0.55,
-    "inverse_smoothed": 0.25,
-    "direct_lexical": 0.1,
-    "inverse_lexical": 0.25,
-    "rarity": -0.1,
+    "direct_smoothed": 0.62,
+    "inverse_smoothed": 0.27,
+    "direct_lexical": 0.08,
+    "inverse_lexical": 0.23,
     "lm": 1.0,
-    "reordering": 0.7,
-    "monotone_before": 0.95,
-    "swapped_before": 0.4,
-    "apart_before": 0.4,
-    "monotone_after": 1.0,
-    "swapped_after": 0.2,
-    "apart_after": 0.3,
-    "words": 0.8,
-    "phrases": 0.07,
+    "reordering": 0.75,
+    "monotone_before": 0.85,
+    "swapped_before": 0.16,
+    "apart_before": 0.2,
+    "monotone_after": 0.34,
+    "swapped_after": 0.3,
+    "apart_after": 0.27,
+    "words": -1.0,
+    "phrases": 0.3,
     "copied": -2.0,
     "context_choice": 1.2,
-    "swap_votes": 0.6,
-    "swap_odds": 0.85,
-    "swaps_inside": 2.0,
-    "swapped_pairs": 0.18,
-    "inversions": 1.8,
-    "source_cosine": 1.0,
-    "target_cosine": 1.0,
+    "swap_votes": 0.15,
+    "swap_odds": 1.35,
+    "swaps_inside": 2.7,
+    "swapped_pairs": 0.07,
+    "inversions": 1.65,
 }
 _SMALL_FULL = System(
     _FULL_WITHOUT_CONTEXT, "topic-reordering", "embeddings", rewrites_source=True, unknown="romanize"
@@ -111,7 +120,14 @@ SYSTEMS = {
     "tbrae-ts": System(_BASELINE | _TARGET_COSINE, embeddings="tbrae", topics=_PAPER_TOPICS),
     "tbrae": System(_EMBEDDED, embeddings="tbrae", topics=_PAPER_TOPICS),
     "topics": System(_BASELINE | _RESIDUAL_COSINES, "topic-reordering", "embeddings"),
-    "full": replace(_SMALL_FULL, default_weights=_FULL, extra_parts=("context",), fallback=_SMALL_FULL),
+    "full": replace(
+        _SMALL_FULL,
+        default_weights=_FULL,
+        embeddings=None,
+        extra_parts=("context",),
+        words_per_unlinked=12.0,
+        fallback=_SMALL_FULL,
+    ),
 }
 
 

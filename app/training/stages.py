@@ -64,8 +64,7 @@ class Stages:
                 executor=self.executor,
                 advance=advance,
             )
-            save_arrays(folder, vars(links))
-            return {"links": len(links.pairs)}
+            return self._save_links(folder, links)
 
         settings = self.settings.alignment
         return self.store.build(
@@ -75,8 +74,7 @@ class Stages:
     def given_links(self, path: Path, encoding: str) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
             links = read_links(path, self.corpus, self.text.array("line_numbers"), encoding)
-            save_arrays(folder, vars(links))
-            return {"links": len(links.pairs)}
+            return self._save_links(folder, links)
 
         return self.store.build("links", "Reading word links", 1, [self.text, checksum(path)], {}, make)
 
@@ -209,6 +207,11 @@ class Stages:
         described = asdict(settings) | {"document_topics": document_topics, "word_topics": word_topics}
         title = "Reordering with topics" if topics else "Reordering"
         return self.store.build("reordering", title, 1, inputs, described, make)
+
+    def _save_links(self, folder: Path, links: Links) -> Report:
+        save_arrays(folder, vars(links))
+        uses = np.bincount(links.in_corpus(self.corpus)[1], minlength=len(self.corpus.target.words))
+        return {"links": len(links.pairs), "unlinked_target_share": float(np.mean(uses == 0))}
 
     def _phrase_counts(self, links: Part, advance: Advance = ignore_progress) -> PhraseCounts:
         """Two stages read these. They are quicker to count again than to store."""

@@ -305,3 +305,16 @@ def test_too_little_text_for_the_context_network_leaves_full_without_it(cli, tra
     assert "context_choice" not in topicbtg.Translator.load(model).weights
     assert "does without it" not in train(["context.min_tokens=1"]).err
     assert "context_choice" in topicbtg.Translator.load(model).weights
+
+
+def test_full_starts_with_a_higher_reward_for_words_where_more_target_words_are_unlinked(
+    train, model, tmp_path
+):
+    files = write_parallel(tmp_path, "loose", [[("a b c d e", "v w x y z")] * 4])
+    rewards = []
+    for linked in (5, 4):
+        links = write_lines(tmp_path / "links", [" ".join(f"{at}-{at}" for at in range(linked))] * 4)
+        train(["context.min_tokens=1"], **files, alignments=links).ok()
+        assert report(model, "links")["unlinked_target_share"] == pytest.approx(1 - linked / 5)
+        rewards.append(topicbtg.Translator.load(model).weights["words"])
+    assert rewards[0] < 0 < rewards[1]

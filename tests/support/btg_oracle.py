@@ -115,7 +115,6 @@ class Oracle:
         values = {"words": len(leaf.words), "phrases": 1, "copied": int(leaf.option is None)}
         if leaf.option is not None:
             values |= dict(zip(_COSTS, -(leaf.option["costs"] / COSTS_PER_NAT), strict=True))
-            values["rarity"] = 1 / leaf.option["count"]
             if context:
                 values |= context.phrase_values(leaf.begin, leaf.end, leaf.words)
             if self.scorer:

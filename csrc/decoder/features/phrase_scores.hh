@@ -1,4 +1,4 @@
-// The phrase table's natural log probabilities, and how well attested a pair is.
+// The phrase table's natural log probabilities.
 #pragma once
 
 #include "decoder/feature.hh"
@@ -10,18 +10,16 @@ class PhraseScores : public Feature<PhraseScores> {
  public:
   PhraseScores(const Resources&, const Weights& weights)
       : slots_{weights.Find("direct"),          weights.Find("inverse"),         weights.Find("direct_lexical"),
-               weights.Find("inverse_lexical"), weights.Find("direct_smoothed"), weights.Find("inverse_smoothed")},
-        rarity_(weights.Find("rarity")) {}
+               weights.Find("inverse_lexical"), weights.Find("direct_smoothed"), weights.Find("inverse_smoothed")} {}
 
   template <class Sum>
   void ScorePhrase(const Phrase& phrase, State&, Sum& sum) {
     if (!phrase.option) return;
     for (int i = 0; i < kPhraseCosts; ++i) sum.Add(slots_[i], phrase.option->costs[i] * (-1 / kCostsPerNat));
-    sum.Add(rarity_, 1.0f / std::max<int>(phrase.option->count, 1));
   }
 
  private:
-  Slot slots_[kPhraseCosts], rarity_;
+  Slot slots_[kPhraseCosts];
 };
 
 }  // namespace topicbtg
