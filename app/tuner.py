@@ -71,14 +71,6 @@ def tune(
     settings, pruning = TuningSettings(optimizer=optimizer, rounds=rounds), choose_pruning(beam, span_limit)
     loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
     start = loaded.weights(reporter) if resume else loaded.default_weights
-    path = loaded.folder.weights_path(system)
-    try:
-        if not features:
-            path.parent.mkdir(exist_ok=True)
-    except OSError as error:
-        raise ModelError(
-            f"{path.parent} cannot be written: {error.strerror}. Tune a copy of the model."
-        ) from None
     codec = loaded.codec(pretokenized)
     added = PhraseFeatures(features, loaded, codec) if features else None
     start |= dict.fromkeys(features or (), 0.0)
@@ -94,6 +86,14 @@ def tune(
         format=format,
         languages=languages,
     )
+    path = loaded.folder.weights_path(system)
+    try:
+        if not features:
+            path.parent.mkdir(exist_ok=True)
+    except OSError as error:
+        raise ModelError(
+            f"{path.parent} cannot be written: {error.strerror}. Tune a copy of the model."
+        ) from None
     with loaded.naming_damage():
         tuning_set = ReferenceSet(codec, text)
     if added:

@@ -43,20 +43,18 @@ def without(*endings: str, adding: Mapping[str, float] | None = None) -> System:
 def variants() -> dict[str, Variant]:
     small, weights = FULL.fallback, FULL.default_weights
     assert small
-    no_context = {name: small.default_weights[name] for name in weights if name in small.default_weights}
-    choice_only = no_context | {"context_choice": weights["context_choice"]}
+    choice_only = {**small.default_weights, "context_choice": weights["context_choice"]}
     unsmoothed = {name: weights[f"{name}_smoothed"] for name in ("direct", "inverse")}
-    cosines = {"source_cosine": 1.0, "target_cosine": 1.0}
     return {
         "full": Variant(FULL),
-        "no context network": Variant(replace(small, default_weights=no_context, embeddings=None)),
+        "no context network": Variant(small),
         "no order head": Variant(replace(FULL, default_weights=choice_only, words_per_unlinked=0)),
         "no choice head": Variant(without("context_choice")),
         "no orientations": Variant(without("_before", "_after")),
         "no MaxEnt": Variant(without("reordering")),
+        "no cosines": Variant(replace(without("_cosine"), embeddings=None)),
         "no smoothing": Variant(without("_smoothed", adding=unsmoothed)),
         "no source rewriting": Variant(replace(FULL, rewrites_source=False)),
-        "with the TBRAE cosines": Variant(replace(without(adding=cosines), embeddings="embeddings")),
         "another document's topics": Variant(FULL, other_topics=True),
         "tuned by MIRA": Variant(FULL, optimizer="mira"),
     }

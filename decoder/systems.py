@@ -101,6 +101,8 @@ _FULL = {
     "swaps_inside": 2.7,
     "swapped_pairs": 0.07,
     "inversions": 1.65,
+    "source_cosine": 1.0,
+    "target_cosine": 2.5,
 }
 _SMALL_FULL = System(
     _FULL_WITHOUT_CONTEXT, "topic-reordering", "embeddings", rewrites_source=True, unknown="romanize"
@@ -123,7 +125,6 @@ SYSTEMS = {
     "full": replace(
         _SMALL_FULL,
         default_weights=_FULL,
-        embeddings=None,
         extra_parts=("context",),
         words_per_unlinked=12.0,
         fallback=_SMALL_FULL,

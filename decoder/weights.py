@@ -34,7 +34,10 @@ def read_weights(path: Path, features: Mapping[str, float]) -> StoredWeights:
         name, *values = cells
         place = f"{path}, line {number}"
         if name not in features:
-            raise ModelError(f"{place}: this system has no feature {name!r}. It has {', '.join(features)}.")
+            raise ModelError(
+                f"{place}: this system has no feature {name!r}. It has {', '.join(features)}. "
+                "Mend the line, or tune again."
+            )
         if name in weights:
             raise ModelError(f"{place}: {name} has a weight already. Keep one line for it.")
         try:

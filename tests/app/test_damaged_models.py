@@ -9,6 +9,7 @@ import pytest
 
 import topicbtg
 from support.commands import PATIENCE, lines_of, manifest
+from support.corpora import QUICK
 from support.segments import parse
 from topicbtg import loaded_system
 from topicbtg.decoder.systems import SYSTEMS
@@ -38,6 +39,15 @@ def truncate(data, rng):
 
 
 MUTATIONS = flip_a_header_bit, flip_bytes, overwrite_a_block, truncate
+
+
+@pytest.fixture(scope="module")
+def toy_model(toy, tmp_path_factory):
+    """With every part, however little text there is."""
+    model = tmp_path_factory.mktemp("toy") / "model"
+    settings = QUICK | {"context.min_tokens": 1}
+    topicbtg.train(model, source_lang="fr", target_lang="en", **toy, settings=settings, threads=1)
+    return model
 
 
 @pytest.fixture

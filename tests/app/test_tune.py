@@ -34,7 +34,7 @@ def bleu(model, source, references, docs=None):
 
 
 def spoil_weights(model):
-    weights = topicbtg.Translator.load(model).weights | {"lm": -0.3}
+    weights = topicbtg.Translator.load(model).weights | {"lm": -1.0, "reordering": -1.0}
     (model / "weights").mkdir(exist_ok=True)
     return write_lines(model / "weights" / "full.txt", [f"{name} {value}" for name, value in weights.items()])
 

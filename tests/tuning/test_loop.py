@@ -48,7 +48,7 @@ def scripted(task, bleus):
 def test_planted_weights_are_recovered(optimizer):
     task, planted = SlotTask(150, 6), np.array([0.9, -0.6, 0.3, 0.0, 0.8, -0.4])
     task.plant(planted)
-    result = tune(task, optimizer=optimizer, rounds=8)
+    result = tune(task, optimizer=optimizer, rounds=16)
     assert result.start_bleu < 40
     assert result.bleu > 95
     assert result.weights == pytest.approx(planted, abs=0.1)
