@@ -72,8 +72,14 @@ class TextCodec:
         self._romanizes = unknown == "romanize" and is_written_in_latin(
             self.target_vocabulary.words[:_SCRIPT_SAMPLE]
         )
-        forms = dict(zip(self.target_vocabulary.words, folder.words("cased_vocabulary"), strict=True))
-        self._recaser = Recaser(folder.target_language, forms, folder.words("case_pairs"))
+        forms, target = folder.words("cased_vocabulary"), self.target_vocabulary
+        if len(forms) != len(target):
+            raise ValueError("the cased vocabulary has another length")
+        self._recaser = Recaser(
+            folder.target_language,
+            lambda word: forms[target.ids.get(word, UNKNOWN)],
+            folder.words("case_pairs"),
+        )
         self._detokenizer = Detokenizer(folder.target_language)
 
     def encode(self, lines: Sequence[str]) -> SourceDocument:

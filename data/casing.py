@@ -1,7 +1,7 @@
 """Case: learning each word's usual form, and giving case back to a translation."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -77,20 +77,22 @@ def _commonest(counts: Counter[tuple[str, str]]) -> dict[str, str]:
 class Recaser:
     """Gives case to folded target words, from the source sentence first and from `usual_forms` second."""
 
-    def __init__(self, language: str, forms: Mapping[str, str], pairs: Iterable[str] = ()) -> None:
+    def __init__(
+        self, language: str, form_of: Callable[[str], str | None], pairs: Iterable[str] = ()
+    ) -> None:
         """`pairs` are two words, such as `New York`, whose case together overrules their usual forms."""
         self._language = base_language(language)
-        self._forms = forms
+        self._form_of = form_of
         self._pairs = {pair.lower(): pair for pair in pairs}
 
     def restore(self, words: list[str], source_surface: list[str], source_folded: list[str]) -> list[str]:
         """One cased token for each word of one sentence's translation."""
-        cased = [self._forms.get(word) or word for word in words]
+        cased = [self._form_of(word) or word for word in words]
         for index, pair in enumerate(map(self._pairs.get, map(" ".join, pairwise(words)))):
             if pair:
                 for at, form in enumerate(pair.split(" "), index):
                     # A form that is only the usual one must not undo what the pair before has decided.
-                    if form != (self._forms.get(words[at]) or words[at]):
+                    if form != (self._form_of(words[at]) or words[at]):
                         cased[at] = form
         shared = set(words).intersection(source_folded)
         source_places, target_places = _places(source_folded, shared), _places(words, shared)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from topicbtg.decoder.search import Candidates
 
 MBR_CANDIDATES = 200
-_SHARPNESS = 1.0
+_SHARPNESS = 4.0
 """Nats of probability for each factor of ten that the language model would give."""
 _ORDER = 4
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)

@@ -20,7 +20,7 @@ def test_a_name_of_two_words_gets_its_capitals_back():
     pairs = learn(["we flew to New York today", "they live near New York now", "it is a new car"])
     assert pairs == ["New York"]
     words = ["a", "new", "car", "in", "new", "york", "."]
-    restored = Recaser("en", FORMS, pairs).restore(words, ["车", "。"], ["车", "。"])
+    restored = Recaser("en", FORMS.get, pairs).restore(words, ["车", "。"], ["车", "。"])
     assert restored == ["A", "new", "car", "in", "New", "York", "."]
 
 

@@ -57,7 +57,7 @@ def test_shards_merge_in_any_order_to_the_whole():
 )
 def test_restoring_case(language, source, expected):
     surface = Tokenizer("zh").tokenize(source)
-    recaser = Recaser(language, {"paris": "Paris", "i": "I", "iphone": "iPhone"})
+    recaser = Recaser(language, {"paris": "Paris", "i": "I", "iphone": "iPhone"}.get)
     words = Tokenizer(language).fold(expected.split())
     assert recaser.restore(words, surface, Tokenizer("zh").fold(surface)) == expected.split()
 
@@ -65,4 +65,11 @@ def test_restoring_case(language, source, expected):
 def test_copies_come_out_in_their_usual_width():
     surface = ["ＧＮＵ", "，", "ＭＡＸ_１", "`“A”  b`", "“", "３．５"]
     folded = Tokenizer("zh").fold(surface)
-    assert Recaser("en", {}).restore(folded, surface, folded) == ["GNU", ",", "MAX_1", "`“A”  b`", '"', "3.5"]
+    assert Recaser("en", {}.get).restore(folded, surface, folded) == [
+        "GNU",
+        ",",
+        "MAX_1",
+        "`“A”  b`",
+        '"',
+        "3.5",
+    ]

@@ -56,7 +56,7 @@ def test_a_literal_reaches_the_translation_exactly(literal):
     chinese = Tokenizer("zh")
     surface = chinese.tokenize(f"{literal} 很好。")
     folded = chinese.fold(surface)
-    cased = Recaser("en", {folded[0]: "WRONG"}).restore([folded[0], "is", "good", "."], surface, folded)
+    cased = Recaser("en", {folded[0]: "WRONG"}.get).restore([folded[0], "is", "good", "."], surface, folded)
     assert Detokenizer("en").detokenize(cased) == f"{literal} is good."
 
 

@@ -138,7 +138,7 @@ def test_any_line_loses_nothing_on_its_way_through(language):
         ranges = tokenizer.split_sentences(surface)
         assert all(start < end for start, end in ranges)
         assert [token for start, end in ranges for token in surface[start:end]] == surface
-        assert tokenizer.fold(Recaser(language, {}).restore(folded, surface, folded)) == folded, line
+        assert tokenizer.fold(Recaser(language, {}.get).restore(folded, surface, folded)) == folded, line
 
 
 @pytest.mark.parametrize(
