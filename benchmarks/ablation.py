@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from topicbtg.cli.tables import format_table
 from topicbtg.data.progress import Reporter
-from topicbtg.decoder.search import Pruning
+from topicbtg.decoder.search import Decoder, Pruning
 from topicbtg.decoder.systems import SYSTEMS, System
 from topicbtg.experiment.control import exchange_topics
 from topicbtg.experiment.texts import parse_test_set, read_texts
@@ -60,42 +60,55 @@ def variants() -> dict[str, Variant]:
     }
 
 
-def runs_of(
-    variant: Variant, folder: ModelFolder, sets: list[str], seeds: range, rounds: int
-) -> Iterator[list[float]]:
-    """For each seed: BLEU on each set, then the CPU seconds of decoding the last."""
-    SYSTEMS["variant"] = variant.system
-    loaded = LoadedSystem(folder, "variant")
-    codec, start = loaded.codec(), loaded.default_weights
-    texts = read_texts([parse_test_set(given) for given in sets], "utf-8", Reporter())
-    encoded = [ReferenceSet(codec, text.text) for text in texts]
-    for each in encoded if variant.other_topics else ():
-        each.documents = exchange_topics(each.documents, codec.topic_model, 1)
+class Bench:
+    """One variant with its sets. The first is the tuning set."""
 
-    with ThreadPoolExecutor(1) as executor:
+    def __init__(self, variant: Variant, folder: ModelFolder, sets: list[str]) -> None:
+        SYSTEMS["variant"] = variant.system
+        self.optimizer, self.loaded = variant.optimizer, LoadedSystem(folder, "variant")
+        self.start = np.array(list(self.loaded.default_weights.values()))
+        codec = self.loaded.codec()
+        texts = read_texts([parse_test_set(given) for given in sets], "utf-8", Reporter())
+        self.sets = [ReferenceSet(codec, text.text) for text in texts]
+        for each in self.sets if variant.other_topics else ():
+            each.documents = exchange_topics(each.documents, codec.topic_model, 1)
 
-        def decode(values: NDArray[np.float64], which: int = 0, nbest: int = 100) -> NbestLists:
-            decoder = loaded.decoder(dict(zip(start, values.tolist(), strict=True)), Pruning.for_beam())
-            return encoded[which].decode(decoder, nbest, executor)
+    def decoder(self, values: NDArray[np.float64]) -> Decoder:
+        weights = dict(zip(self.loaded.default_weights, values.tolist(), strict=True))
+        return self.loaded.decoder(weights, Pruning.for_beam())
 
-        values = np.array(list(start.values()))
-        first_lists = decode(values)
-        for seed in seeds:
+    def decode(self, values: NDArray[np.float64], which: int = 0, nbest: int = 100) -> NbestLists:
+        with ThreadPoolExecutor(1) as executor:
+            return self.sets[which].decode(self.decoder(values), nbest, executor)
+
+    def runs(self, count: int, rounds: int) -> Iterator[list[float]]:
+        """For each seed, BLEU on each set."""
+        first_lists = self.decode(self.start)
+        for seed in range(1, count + 1):
             tuned = tune_weights(
-                lambda tried: first_lists if np.array_equal(tried, values) else decode(tried),
-                encoded[0].reference_ids,
-                values,
-                settings=TuningSettings(variant.optimizer, rounds),
+                lambda tried: first_lists if np.array_equal(tried, self.start) else self.decode(tried),
+                self.sets[0].reference_ids,
+                self.start,
+                settings=TuningSettings(self.optimizer, rounds),
                 runs=1,
                 seed=seed,
                 threads=1,
                 reporter=Reporter(),
             )
-            scores = [tuned.bleu]
-            for which in range(1, len(encoded)):
-                started = time.process_time()
-                scores.append(decode(tuned.weights, which, 1).bleu)
-            yield [*scores, time.process_time() - started]
+            tests = range(1, len(self.sets))
+            yield [tuned.bleu, *(self.decode(tuned.weights, which, 1).bleu for which in tests)]
+
+
+def search_seconds(benches: Mapping[str, Bench]) -> dict[str, float]:
+    """Under the starting weights. The variants take turns at each document, so a slow minute falls on all."""
+    decoders = {name: bench.decoder(bench.start) for name, bench in benches.items()}
+    seconds = dict.fromkeys(benches, 0.0)
+    for documents in zip(*(bench.sets[-1].documents for bench in benches.values()), strict=True):
+        for name, document in zip(benches, documents, strict=True):
+            started = time.process_time()
+            decoders[name].decode(document.encoded, range(len(document.encoded)), with_features=False)
+            seconds[name] += time.process_time() - started
+    return seconds
 
 
 def main(
@@ -111,15 +124,15 @@ def main(
     done = json.loads(results.read_bytes()) if results and results.exists() else {}
     for name in ["full", *(row or every)]:
         if name not in done:
-            done[name] = list(runs_of(every[name], folder, sets, range(1, runs + 1), rounds))
+            done[name] = list(Bench(every[name], folder, sets).runs(runs, rounds))
             if results:
                 results.write_text(json.dumps(done), encoding="utf-8")
 
+    seconds = search_seconds({name: Bench(every[name], folder, sets[-1:]) for name in every if name in done})
     table = [["", *(given.partition("=")[0] for given in sets), "speed"]]
-    for name in filter(done.__contains__, every):
-        *scores, seconds = zip(*done[name], strict=True)
-        speed = min(run[-1] for run in done["full"]) / min(seconds)
-        table.append([name, *(f"{fmean(each):.2f} ±{pstdev(each):.2f}" for each in scores), f"{speed:.2f}"])
+    for name in seconds:
+        scores = (f"{fmean(each):.2f} ±{pstdev(each):.2f}" for each in zip(*done[name], strict=True))
+        table.append([name, *scores, f"{seconds['full'] / seconds[name]:.2f}"])
     print(format_table(table))
 
 
