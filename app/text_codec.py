@@ -12,7 +12,7 @@ from topicbtg.data.corpus import offsets_of
 from topicbtg.data.detokenizer import Detokenizer
 from topicbtg.data.errors import InputError
 from topicbtg.data.literals import is_literal
-from topicbtg.data.myriads import convert_myriads, trace_myriads
+from topicbtg.data.myriads import convert_myriads, has_myriads, trace_myriads
 from topicbtg.data.traditional import SimplifyingTokenizer, is_written_simplified
 from topicbtg.data.unknown_words import is_written_in_latin, romanized, split_unknown
 from topicbtg.data.vocabulary import UNKNOWN
@@ -174,7 +174,7 @@ class TextCodec:
         surface = [tokenizer.tokenize(line) for line in lines]
         if self._rewrites_source and self._converts_myriads:
             for number, line in enumerate(lines):
-                if "万" in line or "亿" in line:
+                if has_myriads(line):
                     surface[number] = convert_myriads(surface[number])
         folded = [tokenizer.fold(tokens) for tokens in surface]
         ids = self.source_vocabulary.encode(chain.from_iterable(folded))

@@ -243,3 +243,9 @@ def test_the_api_refuses_a_string_for_a_document(translator):
     assert translator.translate([]) == []
     with pytest.raises(topicbtg.InputError, match="list of lines"):
         translator.translate("点击这个按钮。")
+
+
+@pytest.mark.parametrize("details", [False, True])
+@pytest.mark.parametrize("amount", ["3.5万", "3.5萬", "３．５万"])
+def test_an_amount_keeps_its_value_in_every_script(translator, amount, details):
+    assert "35,000" in translator.translate([f"有{amount}个文件。"], details=details)[0].text

@@ -13,6 +13,11 @@ from topicbtg.data.myriads import convert_myriads
         ("2 万亿", "2 trillion"),
         ("5 千万", "50 million"),
         ("10 万", "100,000"),
+        ("3.5 萬 人", "35,000 人"),
+        ("12 億美元", "1.2 billion 美元"),
+        ("2 萬億", "2 trillion"),
+        ("３．５ 万", "35,000"),
+        ("５ 千萬個", "50 million 個"),
     ],
 )
 def test_an_amount_keeps_its_value(given, converted):
