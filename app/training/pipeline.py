@@ -1,12 +1,13 @@
 """`train`: runs the stages in order and publishes the model."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from topicbtg.data.documents import require_equal_lengths
-from topicbtg.data.errors import InputError
+from topicbtg.data.errors import InputError, ModelError
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text_files import read_lines
@@ -128,7 +129,21 @@ def train(
                 f"{chosen.context.min_tokens:,}, so the system full does without it."
             )
         _explain_limits(parts, reporter)
+        parts |= _experiment_parts(folder, parts)
         publish(ModelFolder(folder, *languages, pretokenized, {"seed": seed, **chosen.by_name()}, parts))
+
+
+def _experiment_parts(folder: Path, parts: Mapping[str, Part]) -> dict[str, Part]:
+    """What `experiment` has added. It may have taken hours, and holds while the parts under it are the same."""
+    with suppress(ModelError):
+        old = ModelFolder.open(folder).parts
+        if all(name in old and old[name].folder == part.folder for name, part in parts.items()):
+            # The context network is training's own, and is missing from `parts` when it is not wanted.
+            added = {name: part for name, part in old.items() if name not in (*parts, "context")}
+            for part in added.values():
+                part.verify()
+            return added
+    return {}
 
 
 def _explain_text(text: Part, settings: TrainingSettings, reporter: Reporter) -> None:

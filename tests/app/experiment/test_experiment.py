@@ -11,6 +11,8 @@ import topicbtg
 from support.commands import lines_of, toy_documents
 from support.corpora import QUICK, write_parallel
 from topicbtg.cli.main import run
+from topicbtg.loaded_system import available_systems
+from topicbtg.model_folder import ModelFolder
 
 MARKUP = "<script>"
 QUICKLY = {"set": ["tbrae.min_steps=3", "tbrae.max_steps=3"], "runs": 2, "rounds": 1, "beam": 5, "threads": 1}
@@ -132,3 +134,15 @@ def test_a_bad_option_is_refused_before_any_work(cli, old_model, texts, tmp_path
     result = cli("experiment", model=old_model, dir=tmp_path / "results", **texts | {option: value})
     result.assert_refused(value.partition("=")[0])
     assert not (tmp_path / "results").exists()
+
+
+def test_the_papers_systems_last_until_training_changes_the_model(cli, train, texts, old_model, tmp_path):
+    def has_dt():
+        return "dt" in available_systems(ModelFolder.open(old_model))
+
+    cli("experiment", model=old_model, dir=tmp_path / "results", system="dt", **texts | QUICKLY).ok()
+    train().ok()
+    assert has_dt()
+    assert topicbtg.Translator.load(old_model, system="dt").translate(["chat"])[0].text == "Cat"
+    train(["phrases.options=2"]).ok()
+    assert not has_dt()
