@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,11 @@ class LoadedSystem:
     def version(self) -> str:
         """Changes whenever a part that this system reads is rebuilt."""
         return " ".join(self.folder.parts[part].folder.name[-16:-10] for part in self.system.parts)
+
+    @cached_property
+    def embedding_arrays(self) -> dict[str, NDArray[Any]]:
+        """Its own, or else the model's usual ones. They stay mapped, for retraining deletes their files."""
+        return self.folder.part(self.system.embeddings or "embeddings").arrays()
 
     def stored_weights(self) -> StoredWeights | None:
         path = self.folder.weights_path(self.name)
@@ -105,7 +111,7 @@ class LoadedSystem:
         }
         groups |= {name: folder.part(name).arrays() for name in self.system.extra_parts}
         if self.system.embeddings:
-            model = TbraeParameters.from_arrays(folder.part(self.system.embeddings).arrays())
+            model = TbraeParameters.from_arrays(self.embedding_arrays)
             groups["embeddings"] = {
                 "shape": np.array(
                     [model.dimension, model.topics, model.source_rows, model.target_rows], np.int32

@@ -20,7 +20,7 @@ class PhraseVectors:
         system = loaded.system
         if not system.embeddings and system.topics != SYSTEMS["topics"].topics:
             raise ModelError(f"The system {loaded.name} has no phrase vectors for its topics. Load another.")
-        self._arrays = loaded.folder.part(system.embeddings or "embeddings").arrays()
+        self._arrays = loaded.embedding_arrays
         self._parameters = TbraeParameters.from_arrays(self._arrays)
         self._scorer = Scorer(self._parameters)
         self._codec = codec

@@ -142,3 +142,10 @@ def test_a_translator_that_loads_as_retraining_ends_gets_the_new_model(train, to
 
     monkeypatch.setattr(loaded_system, "find_system", retrain_first)
     assert topicbtg.Translator.load(old_model).translate(["cat"])[0].text == "Chat"
+
+
+def test_retraining_does_not_disturb_a_running_translators_phrase_vectors(train, toy, old_model):
+    expected = topicbtg.Translator.load(old_model).embed(["chat"])
+    running = topicbtg.Translator.load(old_model)
+    train(source=toy["target"], target=toy["source"]).ok()
+    assert running.embed(["chat"]).tolist() == expected.tolist()
