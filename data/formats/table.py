@@ -172,7 +172,8 @@ def _quoted(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
 
 def _tab_separated(text: str) -> list[Row]:
     """Corpora leave quotation marks as they are. Spreadsheets quote a cell that holds one, or a line break."""
-    lines = text.removesuffix("\n").split("\n" if "\n" in text else "\r") if text else []
+    ending = "\n" if "\n" in text else "\r"
+    lines = text.removesuffix(ending).split(ending) if text else []
     bare = [(number, line.rstrip("\r").split("\t")) for number, line in enumerate(lines, start=1)]
     if '"' not in text:
         return bare

@@ -20,6 +20,7 @@ PAIRS = [("Oui, le chat", "Yes, the cat"), ("le chien", "the dog")]
         ("a.tsv", "Oui, le chat\tYes, the cat\nle chien\tthe dog\n"),
         ("a.TSV", "\ufeffSource \t TARGET\r\n\r\nOui, le chat\tYes, the cat\r\n\t\r\nle chien\tthe dog"),
         ("a.tsv", '"source"\t"target"\n"Oui, le chat"\t"Yes, the cat"\n"le chien"\t"the dog"\n'),
+        ("a.tsv", '"Oui, le chat"\t"Yes, the cat"\r"le chien"\t"the dog"\r'),
         ("a.tsv.gz", gzip.compress(b"Oui, le chat\tYes, the cat\nle chien\tthe dog\n")),
         ("a.csv", '"Oui, le chat","Yes, the cat"\nle chien,the dog\n'),
         ("a.csv", "Oui, le chat;Yes, the cat\nle chien;the dog\n"),
