@@ -50,7 +50,7 @@ lint: install-test
 
 install: $(VENV)/has-build-tools
 	@echo "Building topicbtg; the first time takes a few minutes."
-	$(BUILD) .
+	$(BUILD) ".[serve]"
 
 install-test: $(VENV)/has-build-tools
 	@echo "Building topicbtg and its test tools; the first time takes a few minutes."
