@@ -38,7 +38,7 @@ def train(
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting, such as lm.order=4.")
     ] = None,
-    device: Annotated[str, Option(metavar="NAME", help="Where the embeddings train: cpu or cuda.")] = "cpu",
+    device: Annotated[str, Option(metavar="NAME", help="Where the networks train: cpu or cuda.")] = "cpu",
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
     threads: shared.Threads = None,
