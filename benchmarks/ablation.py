@@ -1,6 +1,7 @@
 """`full` with each feature taken out in turn and the rest tuned again: BLEU, and the time to translate."""
 
 import json
+import random
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -103,8 +104,11 @@ def search_seconds(benches: Mapping[str, Bench]) -> dict[str, float]:
     """Under the starting weights. The variants take turns at each document, so a slow minute falls on all."""
     decoders = {name: bench.decoder(bench.start) for name, bench in benches.items()}
     seconds = dict.fromkeys(benches, 0.0)
-    for documents in zip(*(bench.sets[-1].documents for bench in benches.values()), strict=True):
-        for name, document in zip(benches, documents, strict=True):
+    order = random.Random(1)
+    for number in range(len(benches["full"].sets[-1].documents)):
+        # Whoever comes first warms the processor's caches for the rest.
+        for name in order.sample(list(benches), len(benches)):
+            document = benches[name].sets[-1].documents[number]
             started = time.process_time()
             decoders[name].decode(document.encoded, range(len(document.encoded)), with_features=False)
             seconds[name] += time.process_time() - started

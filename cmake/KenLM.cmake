@@ -43,6 +43,10 @@ target_include_directories(kenlm SYSTEM PUBLIC "${kenlm_root}")
 # Public, because it fixes the layout of every LM state.
 target_compile_definitions(kenlm PUBLIC KENLM_MAX_ORDER=6 PRIVATE $<$<PLATFORM_ID:Linux>:HAVE_CLOCKGETTIME>)
 target_compile_options(kenlm PRIVATE -w)
+if(TOPICBTG_SANITIZE MATCHES undefined)
+  # KenLM reads unaligned words on purpose, in its hash and its packed tables, also from its headers.
+  target_compile_options(kenlm PUBLIC -fno-sanitize=alignment)
+endif()
 
 set(licences "${SKBUILD_METADATA_DIR}/licenses")
 install(FILES "${kenlm_root}/LICENSE" "${kenlm_root}/COPYING" DESTINATION "${licences}/kenlm")
