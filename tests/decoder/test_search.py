@@ -126,3 +126,19 @@ def test_no_inversion_crosses_clause_punctuation(folder, codec):
     assert all(
         max(map(words.index, ("aa", "bb"))) < min(map(words.index, ("cc", "dd"))) for words in orders(True)
     )
+
+
+def test_moving_the_bias_into_the_word_topics_changes_no_score(model_copy, sentences):
+    """Training cannot tell the two apart, so the decoder must not."""
+
+    def scores():
+        system = LoadedSystem(ModelFolder.open(model_copy), "topics")
+        document = system.codec(pretokenized=True).encode([" ".join(line) for line in sentences[:20]])
+        decoder = system.decoder(system.default_weights, Pruning.for_beam())
+        return decoder.decode(document.encoded, range(20)).scores.tolist()
+
+    before, part = scores(), ModelFolder.open(model_copy).part("topic-reordering")
+    for name, shift in (("bias", 2.0), ("word_topics", -0.5)):
+        path = part.path(f"{name}.npy")
+        np.save(path, np.load(path) + np.float32(shift))
+    assert scores() == pytest.approx(before, abs=1e-2)

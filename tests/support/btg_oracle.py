@@ -131,17 +131,17 @@ class Oracle:
         has_topic = len(model.document_topics) and topics.max() > topics.min()
         odds = float(model.bias[0]) + (model.document_topics[topic] if has_topic else 0)
         for role, (block, edge) in enumerate(product((left, right), (0, -1))):
+            span = tokens[block.begin : block.end]
+            if len(model.word_topics):
+                content = [each for each in span["topic"] if each < len(topics)] or [len(topics)]
+                odds += model.word_topics[content[edge], role]
             if role == 0 and is_prefix:
                 continue
-            span = tokens[block.begin : block.end]
             source, target = span["word"][edge], block.leaves[edge].words[edge]
             odds += model.source_words[source, role]
             odds += model.target_words[target, role] if target < len(model.target_words) else 0
             if has_topic and len(model.words_in_topics) and source < model.words_in_topics.shape[1]:
                 odds += model.words_in_topics[topic, source, role]
-            if len(model.word_topics):
-                content = [each for each in span["topic"] if each < len(topics)] or [len(topics)]
-                odds += model.word_topics[content[edge], role]
         return float(odds)
 
 

@@ -102,11 +102,15 @@ class Reordering : public Feature<Reordering> {
   }
 
   // A prefix starts with the sentence-start marker, which has no weights. Were its first word read instead,
-  // hypotheses that differ only there would fill the beam to the end of the sentence.
+  // hypotheses that differ only there would fill the beam to the end of the sentence. Its first content word's topic
+  // must still count: every example has one, so those weights hold a share of the bias.
   State Prefix(int end, uint32_t last_word) const {
     const Position& to = positions_[end - 1];
-    const Roles& last_topic = to.last_content >= 0 ? positions_[to.last_content].topic : no_content_;
-    return {0, last_word, document_bias_ + to.word.left_last + last_topic.left_last + target_words_.Or(last_word, {}).left_last, 0};
+    const bool has_content = to.last_content >= 0;
+    const Roles& first_topic = has_content ? positions_[positions_[0].next_content].topic : no_content_;
+    const Roles& last_topic = has_content ? positions_[to.last_content].topic : no_content_;
+    const float words = to.word.left_last + target_words_.Or(last_word, {}).left_last;
+    return {0, last_word, document_bias_ + words + first_topic.left_first + last_topic.left_last, 0};
   }
 
   float LogSigmoid(float odds) const {
