@@ -2,7 +2,6 @@
 
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,11 @@ from timing import Job, run
 
 from topicbtg.data.progress import Reporter
 from topicbtg.model_folder import ModelFolder
-from topicbtg.training.parts import PartStore
+from topicbtg.training.language_model import estimated_lm
+from topicbtg.training.memory import memory_bytes, open_workspace
+from topicbtg.training.parts import PartStore, building
+from topicbtg.training.phrases import extracted_phrases
+from topicbtg.training.reordering import reordering_model
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
 
@@ -27,14 +30,18 @@ def main(
 ) -> None:
     folder = ModelFolder.open(model)
     links, languages = folder.part("links"), (folder.source_language, folder.target_language)
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as executor:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        building(Path(scratch)),
+        open_workspace(Path(scratch), memory_bytes(None), 2) as workspace,
+    ):
         store = PartStore(Path(scratch), Reporter())
-        stages = Stages(store, folder.part("text"), languages, TrainingSettings(), 1, executor, Reporter())
+        stages = Stages(store, folder.part("text"), languages, TrainingSettings(), 1, workspace, Reporter())
         for name, build, peer in (
-            ("Language model", stages.lm, peer_lm),
+            ("Language model", lambda: estimated_lm(stages), peer_lm),
             (
                 "Phrase table and reordering model",
-                lambda: (stages.phrases(links), stages.reordering(links)),
+                lambda: (extracted_phrases(stages, links), reordering_model(stages, links)),
                 peer_table,
             ),
         ):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.errors import ModelError
+from topicbtg.models.stored import StoredArray
 
 Record = TypeVar("Record")
 REMEDY = "Copy the model again, or rerun its `topicbtg train` command, which rebuilds only what is damaged."
@@ -60,6 +61,9 @@ class Part:
             return np.asarray(array)
         except Exception as error:  # numpy's header parser raises errors of many types
             raise ModelError(f"{path} is damaged ({error}). {REMEDY}") from None
+
+    def stored(self, name: str) -> StoredArray:
+        return StoredArray(self.path(f"{name}.npy").resolve())
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         names = [name.removesuffix(".npy") for name in self.files if name.endswith(".npy")]

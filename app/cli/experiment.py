@@ -69,6 +69,7 @@ def experiment(
     report_only: Annotated[bool, Option("--report-only", help="Run nothing; report what is stored.")] = False,
     device: Annotated[str, Option(metavar="NAME", help="Where the embeddings train: cpu or cuda.")] = "cpu",
     encoding: shared.Encoding = "utf-8",
+    memory_limit: shared.MemoryLimit = None,
     threads: shared.Threads = None,
     seed: shared.Seed = 1,
 ) -> None:
@@ -103,6 +104,7 @@ def experiment(
         report_only=report_only,
         device=device,
         encoding=encoding,
+        memory_limit=memory_limit,
         threads=threads,
         seed=seed,
         reporter=reporter,

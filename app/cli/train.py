@@ -41,6 +41,7 @@ def train(
     device: Annotated[str, Option(metavar="NAME", help="Where the networks train: cpu or cuda.")] = "cpu",
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
+    memory_limit: shared.MemoryLimit = None,
     threads: shared.Threads = None,
     seed: shared.Seed = 1,
 ) -> None:
@@ -72,6 +73,7 @@ def train(
         encoding=encoding,
         settings=settings,
         device=device,
+        memory_limit=memory_limit,
         threads=threads,
         seed=seed,
         reporter=TerminalReporter(),

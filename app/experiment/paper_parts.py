@@ -1,10 +1,9 @@
 """Builds the model parts that the papers' rows read, and lists them in the model's manifest."""
 
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from topicbtg.data.progress import Advance, Reporter
 from topicbtg.decoder.systems import SYSTEMS
@@ -12,10 +11,13 @@ from topicbtg.experiment.catalogue import Row
 from topicbtg.experiment.paper_settings import PaperSettings, as_brae_reads
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.storage import Part
+from topicbtg.models.workspace import Workspace
 from topicbtg.training.embeddings import EmbeddingStages
 from topicbtg.training.parts import Make, PartStore, Report, publish
+from topicbtg.training.reordering import reordering_model
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
+from topicbtg.training.topics import side_topics, topic_pair
 
 OWN_SYSTEMS = ("baseline", "topics")
 """These read only the parts that `train` made."""
@@ -49,10 +51,10 @@ class PaperParts:
     """The caller holds the model's `building` lock."""
 
     def __init__(
-        self, folder: ModelFolder, device: str, threads: int, executor: Executor, reporter: Reporter
+        self, folder: ModelFolder, device: str, threads: int, workspace: Workspace, reporter: Reporter
     ) -> None:
         self.folder = folder
-        self._device, self._threads, self._executor, self._reporter = device, threads, executor, reporter
+        self._device, self._threads, self._workspace, self._reporter = device, threads, workspace, reporter
         self._store = PartStore(folder.path, reporter)
         self._finding = _FindingStore(folder.path, Reporter())
 
@@ -94,12 +96,12 @@ class PaperParts:
 
         if row.system in _TOPIC_FEATURES:
             stages = self._stages(settings, store)
-            topics = keep(system.topics, stages.topics("source"))
+            topics = keep(system.topics, side_topics(stages, "source"))
             document, word = _TOPIC_FEATURES[row.system]
             links = self.folder.part("links")
             keep(
                 system.reordering,
-                stages.reordering(links, topics, document_topics=document, word_topics=word),
+                reordering_model(stages, links, topics, document_topics=document, word_topics=word),
             )
         else:
             brae = keep("brae", self.brae(settings, store))
@@ -112,8 +114,7 @@ class PaperParts:
         return replace(self.folder, parts=self.folder.parts | parts)
 
     def _topic_pair(self, settings: TrainingSettings, store: PartStore) -> tuple[Part, Part]:
-        sides: tuple[Literal["source", "target"], ...] = ("source", "target")
-        source, target = self._executor.map(self._stages(settings, store).topics, sides)
+        source, target = topic_pair(self._stages(settings, store))
         # Both at once, because publishing deletes every part that the manifest does not name.
         self._publish(PAPER_TOPICS, source, store, {"paper-target-topics": target})
         return source, target
@@ -132,7 +133,7 @@ class PaperParts:
     def _stages(self, settings: TrainingSettings, store: PartStore) -> Stages:
         folder = self.folder
         languages, seed = (folder.source_language, folder.target_language), int(folder.settings["seed"])
-        return Stages(store, folder.part("text"), languages, settings, seed, self._executor, self._reporter)
+        return Stages(store, folder.part("text"), languages, settings, seed, self._workspace, self._reporter)
 
     def _embedding_stages(
         self, settings: TrainingSettings, topics: tuple[Part, Part], store: PartStore

@@ -32,6 +32,7 @@ from topicbtg.experiment.store import ResultStore
 from topicbtg.experiment.texts import NamedText, TextFiles, read_texts
 from topicbtg.model_folder import ModelFolder
 from topicbtg.options import require_range, require_seed, thread_count, thread_pool
+from topicbtg.training.memory import memory_bytes, open_workspace
 from topicbtg.training.parts import building
 from topicbtg.translator import choose_pruning
 from topicbtg.tuning.loop import TuningSettings
@@ -80,6 +81,7 @@ def run_experiment(
     report_only: bool = False,
     device: str = "cpu",
     encoding: str = "utf-8",
+    memory_limit: int | str | None = None,
     threads: int | None = None,
     seed: int = 1,
     reporter: Reporter | None = None,
@@ -87,6 +89,7 @@ def run_experiment(
     """`grid` asks for the hyper-parameter search; an empty one means the paper's."""
     recorder, threads = _Recorder(reporter or Reporter()), thread_count(threads)
     require_seed(seed)
+    limit = memory_bytes(memory_limit)
     require_range("--runs", runs, 1, 100)
     if resample not in ("documents", "lines"):
         raise InputError(f"--resample is {resample!r}; use documents or lines.")
@@ -112,8 +115,8 @@ def run_experiment(
 
     with thread_pool(threads) as executor:
         # All building comes first, so that the model is not locked during the hours of tuning.
-        with building(model):
-            parts = PaperParts(ModelFolder.open(model), device, threads, executor, recorder)
+        with building(model), open_workspace(model, limit, threads) as workspace:
+            parts = PaperParts(ModelFolder.open(model), device, threads, workspace, recorder)
             _explain_limits(parts.folder, paper, chosen, runs, test_texts, recorder)
             trials: list[Trial] = []
             if grid is not None:

@@ -14,14 +14,20 @@ from topicbtg.data.text_files import read_lines
 from topicbtg.data.tokenizer import TOKENIZER_VERSION, Tokenizer
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.storage import Part
-from topicbtg.options import PathLike, path_list, require_seed, thread_count, thread_pool
+from topicbtg.options import PathLike, path_list, require_seed, thread_count
 from topicbtg.training.context import source_context
 from topicbtg.training.embeddings import EmbeddingStages
 from topicbtg.training.given_table import GivenTable
+from topicbtg.training.language_model import estimated_lm, given_lm
+from topicbtg.training.links import aligned_links, given_links
+from topicbtg.training.memory import memory_bytes, open_workspace
 from topicbtg.training.parts import PartStore, building, publish
+from topicbtg.training.phrases import extracted_phrases, forced_pairs
+from topicbtg.training.reordering import reordering_model
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
 from topicbtg.training.text import read_text, write_text
+from topicbtg.training.topics import topic_pair
 
 
 def train(
@@ -44,6 +50,7 @@ def train(
     encoding: str = "utf-8",
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
+    memory_limit: int | str | None = None,
     threads: int | None = None,
     seed: int = 1,
     reporter: Reporter | None = None,
@@ -54,6 +61,7 @@ def train(
     """
     folder, reporter, threads = Path(model), reporter or Reporter(), thread_count(threads)
     require_seed(seed)
+    limit = memory_bytes(memory_limit)
     chosen = TrainingSettings().changed(settings or {})
     tokenizers = Tokenizer(source_lang, pretokenized), Tokenizer(target_lang, pretokenized)
     languages = tokenizers[0].language, tokenizers[1].language
@@ -81,7 +89,7 @@ def train(
         require_equal_lengths({str(source or "--corpus"): len(raw.source), str(alignments): link_lines})
     table = None if phrase_table is None else GivenTable(Path(phrase_table), tokenizers, encoding)
 
-    with building(folder), thread_pool(threads) as executor:
+    with building(folder), open_workspace(folder, limit, threads) as workspace:
         store = PartStore(folder, reporter)
         text = store.build(
             "text",
@@ -97,26 +105,25 @@ def train(
                 tokenizers,
                 chosen.text.max_length,
                 window,
-                executor,
+                workspace.executor,
                 advance,
                 table.words() if table else ([], []),
             ),
         )
         _explain_text(text, chosen, reporter)
-        stages = Stages(store, text, languages, chosen, seed, executor, reporter, pretokenized)
+        stages = Stages(store, text, languages, chosen, seed, workspace, reporter, pretokenized)
         parts = {"text": text}
         # The user's own files come first, so that a fault in one is found at once.
         if alignments is not None:
-            parts["links"] = stages.given_links(Path(alignments), encoding)
-        parts["lm"] = stages.lm() if lm is None else stages.given_lm(Path(lm))
-        links = parts["links"] = parts.get("links") or stages.links()
-        parts["phrases"] = table.phrases(stages) if table else stages.phrases(links)
-        parts["forced"] = stages.forced_pairs(links)
-        topics = executor.map(stages.topics, ("source", "target"))
-        parts["source-topics"], parts["target-topics"] = source_topics, target_topics = tuple(topics)
-        parts["reordering"] = stages.reordering(links)
-        parts["topic-reordering"] = stages.reordering(
-            links, source_topics, document_topics=True, word_topics=True
+            parts["links"] = given_links(stages, Path(alignments), encoding)
+        parts["lm"] = estimated_lm(stages) if lm is None else given_lm(stages, Path(lm))
+        links = parts["links"] = parts.get("links") or aligned_links(stages)
+        parts["phrases"] = table.phrases(stages) if table else extracted_phrases(stages, links)
+        parts["forced"] = forced_pairs(stages, links)
+        parts["source-topics"], parts["target-topics"] = source_topics, target_topics = topic_pair(stages)
+        parts["reordering"] = reordering_model(stages, links)
+        parts["topic-reordering"] = reordering_model(
+            stages, links, source_topics, document_topics=True, word_topics=True
         )
         embeddings = EmbeddingStages(stages, parts["forced"], (source_topics, target_topics), device, threads)
         parts["initial-embeddings"] = embeddings.brae()

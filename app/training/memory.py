@@ -1,0 +1,58 @@
+"""`--memory-limit`, and the workspace that keeps the stages within it."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from topicbtg.data.errors import InputError
+from topicbtg.model_folder import PARTS
+from topicbtg.models.workspace import Workspace
+from topicbtg.options import thread_pool
+
+PROGRAM_BYTES = 500_000_000
+"""Python, torch and the vocabularies of a corpus of some millions of pairs."""
+LOWEST_LIMIT = 10**9
+SCRATCH = "scratch"
+
+_SMALLEST_TASK = 200_000_000
+_SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([mgt])(i?)b?", re.IGNORECASE)
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def memory_bytes(limit: int | str | None) -> int:
+    """A number is bytes, text is a size such as `8G`, and None is half of the machine or container."""
+    if limit is None:
+        return max(_machine_bytes() // 2, LOWEST_LIMIT)
+    size = limit
+    if isinstance(limit, str) and (match := _SIZE.fullmatch(limit.strip())):
+        size = int(float(match[1]) * (1024 if match[3] else 1000) ** (2 + "mgt".index(match[2].lower())))
+    elif isinstance(limit, str) and limit.strip().isdecimal():
+        size = int(limit)
+    if not isinstance(size, int) or size < LOWEST_LIMIT:
+        raise InputError(f"--memory-limit is {limit!r}; use a size of at least 1G with its unit, such as 8G.")
+    return size
+
+
+def _machine_bytes() -> int:
+    sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            sizes.append(int(Path(path).read_text(encoding="ascii")))
+    return min(sizes)
+
+
+@contextmanager
+def open_workspace(model: Path, limit: int, threads: int) -> Iterator[Workspace]:
+    """The caller holds the model's `building` lock, so any scratch files there are a killed run's."""
+    memory, scratch = limit - PROGRAM_BYTES, model.resolve() / PARTS / SCRATCH
+    threads = min(threads, memory // _SMALLEST_TASK)
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    try:
+        with thread_pool(threads) as executor:
+            yield Workspace(executor, threads, threads, memory, scratch)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,66 @@
+"""What a training stage may use: workers, memory and a scratch folder."""
+
+import tempfile
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+LARGEST_TASK = 512 << 20
+"""Bytes. A larger task is no faster."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    executor: Executor
+    """Its workers may be other machines, which see the scratch folder and the model under the same paths."""
+    slots: int
+    """How many tasks the executor runs at once."""
+    threads: int
+    """For work that stays in this process."""
+    memory: int
+    """Bytes for a stage's own data, in all its threads: the limit, less what the program itself takes."""
+    scratch: Path
+
+    @property
+    def task_memory(self) -> int:
+        return min(self.memory // self.threads, LARGEST_TASK)
+
+    def map(self, task: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+        """Yields the results in order, and takes only a few jobs ahead.
+
+        The task and the jobs must pickle, and be small: large data goes by file. A lost worker's task runs
+        again, so a task deletes nothing and writes only to a `new_file`.
+        """
+        pending: deque[Future[Result]] = deque()
+        try:
+            for job in jobs:
+                pending.append(self.executor.submit(task, job))
+                if len(pending) > 2 * self.slots:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        except Exception:
+            # The scratch folder cannot be cleared while a task still writes to it.
+            wait([future for future in pending if not future.cancel()])
+            raise
+
+    @contextmanager
+    def folder(self) -> Iterator[Path]:
+        """An empty folder, deleted afterwards."""
+        with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as name:
+            # A worker may be another user of the shared disk.
+            Path(name).chmod(self.scratch.stat().st_mode)
+            yield Path(name)
+
+
+def new_file(folder: Path) -> Path:
+    """A name that no other task has, even a second run of this one."""
+    return folder / uuid.uuid4().hex
