@@ -12,6 +12,7 @@ from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text_files import read_lines
 from topicbtg.data.tokenizer import TOKENIZER_VERSION, Tokenizer
+from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.storage import Part
 from topicbtg.options import PathLike, path_list, require_seed, thread_count
@@ -145,8 +146,9 @@ def _experiment_parts(folder: Path, parts: Mapping[str, Part]) -> dict[str, Part
     with suppress(ModelError):
         old = ModelFolder.open(folder).parts
         if all(name in old and old[name].folder == part.folder for name, part in parts.items()):
-            # The context network is training's own, and is missing from `parts` when it is not wanted.
-            added = {name: part for name, part in old.items() if name not in (*parts, "context")}
+            # An optional part that this run left out is still training's own.
+            own = {*parts, *SYSTEMS["full"].parts}
+            added = {name: part for name, part in old.items() if name not in own}
             for part in added.values():
                 part.verify()
             return added
