@@ -33,5 +33,5 @@ def under_topics(document: SourceDocument, shares: NDArray[np.float32], model: T
     tokens = document.encoded.tokens.copy()
     has_topic = tokens["topic"] < model.topics
     words, token_words = np.unique(tokens["word"][has_topic], return_inverse=True)
-    tokens["topic"][has_topic] = (model.likelihoods(words) * shares).argmax(axis=1)[token_words]
+    tokens["topic"][has_topic] = (model.likelihoods(model.rows(words)) * shares).argmax(axis=1)[token_words]
     return replace(document, encoded=replace(document.encoded, tokens=tokens, topics=shares))

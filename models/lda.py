@@ -4,20 +4,17 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from topicbtg.data.corpus import Sentences
 from topicbtg.data.progress import Advance, ignore_progress
-from topicbtg.data.stop_words import stop_list
-from topicbtg.data.vocabulary import Vocabulary
+from topicbtg.models.topic_text import Draw
 from topicbtg.models.topics import TopicModel
 
 _SWEEPS_A_CHECK = 25
 _FLAT = 0.001
 """Sampling stops when a check finds the log-likelihood improved by less than this share."""
-_STOP_WORD_DOCUMENT_SHARE = 0.5
-_STOP_WORD_DOCUMENTS = 20
-"""With fewer documents than this, a topic word can well be in half of them."""
+_FIXED_BYTES = 60_000_000
+"""For a shard of the text, and a document as strings."""
 
 
 @dataclass(frozen=True)
@@ -31,49 +28,29 @@ class TopicSettings:
     """A larger text is sampled by document."""
 
 
-def content_words(
-    documents: Sentences, vocabulary: Vocabulary, language: str, minimum_count: int
-) -> NDArray[np.bool_]:
-    """For each word, whether it may carry a topic. Without a stop list, the most widespread words are dropped."""
-    is_content = np.bincount(documents.words, minlength=len(vocabulary)) >= minimum_count
-    stop_words = stop_list(language)
-    if stop_words is None and len(documents) >= _STOP_WORD_DOCUMENTS:
-        owners = np.repeat(np.arange(len(documents)), documents.lengths)
-        spread = np.bincount(
-            np.unique(owners << 32 | documents.words) & 0xFFFFFFFF, minlength=len(vocabulary)
-        )
-        is_content &= spread <= _STOP_WORD_DOCUMENT_SHARE * len(documents)
-    for word in np.flatnonzero(is_content).tolist():
-        spelling = vocabulary.words[word]
-        is_content[word] = spelling.lower() not in (stop_words or ()) and any(map(str.isalpha, spelling))
-    return is_content
+def affordable_documents(draw: Draw, topics: int, memory: int) -> int:
+    """How many of the first documents can be trained on. A word's bytes also cover inference with the model."""
+    a_token, a_document, a_word = 30, 500 + 4 * topics, 250 + 16 * topics
+    costs = np.cumsum(draw.tokens * a_token + a_document + draw.new_words * a_word)
+    return int(np.searchsorted(costs, memory - _FIXED_BYTES, side="right"))
 
 
 def train_topics(
-    documents: Sentences,
-    is_content: NDArray[np.bool_],
-    settings: TopicSettings,
-    seed: int,
-    advance: Advance = ignore_progress,
+    documents: Sentences, settings: TopicSettings, seed: int, advance: Advance = ignore_progress
 ) -> TopicModel:
+    """`documents` hold only content words, and none is empty."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # tomotopy's extension types trip deprecation warnings on import
         import tomotopy
 
     sampler = tomotopy.LDAModel(k=settings.topics, alpha=settings.alpha, eta=settings.beta, seed=seed)
     sampler.optim_interval = 0
-    texts = []
-    tokens = 0
-    for number in np.random.default_rng(seed).permutation(len(documents)).tolist():
-        words = documents[number][is_content[documents[number]]]
-        if len(words) and tokens < settings.token_limit:
-            sampler.add_doc(list(map(str, words.tolist())))
-            texts.append(words)
-            tokens += len(words)
+    for number in range(len(documents)):
+        sampler.add_doc(list(map(str, documents[number].tolist())))
 
-    words, rows = np.unique(np.concatenate([np.empty(0, np.uint32), *texts]), return_inverse=True)
+    words = np.unique(documents.words)
     counts = np.zeros((len(words), settings.topics), np.float32)
-    if texts:
+    if len(documents):
         likelihood, done = -np.inf, 0.0
         for first in range(0, settings.sweeps, _SWEEPS_A_CHECK):
             # Only one worker repeats exactly.
@@ -83,7 +60,8 @@ def train_topics(
             done += (1 - done) / 5
             if likelihood - previous < _FLAT * abs(likelihood):
                 break
-        np.add.at(counts, (rows, np.concatenate([document.topics for document in sampler.docs])), 1)
+        for number, document in enumerate(sampler.docs):
+            np.add.at(counts, (np.searchsorted(words, documents[number]), document.topics), np.float32(1))
     return TopicModel(
         words, counts, counts.sum(axis=0), np.array([settings.alpha, settings.beta], np.float32)
     )

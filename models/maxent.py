@@ -1,5 +1,8 @@
 """Two-class maximum entropy: logistic regression on binary features under a Gaussian prior."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
@@ -7,44 +10,70 @@ from scipy import optimize, sparse, special
 from topicbtg.data.progress import Advance, ignore_progress
 
 
+@dataclass(frozen=True)
+class Block:
+    """Some examples. Taking one block at a time keeps every temporary small."""
+
+    columns: NDArray[np.int32]
+    """A row lists the features that fire in one example."""
+    labels: NDArray[np.bool_]
+
+
 def fit(
-    columns: NDArray[np.int32],
-    labels: NDArray[np.bool_],
-    variances: NDArray[np.float64],
+    blocks: Sequence[Block],
+    variances: NDArray[np.floating],
     iterations: int,
     advance: Advance = ignore_progress,
 ) -> NDArray[np.float32]:
-    """One weight for each variance. A row of `columns` lists the features that fire in one example."""
+    """One weight for each variance. The blocks' columns are overwritten, since a copy would double the memory."""
+    counts = np.zeros(len(variances), np.int64)
+    for block in blocks:
+        np.add.at(counts, block.columns.ravel(), 1)
     # Only the features that occur are optimised; the prior holds the others at zero.
-    counts = np.bincount(columns.ravel(), minlength=len(variances))
-    seen = (counts > 0) & (variances > 0)
-    fires = seen[columns]
-    row_offsets = np.concatenate([[0], np.cumsum(fires.sum(axis=1))])
-    numbers = (np.cumsum(seen, dtype=np.int32) - 1)[columns[fires]]
-    examples = sparse.csr_matrix(
-        (np.ones(len(numbers), np.float32), numbers, row_offsets), (len(columns), np.count_nonzero(seen))
-    )
-    precision = 1 / variances[seen]
+    seen = np.flatnonzero((counts > 0) & (variances > 0))
+    weights = np.zeros(len(variances), np.float32)
+    if not len(seen):
+        return weights
+    precision = 1 / variances[seen].astype(np.float64)
     # Dividing by the root of the expected curvature lets frequent and rare features converge together.
     scale = 1 / np.sqrt(0.2 * counts[seen] + precision)
-    signs = np.where(labels, np.float32(-1), np.float32(1))
+    del counts
+    matrices = _as_matrices(blocks, seen, len(variances))
 
     def loss_and_gradient(scaled: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        weights = scaled * scale
-        margins = signs * (examples @ weights.astype(np.float32))
-        gradient = examples.T @ (signs * special.expit(margins)) + precision * weights
-        losses = np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))
-        return losses.sum(dtype=np.float64) + (precision * weights**2).sum() / 2, gradient * scale
+        current = scaled * scale
+        loss, gradient = (precision * current**2).sum() / 2, precision * current
+        padded = np.append(current, 0).astype(np.float32)
+        pull = np.zeros_like(padded)
+        for matrix, block in zip(matrices, blocks, strict=True):
+            signs = np.where(block.labels, np.float32(-1), np.float32(1))
+            margins = signs * (matrix @ padded)
+            pull += matrix.T @ (signs * special.expit(margins))
+            loss += (np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))).sum(dtype=np.float64)
+        return loss, (gradient + pull[:-1]) * scale
 
-    weights = np.zeros(len(variances), np.float32)
-    if seen.any():
-        found = optimize.minimize(
-            loss_and_gradient,
-            np.zeros(len(scale)),
-            jac=True,
-            method="L-BFGS-B",
-            callback=lambda _: advance(1 / iterations),
-            options={"maxiter": iterations, "ftol": 1e-5},
-        )
-        weights[seen] = found.x * scale
+    found = optimize.minimize(
+        loss_and_gradient,
+        np.zeros(len(scale)),
+        jac=True,
+        method="L-BFGS-B",
+        callback=lambda _: advance(1 / iterations),
+        options={"maxiter": iterations, "ftol": 1e-5},
+    )
+    weights[seen] = found.x * scale
     return weights
+
+
+def _as_matrices(blocks: Sequence[Block], seen: NDArray[np.int64], features: int) -> list[sparse.csr_array]:
+    """A column for each feature seen, and a last one for the others. All share one array of ones."""
+    numbers = np.full(features, len(seen), np.int32)
+    numbers[seen] = np.arange(len(seen))
+    ones = np.ones(max(block.columns.size for block in blocks), np.float32)
+    matrices = []
+    for block in blocks:
+        columns = block.columns
+        columns[:] = numbers[columns]
+        row_offsets = np.arange(0, columns.size + 1, columns.shape[1], dtype=np.int32)
+        arrays = ones[: columns.size], columns.ravel(), row_offsets
+        matrices.append(sparse.csr_array(arrays, (len(columns), len(seen) + 1)))
+    return matrices

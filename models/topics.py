@@ -1,12 +1,9 @@
 """An LDA model as word-topic counts, and the inference that both training and translation use."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-
-from topicbtg.data.corpus import Sentences
 
 _INFERENCE_ROUNDS = 20
 
@@ -33,31 +30,44 @@ class TopicModel:
     def topics(self) -> int:
         return len(self.totals)
 
-    def likelihoods(self, words: NDArray[np.uint32]) -> NDArray[np.float64]:
-        """[words, topics]: p(word | topic), for content words."""
+    def rows(self, words: NDArray[np.uint32]) -> NDArray[np.int64]:
+        """Each word's row of `counts`, or the number of rows if it has none."""
+        rows = np.searchsorted(self.content_words, words)
+        if len(self.content_words):
+            rows[self.content_words.take(rows, mode="clip") != words] = len(self.content_words)
+        return rows
+
+    def likelihoods(self, rows: NDArray[np.int64]) -> NDArray[np.float64]:
+        """[rows, topics]: p(word | topic)."""
         beta = float(self.priors[1])
-        counts = self.counts[np.searchsorted(self.content_words, words)]
-        return (counts + np.float64(beta)) / (self.totals + beta * len(self.counts))
+        likelihoods = self.counts[rows] + np.float64(beta)
+        likelihoods /= self.totals + beta * len(self.counts)
+        return likelihoods
 
     def infer(self, words: NDArray[np.uint32]) -> DocumentTopics:
-        """The fixed point that Gibbs sampling scatters around, so nothing but the document decides it."""
-        alpha = float(self.priors[0])
         word_topics = np.full(len(words), self.topics, np.uint16)
-        weights = np.full(self.topics, 1 / self.topics)
-        rows = np.searchsorted(self.content_words, words)
+        rows = self.rows(words)
         is_content = rows < len(self.content_words)
-        is_content[is_content] = self.content_words[rows[is_content]] == words[is_content]
-        if is_content.any():
-            types, token_types, frequencies = np.unique(
-                words[is_content], return_inverse=True, return_counts=True
-            )
-            likelihoods = self.likelihoods(types)
-            # einsum, because BLAS would make the last digits depend on its threads.
-            for _ in range(_INFERENCE_ROUNDS):
-                shares = frequencies / np.einsum("wk,k->w", likelihoods, weights)
-                weights = weights * np.einsum("wk,w->k", likelihoods, shares) + alpha
-            word_topics[is_content] = (likelihoods * weights).argmax(axis=1)[token_types]
-        return DocumentTopics((weights / weights.sum()).astype(np.float32), word_topics)
+        types, token_types, frequencies = np.unique(rows[is_content], return_inverse=True, return_counts=True)
+        distribution, type_topics = self.fit(types, frequencies)
+        word_topics[is_content] = type_topics[token_types]
+        return DocumentTopics(distribution, word_topics)
+
+    def fit(
+        self, rows: NDArray[np.int64], frequencies: NDArray[np.int64]
+    ) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+        """The distribution of a document with these words, and each one's most probable topic in it.
+
+        It is the fixed point that Gibbs sampling scatters around, so nothing but the document decides it.
+        """
+        alpha, likelihoods = float(self.priors[0]), self.likelihoods(rows)
+        weights = np.full(self.topics, 1 / self.topics)
+        # einsum, because BLAS would make the last digits depend on its threads.
+        for _ in range(_INFERENCE_ROUNDS if len(rows) else 0):
+            shares = frequencies / np.einsum("wk,k->w", likelihoods, weights)
+            weights = weights * np.einsum("wk,w->k", likelihoods, shares) + alpha
+        likelihoods *= weights
+        return (weights / weights.sum()).astype(np.float32), likelihoods.argmax(axis=1)
 
     def infer_part(
         self, words: NDArray[np.uint32], line_offsets: NDArray[np.int64], run: range, window: range
@@ -71,22 +81,3 @@ class TopicModel:
     def top_words(self, count: int) -> NDArray[np.uint32]:
         """[topics, count]: the ids of each topic's commonest words."""
         return self.content_words[np.argsort(-self.counts, axis=0, kind="stable")[:count].T]
-
-
-@dataclass(frozen=True)
-class CorpusTopics:
-    distributions: NDArray[np.float32]
-    """[documents, topics]"""
-    word_topics: NDArray[np.uint16]
-    """One for each token of the corpus."""
-
-
-def infer_corpus(
-    model: TopicModel, text: Sentences, documents: Iterable[tuple[range, range]]
-) -> CorpusTopics:
-    """Each document is its sentences and the window of sentences that gives its topics."""
-    inferred = [model.infer_part(text.words, text.offsets, *document) for document in documents]
-    return CorpusTopics(
-        np.stack([document.distribution for document in inferred]),
-        np.concatenate([document.word_topics for document in inferred]),
-    )

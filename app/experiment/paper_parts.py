@@ -139,4 +139,5 @@ class PaperParts:
         self, settings: TrainingSettings, topics: tuple[Part, Part], store: PartStore
     ) -> EmbeddingStages:
         stages = self._stages(settings, store)
-        return EmbeddingStages(stages, self.folder.part("forced"), topics, self._device, self._threads)
+        links, forced = self.folder.part("links"), self.folder.part("forced")
+        return EmbeddingStages(stages, links, forced, topics, self._device, self._threads)

@@ -7,7 +7,9 @@ from scipy.special import rel_entr, softmax
 
 from topicbtg.decoder.systems import System
 from topicbtg.model_folder import ModelFolder
+from topicbtg.models.corpus_topics import read_distributions
 from topicbtg.models.reordering import ReorderingModel
+from topicbtg.models.stored import StoredRows
 from topicbtg.models.tbrae._scorer import Scorer
 from topicbtg.models.tbrae.examples import TrainingPairs
 from topicbtg.models.tbrae.parameters import TbraeParameters
@@ -32,7 +34,10 @@ def changing_translations(view: ModelFolder, system: System) -> list[dict[str, A
     """Common source phrases whose best translation changes, by how much the topic says about it, in bits."""
     embeddings = view.part(str(system.embeddings))
     pairs, text = view.part("forced").load(TrainingPairs), view.part("text")
-    distributions = view.part(system.topics).array("distributions")
+    # The pairs count their documents and positions within the sample that forced decoding took.
+    sentences = view.part("forced").array("sentences")
+    documents = np.unique(np.searchsorted(text.array("document_offsets"), sentences, side="right") - 1)
+    distributions = read_distributions(view.part(system.topics), documents)
     main_topics, topic_count = distributions.argmax(axis=1), distributions.shape[1]
     contested = np.diff(pairs.candidate_offsets) > 1
     totals = np.bincount(pairs.group, minlength=len(contested)) * contested
@@ -55,7 +60,10 @@ def changing_translations(view: ModelFolder, system: System) -> list[dict[str, A
     report = embeddings.report
     weights = np.array([report["source_space_weight"], report["target_space_weight"]])
     words = {side: view.words(f"{side}_vocabulary") for side in ("source", "target")}
-    ids = {side: text.array(f"{side}_words") for side in words}
+    ids = {
+        side: StoredRows(text.stored(f"{side}_words"), text.stored(f"{side}_offsets")).take(sentences)[0]
+        for side in words
+    }
 
     def spell(side: str, start: int, length: int) -> str:
         return " ".join(

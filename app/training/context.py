@@ -5,7 +5,7 @@ from pathlib import Path
 
 from topicbtg.data.progress import Advance
 from topicbtg.models.context.examples import Examples
-from topicbtg.models.links import Links
+from topicbtg.models.corpus_topics import read_distributions
 from topicbtg.models.storage import Part, save_arrays
 from topicbtg.models.tbrae.examples import TrainingPairs
 from topicbtg.training.parts import Report
@@ -16,12 +16,13 @@ def source_context(stages: Stages, links: Part, forced: Part, source_topics: Par
     def make(folder: Path, advance: Advance) -> Report:
         from topicbtg.models.context.training import train_context
 
+        sample = stages.aligned(links).sample(forced.array("sentences"))
         examples = Examples(
-            stages.corpus,
-            links.load(Links),
+            sample.corpus,
+            sample.links,
             forced.load(TrainingPairs),
             forced.array("positions"),
-            source_topics.array("distributions"),
+            read_distributions(source_topics, sample.documents),
         )
         network, report = train_context(examples, settings, seed=stages.seed, device=device, advance=advance)
         save_arrays(folder, network.arrays())
@@ -29,4 +30,4 @@ def source_context(stages: Stages, links: Part, forced: Part, source_topics: Par
 
     settings = stages.settings.context
     inputs: list[Part | str] = [links, forced, source_topics, str(stages.seed)]
-    return stages.store.build("context", "Source context", 1, inputs, asdict(settings), make)
+    return stages.store.build("context", "Source context", 2, inputs, asdict(settings), make)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from topicbtg.data.progress import Advance
+from topicbtg.models.corpus_topics import read_distributions
 from topicbtg.models.storage import Part, save_arrays
 from topicbtg.models.tbrae.examples import Side, TrainingPairs
 from topicbtg.models.topics import TopicModel
@@ -16,6 +17,7 @@ from topicbtg.training.stages import Stages
 @dataclass(frozen=True)
 class EmbeddingStages:
     stages: Stages
+    links: Part
     pairs: Part
     topics: tuple[Part, Part]
     device: str
@@ -44,7 +46,7 @@ class EmbeddingStages:
 
         settings, seed = self.stages.settings.tbrae, self.stages.seed
         return self.stages.store.build(
-            "brae", "Word vectors and BRAE", 1, [self.pairs, str(seed)], asdict(settings), make
+            "brae", "Word vectors and BRAE", 2, [self.pairs, str(seed)], asdict(settings), make
         )
 
     def tbrae(self, brae: Part) -> Part:
@@ -65,16 +67,25 @@ class EmbeddingStages:
             return trained.report
 
         settings = self.stages.settings.tbrae
-        return self.stages.store.build("tbrae", "TBRAE", 1, [brae, *self.topics], asdict(settings), make)
+        return self.stages.store.build("tbrae", "TBRAE", 2, [brae, *self.topics], asdict(settings), make)
 
     def sides(self) -> tuple[Side, Side]:
-        corpus = self.stages.corpus
+        """Of the sample that forced decoding took, to which the pairs refer."""
+        sample = self.stages.aligned(self.links).sample(self.pairs.array("sentences"))
         sides = []
         for text, size, part in zip(
-            (corpus.source, corpus.target), self.stages.vocabulary_sizes, self.topics, strict=True
+            (sample.corpus.source, sample.corpus.target),
+            self.stages.vocabulary_sizes,
+            self.topics,
+            strict=True,
         ):
             model = part.load(TopicModel)
-            counts = np.zeros((size, model.topics), np.float32)
-            counts[model.content_words] = model.counts
-            sides.append(Side(text.words, text.offsets, size, part.array("distributions"), counts))
+            counts = np.zeros(
+                (min(size, self.stages.settings.tbrae.vocabulary_limit), model.topics), np.float32
+            )
+            embedded = np.searchsorted(model.content_words, len(counts))
+            counts[model.content_words[:embedded]] = model.counts[:embedded]
+            sides.append(
+                Side(text.words, text.offsets, size, read_distributions(part, sample.documents), counts)
+            )
         return sides[0], sides[1]

@@ -126,10 +126,12 @@ def train(
         parts["topic-reordering"] = reordering_model(
             stages, links, source_topics, document_topics=True, word_topics=True
         )
-        embeddings = EmbeddingStages(stages, parts["forced"], (source_topics, target_topics), device, threads)
+        embeddings = EmbeddingStages(
+            stages, links, parts["forced"], (source_topics, target_topics), device, threads
+        )
         parts["initial-embeddings"] = embeddings.brae()
         parts["embeddings"] = embeddings.tbrae(parts["initial-embeddings"])
-        if (tokens := len(stages.corpus.source.words)) >= chosen.context.min_tokens:
+        if (tokens := int(text.report["source_tokens"])) >= chosen.context.min_tokens:
             parts["context"] = source_context(stages, links, parts["forced"], source_topics, device)
         else:
             reporter.notice(

@@ -52,10 +52,10 @@ class Stages:
         documents = self.text.stored("document_offsets")
         return AlignedText(self.sentences("source"), self.sentences("target"), pairs, documents)
 
-    def sample_tokens(self, wanted: int, bytes_a_token: int, purpose: str) -> int:
+    def sample_tokens(self, wanted: int, bytes_a_token: int, purpose: str, fixed_bytes: int = 0) -> int:
         """How many source tokens a stage may sample. Only a limit that binds changes it, and so the part."""
         wanted = min(wanted, int(self.text.report["source_tokens"]))
-        affordable = self.workspace.memory // bytes_a_token
+        affordable = max((self.workspace.memory - fixed_bytes) // bytes_a_token, 1)
         if affordable < wanted:
             self.reporter.notice(
                 f"--memory-limit leaves room for {affordable:,} source tokens in {purpose}, not {wanted:,}."

@@ -2,45 +2,52 @@
 
 from dataclasses import asdict
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from topicbtg.data.corpus import Sentences
 from topicbtg.data.progress import Advance
-from topicbtg.data.windows import windows
 from topicbtg.models import lda
+from topicbtg.models.corpus_topics import write_corpus_topics
 from topicbtg.models.storage import Part, save_arrays
-from topicbtg.models.topics import infer_corpus
+from topicbtg.models.topic_text import Draw, TopicText
 from topicbtg.options import thread_pool
 from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
-from topicbtg.training.text import load_mono_documents, load_sentences
+
+Side = Literal["source", "target"]
+
+_SAMPLER_SHARE = 0.8
+"""Of the progress bar."""
 
 
-def side_topics(stages: Stages, side: Literal["source", "target"]) -> Part:
+def side_topics(stages: Stages, side: Side) -> Part:
     def make(folder: Path, advance: Advance) -> Report:
-        text, offsets = load_sentences(stages.text, side), stages.corpus.document_offsets
-        documents = [(range(*ends), range(*ends)) for ends in pairwise(offsets.tolist())]
-        if reach := stages.text.settings.get("window"):
-            documents = list(windows(len(text), reach))
-            offsets = np.append(np.arange(0, len(text), 2 * reach + 1), len(text))
-        training_text = text.grouped(offsets)
-        if side == "target":
-            training_text = Sentences.concatenate([training_text, load_mono_documents(stages.text)])
-        is_content = lda.content_words(
-            training_text, stages.vocabularies[number], language, settings.minimum_count
+        sample = text.sample(is_content, draw, count)
+        model = lda.train_topics(sample, settings, stages.seed, lambda done: advance(done * _SAMPLER_SHARE))
+        save_arrays(folder, vars(model))
+        report = {"content_words": len(model.content_words), "documents": len(text)}
+        del sample, model
+        write_corpus_topics(
+            folder,
+            stages.sentences(side),
+            stages.text.stored("document_offsets"),
+            reach,
+            stages.workspace,
+            lambda done: advance(done * (1 - _SAMPLER_SHARE)),
         )
-        model = lda.train_topics(training_text, is_content, settings, stages.seed, advance)
-        save_arrays(folder, vars(model) | vars(infer_corpus(model, text, documents)))
-        return {"content_words": len(model.content_words), "documents": len(training_text)}
+        return report
 
     number = int(side == "target")
     settings, language = stages.settings.topics, stages.languages[number]
-    inputs: list[Part | str] = [stages.text, language, str(stages.seed)]
-    return stages.store.build(f"{side}-topics", f"Topics of the {side}", 1, inputs, asdict(settings), make)
+    reach = stages.text.settings.get("window") or 0
+    text = _topic_text(stages, side, reach)
+    is_content = text.content_words(stages.vocabularies[number], language, settings.minimum_count)
+    draw = text.draw(is_content, stages.seed)
+    count = _sampled_documents(stages, side, draw)
+    inputs: list[Part | str] = [stages.text, language, str(stages.seed), str(count)]
+    return stages.store.build(f"{side}-topics", f"Topics of the {side}", 2, inputs, asdict(settings), make)
 
 
 def topic_pair(stages: Stages) -> tuple[Part, Part]:
@@ -48,3 +55,28 @@ def topic_pair(stages: Stages) -> tuple[Part, Part]:
     with thread_pool(stages.workspace.threads) as executor:
         source, target = executor.map(partial(side_topics, stages), ("source", "target"))
     return source, target
+
+
+def _topic_text(stages: Stages, side: Side, reach: int) -> TopicText:
+    text = stages.sentences(side)
+    if reach:
+        documents = np.append(np.arange(0, len(text), 2 * reach + 1), len(text))
+    else:
+        documents = stages.text.array("document_offsets")
+    texts = [(text.values, text.offsets.map()[documents])]
+    if side == "target":
+        texts.append((stages.sentences("mono").values, stages.text.array("mono_document_word_offsets")))
+    return TopicText(texts)
+
+
+def _sampled_documents(stages: Stages, side: Side, draw: Draw) -> int:
+    settings, tokens = stages.settings.topics, np.cumsum(draw.tokens)
+    wanted = min(int(np.searchsorted(tokens, settings.token_limit)) + 1, len(tokens))
+    # Half even with one thread, so that the model does not depend on the threads.
+    affordable = max(lda.affordable_documents(draw, settings.topics, stages.workspace.memory // 2), 1)
+    if affordable < wanted:
+        stages.reporter.notice(
+            f"--memory-limit leaves room for {tokens[affordable - 1]:,} content tokens in the topic model of "
+            f"the {side}, not {tokens[wanted - 1]:,}."
+        )
+    return min(wanted, affordable)

@@ -17,6 +17,7 @@ from topicbtg.models.context.examples import Batch, Examples
 from topicbtg.models.context.network import Network, pairs_in_window
 from topicbtg.models.context.settings import ContextSettings
 from topicbtg.models.tbrae.training import require_device
+from topicbtg.models.tbrae.word_vectors import absent_rows
 
 _BATCH_TOKENS = (128, 2048)
 _BATCHES_IN_A_PASS = 1000  # A small corpus gets small batches, so that it has steps enough.
@@ -62,6 +63,8 @@ def train_context(
             optimiser.step()
             optimiser.zero_grad()
             advance(1 / len(batches))
+        vectors = network.source_words.data
+        vectors[torch.from_numpy(absent_rows(corpus.source.words, len(vectors)))] = vectors[UNKNOWN].clone()
         report = _report(network, examples, held_out) if len(held_out) else {}
     return network.cpu(), report | {"steps": len(batches), "held_out_sentences": len(held_out)}
 

@@ -11,17 +11,17 @@ Integers = NDArray[np.integer[Any]]
 
 @dataclass(frozen=True)
 class Side:
-    """One language of the training corpus, with its topic model's results."""
+    """One language of a sample of the training corpus, with its topic model's results."""
 
     words: NDArray[np.uint32]
-    """Every token. Id 0 is the unknown word; the other ids go by falling frequency."""
+    """Every token. Id 0 is the unknown word; the other ids go by falling frequency in the whole corpus."""
     offsets: NDArray[np.int64]
     """[sentences + 1]: where each sentence starts in `words`."""
     vocabulary_size: int
     document_topics: NDArray[np.float32]
     """[documents, topics]: p(topic | document). Both sides number their documents alike."""
     word_topic_counts: NDArray[np.float32]
-    """[vocabulary_size, topics], with zero rows for stop words and rare words."""
+    """[words that get a vector, topics], with zero rows for stop words and rare words."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Advance, ignore_progress
+from topicbtg.data.vocabulary import UNKNOWN
 from topicbtg.models.tbrae.batches import Batch, Batcher, shuffled_batches, split_by_document
 from topicbtg.models.tbrae.evaluation import Evaluator
 from topicbtg.models.tbrae.examples import Side, TrainingPairs
@@ -20,7 +21,7 @@ from topicbtg.models.tbrae.initial import Arrays, initial_brae, initial_tbrae
 from topicbtg.models.tbrae.network import Network
 from topicbtg.models.tbrae.objective import Objective
 from topicbtg.models.tbrae.settings import TbraeSettings
-from topicbtg.models.tbrae.word_vectors import train_word_vectors
+from topicbtg.models.tbrae.word_vectors import absent_rows, train_word_vectors
 
 __all__ = ["Trained", "require_device", "train_brae", "train_tbrae", "train_word_vectors"]
 
@@ -115,6 +116,10 @@ class _Trainer:
         self._network = Network(arrays, torch.device(device))
         self._objective = Objective(self._network, source, target, settings)
         embedded = len(arrays["source_words"]), len(arrays["target_words"])
+        self._absent = {
+            "source_words": absent_rows(source.words, embedded[0]),
+            "target_words": absent_rows(target.words, embedded[1]),
+        }
         self._batcher = Batcher(source, target, pairs, embedded, torch.device(device))
         self._rows, self._held_out = split_by_document(pairs.document)
         rows = len(self._rows)
@@ -169,6 +174,8 @@ class _Trainer:
                 if error < best_error:
                     best_arrays, best_error, best_step = network.arrays(), error, step
 
+        for name, rows in self._absent.items():
+            best_arrays[name][rows] = best_arrays[name][UNKNOWN]
         report = evaluator.report(Network(best_arrays, objective.table_weight.device))
         report |= {"training_pairs": len(self._rows), "held_out_pairs": held_out, "steps": best_step}
         advance(1 - step / (self._steps + 1))

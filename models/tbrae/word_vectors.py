@@ -29,6 +29,13 @@ def train_word_vectors(side: Side, settings: TbraeSettings, seed: int) -> NDArra
     return _unit_rows(_unit_rows(vectors) + _JITTER * _unit_rows(random.standard_normal(vectors.shape)))
 
 
+def absent_rows(words: NDArray[np.uint32], rows: int) -> NDArray[np.int64]:
+    """The rows of words that a sample lacks. Having learnt nothing, they should take the unknown word's vector."""
+    is_absent = np.ones(rows, bool)
+    is_absent[words[words < rows]] = False
+    return np.flatnonzero(is_absent)
+
+
 def _count_neighbours(side: Side, rows: int) -> sparse.csr_array:
     """[rows, context words], with each meeting inside a sentence weighed by 1 / distance."""
     counts = sparse.csr_array((rows, rows), dtype=np.float32)

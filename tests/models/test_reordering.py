@@ -1,4 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import numpy as np
@@ -27,11 +26,11 @@ def meetings(rows, corpus):
 @pytest.mark.parametrize("seed", range(3))
 def test_each_corner_gives_one_pair_of_blocks_that_meet_there(seed, rule):
     corpus, links, rows = random_aligned(seed, sentences=60, words=50)
-    with ThreadPoolExecutor(1) as executor:
-        examples = extract_examples(corpus, links, ReorderingSettings(examples=rule, draws=1), seed, executor)
+    examples = extract_examples(corpus, links, ReorderingSettings(examples=rule), seed, range(len(corpus)))
     expected = meetings(rows, corpus)
     assert sorted((int(e["split"]), bool(e["inverted"])) for e in examples) == sorted(expected)
     assert examples["inverted"].any()
+    assert len(set(examples["split"].tolist())) == len(examples), "the sample's size counts on one a token"
     for example in examples:
         spans = expected[example["split"], bool(example["inverted"])]
         assert tuple(example["target"]) in spans[example["begin"], example["end"]]
@@ -40,12 +39,14 @@ def test_each_corner_gives_one_pair_of_blocks_that_meet_there(seed, rule):
             assert example["end"] - example["begin"] == (max if example["inverted"] else min)(widths)
 
 
-def test_the_fit_is_where_the_penalised_likelihood_is_flat():
+@pytest.mark.parametrize("cuts", [[], [0, 7, 1500]])
+def test_the_fit_is_where_the_penalised_likelihood_is_flat(cuts):
     rng = np.random.default_rng(0)
     columns = (rng.integers(0, 10, (2000, 3)) + np.array([0, 10, 20])).astype(np.int32)
     labels = rng.random(2000) < expit(rng.normal(size=30)[columns].sum(axis=1))
     variances = np.array([1.0] * 15 + [0.1] * 14 + [0.0, 1.0])
-    weights = maxent.fit(columns, labels, variances, 100)
+    pieces = map(maxent.Block, np.split(columns.copy(), cuts), np.split(labels, cuts))
+    weights = maxent.fit(list(pieces), variances, 100)
     residuals = labels - expit(weights[columns].sum(axis=1))
     pull = np.bincount(columns.ravel(), np.repeat(residuals, 3))[:29]
     assert pull == pytest.approx(weights[:29] / variances[:29], abs=0.5)

@@ -137,3 +137,11 @@ def test_settings_survive_json():
 def test_a_bad_setting_is_named(name, value):
     with pytest.raises(InputError, match=name):
         TbraeSettings(**{name: value})
+
+
+def test_a_word_that_the_sample_lacks_takes_the_unknown_words_vector(planted):
+    source = replace(planted.source, words=np.where(planted.source.words == 5, 0, planted.source.words))
+    for trained in train(replace(planted, source=source), BRIEF):
+        vectors = trained.arrays["source_words"]
+        assert np.array_equal(vectors[5], vectors[0])
+        assert not np.array_equal(vectors[6], vectors[0])
