@@ -1,0 +1,10 @@
+"""Translation that knows which source word each output word came from.
+
+Inline markup, glossary terms, the translation memory and word links need that. Plain text does not, and never
+imports this package.
+"""
+
+from topicbtg.tracing.document import TracedDocument
+from topicbtg.tracing.tracer import Tracer
+
+__all__ = ["TracedDocument", "Tracer"]

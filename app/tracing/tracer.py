@@ -1,0 +1,93 @@
+"""Before the search: finds each line's words, terms and stored translation, and encodes them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby
+
+import numpy as np
+
+from topicbtg.data.glossary import Glossary
+from topicbtg.data.markup import Segment
+from topicbtg.data.stop_words import stop_list
+from topicbtg.data.translation_memory import TranslationMemory
+from topicbtg.data.vocabulary import UNKNOWN
+from topicbtg.data.words import Word, segment_words
+from topicbtg.decoder.document import LONGEST_TERM
+from topicbtg.models.phrase_links import PhraseLinker
+from topicbtg.models.phrase_table import PhraseTable
+from topicbtg.text_codec import SourceDocument, TextCodec
+from topicbtg.tracing.document import TracedDocument
+from topicbtg.tracing.line import Line, folded_words
+
+
+class Tracer:
+    def __init__(
+        self,
+        codec: TextCodec,
+        table: PhraseTable,
+        glossary: Glossary | None,
+        memory: TranslationMemory | None,
+    ) -> None:
+        self._codec = codec
+        self._glossary, self._memory = glossary, memory
+        function_words = stop_list(codec.target_tokenizer.language) or ()
+        self._linker = PhraseLinker(table, codec.source_vocabulary, codec.target_vocabulary, function_words)
+
+    def encode_windows(
+        self, lines: Sequence[str | Segment], reach: int | None, with_details: bool
+    ) -> Iterator[TracedDocument]:
+        read = [self._read(line) for line in lines]
+        surface = [[word.text for word in line.words] for line in read]
+        folded = [folded_words(line.words, self._codec.source_tokenizer) for line in read]
+        ids = self._codec.source_vocabulary.encode(chain.from_iterable(folded))
+        for position, word in enumerate(chain.from_iterable(line.words for line in read)):
+            if word.output is not None and not word.protected:
+                ids[position] = self._rarest_token(word.text)
+        first = 0
+        for document in self._codec.encode_tokens(surface, folded, ids, reach):
+            own = read[first : first + len(document.encoded)]
+            first += len(own)
+            yield TracedDocument(
+                self._codec, self._linker, self._with_terms(document, own), own, with_details
+            )
+
+    def _read(self, line: str | Segment) -> Line:
+        segment, tokenizer = Segment(line) if isinstance(line, str) else line, self._codec.source_tokenizer
+        words = segment_words(segment, tokenizer)
+        stored = self._memory.find(segment) if self._memory and words else None
+        if self._glossary:
+            words = self._glossary.impose(words, segment.text)
+        rewritten: list[Word] = []
+        for is_free, group in groupby(words, lambda word: word.output is None):
+            run = list(group)
+            rewritten += self._rewrite(run) if is_free else run
+        return Line(segment, isinstance(line, str), rewritten, stored)
+
+    def _rewrite(self, words: list[Word]) -> Iterator[Word]:
+        for token, origin in self._codec.trace_rewriting([word.text for word in words]):
+            yield Word(token, words[origin[0]].start, words[origin[-1]].end)
+
+    def _rarest_token(self, term: str) -> int:
+        """It stands for the term towards the topics and the reordering model."""
+        tokenizer = self._codec.source_tokenizer
+        return int(
+            self._codec.source_vocabulary.encode(tokenizer.fold(tokenizer.tokenize(term))).max(
+                initial=UNKNOWN
+            )
+        )
+
+    def _with_terms(self, document: SourceDocument, lines: list[Line]) -> SourceDocument:
+        tokenizer, tokens = self._codec.target_tokenizer, document.encoded.tokens
+        new_ids = {
+            word: number for number, word in enumerate(document.new_words, len(self._codec.target_vocabulary))
+        }
+        term_words: list[int] = []
+        for position, word in enumerate(chain.from_iterable(line.words for line in lines)):
+            if word.output is not None:
+                parts = [] if word.protected else tokenizer.fold(tokenizer.tokenize(word.output))
+                parts = parts[:LONGEST_TERM] or folded_words([word], tokenizer)
+                tokens["copy"][position], tokens["term_length"][position] = len(term_words), len(parts)
+                tokens["is_wall"][position] = word.output.isspace() and "\n" in word.output
+                term_words += (self._codec.target_id(part, new_ids) for part in parts)
+        encoded = replace(document.encoded, term_words=np.array(term_words, np.uint32))
+        return replace(document, encoded=encoded, new_words=list(new_ids))
