@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from topicbtg.reports.text import METRIC_TITLES, aligned, counted, printable
+
 if TYPE_CHECKING:
     from topicbtg.evaluation import Evaluation
 
 
 def format_table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join(aligned(rows))
 
 
 def format_evaluation(evaluation: "Evaluation", names: Sequence[str] | None = None) -> str:
-    from topicbtg.reports.text import METRIC_TITLES, printable
-
     rows = [
         [
             "System",
@@ -28,7 +27,7 @@ def format_evaluation(evaluation: "Evaluation", names: Sequence[str] | None = No
             rows[-1] += [f"{estimate.score:.2f}", "{:.1f}-{:.1f}".format(*estimate.ci), p]
     method = (
         f"p: against the first system, by a two-sided paired bootstrap of {evaluation.samples:,} samples "
-        f"of {evaluation.units:,} {evaluation.unit}s."
+        f"of {counted(evaluation.units, evaluation.unit)}."
     )
     signatures = [
         f"{METRIC_TITLES[metric]}: {signature}" for metric, signature in evaluation.signatures.items()

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
 from itertools import groupby
 
 from topicbtg.reports import axes
+from topicbtg.reports.elements import Element, tag
 
 _WIDTH, _LEFT, _RIGHT = 760, 110, 20
 _STEP, _PADDING = 13, 7
@@ -30,7 +30,7 @@ class Plot:
     """Those of one row stand together."""
 
 
-def svg(plot: Plot, title: str) -> str:
+def svg(plot: Plot, title: str) -> Element:
     ticks = axes.ticks(
         [0.0, *(v for mark in plot.marks for v in (mark.value, *(mark.interval or ()), *mark.dots))]
     )
@@ -55,34 +55,32 @@ def svg(plot: Plot, title: str) -> str:
     for row, grouped in groupby(plot.marks, lambda mark: mark.row):
         marks = list(grouped)
         height = len(marks) * _STEP + 2 * _PADDING
-        shapes += [_line(0, y, _WIDTH, y, "#e3e3e3"), _text(_LEFT - 12, y + height / 2 + 4, row, "end")]
+        shapes += [_line(0, y, _WIDTH, y, axes.GRID), _text(_LEFT - 12, y + height / 2 + 4, row, "end")]
         for number, mark in enumerate(marks):
             level, colour = y + _PADDING + (number + 0.5) * _STEP, colours[mark.series]
             if mark.interval:
                 shapes.append(_line(x(mark.interval[0]), level, x(mark.interval[1]), level, colour))
-            shapes += [f'<circle cx="{x(dot)}" cy="{level}" r="2.2" fill="{colour}"/>' for dot in mark.dots]
-            tip = escape(f"{row}, {mark.series}: {mark.value:+.3f}")
-            shapes.append(
-                f"<g><title>{tip}</title>{_point(x(mark.value), level, colour, mark.published)}</g>"
-            )
+            shapes += [tag("circle", cx=x(dot), cy=level, r=2.2, fill=colour) for dot in mark.dots]
+            tip = tag("title", f"{row}, {mark.series}: {mark.value:+.3f}")
+            shapes.append(tag("g", tip, _point(x(mark.value), level, colour, mark.published)))
         y += height
 
-    grid = [_line(x(tick), top, x(tick), y, "#e3e3e3" if tick else "#555555") for tick in ticks]
+    grid = [_line(x(tick), top, x(tick), y, axes.GRID if tick else "#555555") for tick in ticks]
     grid += [_text(x(tick), y + 16, f"{tick:g}", "middle") for tick in ticks]
     grid.append(_text((_LEFT + _WIDTH) / 2, y + 36, plot.axis, "middle"))
-    drawing = "".join(grid + shapes)
-    return f'<svg viewBox="0 0 {_WIDTH} {y + 44}" role="img" aria-label="{escape(title)}">{drawing}</svg>'
+    box = f"0 0 {_WIDTH} {y + 44}"
+    return tag("svg", grid, shapes, viewBox=box, width=_WIDTH, role="img", aria_label=title)
 
 
-def _point(x: float, y: float, colour: str, published: bool) -> str:
+def _point(x: float, y: float, colour: str, published: bool) -> Element:
     if published:
-        return f'<path d="M{x} {y - 5}l5 5-5 5-5-5z" fill="white" stroke="{colour}" stroke-width="1.5"/>'
-    return f'<circle cx="{x}" cy="{y}" r="4.5" fill="{colour}"/>'
+        return tag("path", d=f"M{x} {y - 5}l5 5-5 5-5-5z", fill="white", stroke=colour, stroke_width=1.5)
+    return tag("circle", cx=x, cy=y, r=4.5, fill=colour)
 
 
-def _line(x1: float, y1: float, x2: float, y2: float, colour: str) -> str:
-    return f'<line x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" stroke="{colour}"/>'
+def _line(x1: float, y1: float, x2: float, y2: float, colour: str) -> Element:
+    return tag("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour)
 
 
-def _text(x: float, y: float, text: str, anchor: str) -> str:
-    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(text)}</text>'
+def _text(x: float, y: float, text: str, anchor: str) -> Element:
+    return tag("text", text, x=x, y=y, text_anchor=anchor)

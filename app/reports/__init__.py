@@ -1,1 +1,1 @@
-"""What `explain`, `evaluate --html` and `tune --plot` show. Plain translation imports none of it."""
+"""Results as tables, pages and plots, with users' text made safe to show."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 """Okabe and Ito's, which colour-blind readers can tell apart."""
+GRID = "#e3e6ea"
 
 
 def ticks(values: Sequence[float]) -> list[float]:

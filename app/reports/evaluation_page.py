@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.reports.axes import COLOURS, ticks
+from topicbtg.reports.axes import COLOURS, GRID, ticks
 from topicbtg.reports.differences import compare, marked
 from topicbtg.reports.elements import Content, Element, number, page, signed_bar, table, tag
 from topicbtg.reports.text import METRIC_TITLES, counted
@@ -88,7 +88,7 @@ def _intervals(evaluation: "Evaluation", metric: str) -> Element:
     title = METRIC_TITLES[metric] + " (lower is better)" * (metric == "ter")
     shapes = [tag("text", title, x=_PLOT_WIDTH / 2, y=14, font_weight=600)]
     for mark in marks:
-        shapes.append(tag("line", x1=x(mark), x2=x(mark), y1=_ROW, y2=bottom, stroke="#e3e6ea"))
+        shapes.append(tag("line", x1=x(mark), x2=x(mark), y1=_ROW, y2=bottom, stroke=GRID))
         shapes.append(tag("text", f"{mark:g}", x=x(mark), y=bottom + 15))
     for system, estimate in enumerate(estimates):
         y, colour, (low, high) = _ROW * (system + 1.5), COLOURS[system % len(COLOURS)], estimate.ci

@@ -2,7 +2,7 @@
 
 import math
 
-from topicbtg.reports.axes import COLOURS, ticks
+from topicbtg.reports.axes import COLOURS, GRID, ticks
 from topicbtg.reports.elements import tag
 from topicbtg.tuning.loop import TuningResult
 
@@ -35,7 +35,7 @@ def tuning_plot(result: TuningResult, title: str) -> str:
         tag("text", "Lower-cased BLEU", transform=f"translate(18 {(_TOP + _BOTTOM) / 2}) rotate(-90)"),
     ]
     for mark in marks:
-        shapes.append(tag("line", x1=_LEFT, x2=_RIGHT, y1=y(mark), y2=y(mark), stroke="#e3e6ea"))
+        shapes.append(tag("line", x1=_LEFT, x2=_RIGHT, y1=y(mark), y2=y(mark), stroke=GRID))
         shapes.append(tag("text", f"{mark:g}", x=_LEFT - 8, y=y(mark) + 4, text_anchor="end"))
     for label in range(0, rounds + 1, math.ceil(rounds / _MOST_LABELS)):
         shapes.append(tag("text", str(label), x=x(label), y=_BOTTOM + 20))
