@@ -1,25 +1,20 @@
 """Glossaries as users keep them: a table of two columns, a TBX termbase, or any other bilingual file."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from topicbtg.data.formats import TEXT, uncompressed
+from topicbtg.data.formats import TEXT, tbx, uncompressed
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.parallel import read_text
-from topicbtg.data.formats.xml_tree import Element, parse
+from topicbtg.data.formats.xml_tree import parse
 from topicbtg.data.glossary import Glossary
-from topicbtg.data.languages import base_language
 from topicbtg.data.progress import Reporter
 from topicbtg.data.tokenizer import Tokenizer
 from topicbtg.data.vocabulary import Vocabulary
 
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _DIRECTION_SAMPLE = 100
-_TBX_ROOTS = ("martif", "tbx")
-_REJECTED = re.compile("deprecated|superseded|obsolete|notRecommended|forbidden", re.IGNORECASE)
-_PREFERRED = re.compile("preferred", re.IGNORECASE)
 
 
 def read_glossary(
@@ -67,8 +62,8 @@ def _entries(file: InputFile) -> list[tuple[str, str]]:
     extension = uncompressed(file.path).suffix.lower()
     if extension in _WORKBOOKS:
         raise file.error(None, "a workbook cannot be read. Save its sheet as CSV UTF-8.")
-    if extension in (".tbx", ".xml") and (root := parse(file).root).name in _TBX_ROOTS:
-        return _tbx_entries(file, root)
+    if extension in (".tbx", ".xml") and (root := parse(file).root).name in tbx.ROOTS:
+        return tbx.entries(file, root)
     units = read_text(replace(file, named_format="tsv") if file.format == TEXT else file).units
     entries = [(unit.source, next(iter(unit.references.values()), "")) for unit in units if unit.source]
     if not any(target for _, target in entries):
@@ -78,33 +73,3 @@ def _entries(file: InputFile) -> list[tuple[str, str]]:
             "file, under a first row that names them source and target.",
         )
     return entries
-
-
-def _tbx_entries(file: InputFile, root: Element) -> list[tuple[str, str]]:
-    """Every source term of a concept, even a deprecated one, gets its best target term."""
-    entries = []
-    for concept in root.find("termentry", "conceptentry"):
-        ranked = sorted(
-            _terms(concept, file.target_language), key=lambda term: not _PREFERRED.search(term[1])
-        )
-        target = next((term for term, status in ranked if not _REJECTED.search(status)), "")
-        entries += [(term, target) for term, _ in _terms(concept, file.source_language)]
-    if not any(target for _, target in entries):
-        found = sorted({language.get("lang") for language in root.find("langset", "langsec")})
-        raise file.error(
-            None,
-            f"no concept has terms in both {file.source_language} and {file.target_language}. "
-            f"Its languages are: {', '.join(found) or 'none'}.",
-        )
-    return entries
-
-
-def _terms(concept: Element, language: str) -> Iterator[tuple[str, str]]:
-    """Each with the notes on its status."""
-    for section in concept.find("langset", "langsec"):
-        if base_language(section.get("lang")) == base_language(language):
-            for group in section.find("tig", "ntig", "termsec"):
-                notes = group.find("termnote", "administrativestatus", "usagestatus")
-                status = " ".join(note.text() for note in notes if len(note.text().split()) == 1)
-                texts = (" ".join(term.text().split()) for term in group.find("term"))
-                yield from ((text, status) for text in texts if text)

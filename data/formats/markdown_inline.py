@@ -12,7 +12,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token as Parsed
 
 from topicbtg.data.formats.entities import entity_pieces
-from topicbtg.data.formats.html import CODE
+from topicbtg.data.formats.html_events import CODE
 from topicbtg.data.formats.passages import Passage, Template, written
 from topicbtg.data.formats.tags import Tag, Token, Wall, protected, template
 from topicbtg.data.markup import CLOSE, OPEN, STANDALONE, Mark, Segment

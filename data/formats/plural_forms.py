@@ -1,7 +1,11 @@
-"""gettext's Plural-Forms header for common languages, which a template leaves blank."""
+"""gettext's Plural-Forms header: what one says, and the usual one where a template leaves it blank."""
+
+import gettext
+import re
 
 from topicbtg.data.languages import base_language
 
+_PLURAL_FORMS = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 _FEW = "n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20)"
 _LANGUAGES = {
     "nplurals=1; plural=0;": "zh ja ko th vi lo km my id ms",
@@ -11,6 +15,15 @@ _LANGUAGES = {
     f"nplurals=3; plural=(n==1 ? 0 : {_FEW} ? 1 : 2);": "pl",
     "nplurals=3; plural=(n==1 ? 0 : n>=2 && n<=4 ? 1 : 2);": "cs sk",
 }
+
+
+def count_and_singular(plural_forms: str) -> tuple[int, int] | None:
+    """How many forms there are, and which of them 1 takes."""
+    found = _PLURAL_FORMS.search(plural_forms)
+    try:
+        return (int(found[1]), gettext.c2py(found[2].strip())(1)) if found else None
+    except (ValueError, ArithmeticError, SyntaxError):
+        return None
 
 
 def usual_plural_forms(language: str) -> str | None:

@@ -1,30 +1,21 @@
-"""TSV and CSV, as programs write them and as spreadsheets save them."""
+"""TSV and CSV tables: finding the separator, the header and each column's role."""
 
-import csv
-import io
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from topicbtg.data.documents import document_starts
+from topicbtg.data.formats.cells import Row, quoted_rows, read_rows, width_of, written_rows
 from topicbtg.data.formats.columns import HYPOTHESIS, TARGET, Role, roles_of
 from topicbtg.data.formats.input_file import InputFile, line_ending, split_mark
-from topicbtg.data.formats.limits import LARGEST_FILE
 from topicbtg.data.formats.passages import Engine, fill
 from topicbtg.data.formats.tags import message_tokens, template
 from topicbtg.data.formats.units import Unit, unnamed
 
-Row = tuple[int, list[str]]
-"""Its first line and its cells."""
-
 _SEPARATORS = {"tsv": "\t,;", "csv": ",;\t|"}
 _TITLE_ROWS = 10
 _SAMPLE = 20_000
-# A spreadsheet runs a cell that starts so, unless an apostrophe comes first.
-_FORMULA = re.compile(r"""(?![-+]?[\d.,]*%?\Z)'*+["\s]*+[-+=@]""")
 _ADD_A_HEADER = "Add a first row that names the columns source, target and, if there is one, document."
 
 
@@ -39,7 +30,9 @@ class _Table:
     @property
     def body(self) -> list[list[str]]:
         return [
-            cells for _, cells in self.rows[0 if self.header is None else self.header + 1 :] if _width(cells)
+            cells
+            for _, cells in self.rows[0 if self.header is None else self.header + 1 :]
+            if width_of(cells)
         ]
 
     def column(self, role: Role, number: int = 0) -> list[str]:
@@ -75,7 +68,7 @@ def translate(file: InputFile, engine: Engine) -> str:
     if role in table.roles:
         position = table.roles[role][0]
     elif table.header is not None:
-        position = max(map(_width, [rows[table.header], *body]))
+        position = max(map(width_of, [rows[table.header], *body]))
         _put(rows[table.header], position, HYPOTHESIS if role == "output" else TARGET)
     else:
         position = len(table.roles)
@@ -83,20 +76,12 @@ def translate(file: InputFile, engine: Engine) -> str:
             rows.insert(0, [*table.roles, HYPOTHESIS])
     for cells, translation in zip(body, translations, strict=True):
         _put(cells, position, translation)
-    return mark + _written(rows, table.separator, line_ending(text))
+    return mark + written_rows(rows, table.separator, line_ending(text))
 
 
 def _parse(file: InputFile, text: str) -> _Table:
     separator = max(_SEPARATORS[file.format], key=lambda each: _fitness(file, text[:_SAMPLE], each))
-    try:
-        rows = _tab_separated(text) if separator == "\t" else list(_quoted(text, separator))
-    except _QuoteError as error:
-        raise file.error(
-            error.args[0],
-            'a quotation mark is out of place. Put the cell in quotes and write "" for each inside it.',
-        ) from None
-    for _, cells in rows:
-        cells[:] = (cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell for cell in cells)
+    rows = read_rows(file, text, separator)
     header, roles = _header(file, rows)
     if header is None:
         return _Table(separator, rows, None, _roles_by_position(file, rows))
@@ -104,10 +89,10 @@ def _parse(file: InputFile, text: str) -> _Table:
         line, cells = rows[header]
         raise file.error(line, f"none of the columns {_quote(cells)} holds the source. Name one source.")
     for line, cells in rows[header:]:
-        if _width(cells) > len(rows[header][1]):
+        if width_of(cells) > len(rows[header][1]):
             raise file.error(
                 line,
-                f"there are {_width(cells)} cells under a header of {len(rows[header][1])}. "
+                f"there are {width_of(cells)} cells under a header of {len(rows[header][1])}. "
                 f"Put text that holds {separator!r} in quotes.",
             )
     return _Table(separator, rows, header, roles)
@@ -115,8 +100,8 @@ def _parse(file: InputFile, text: str) -> _Table:
 
 def _fitness(file: InputFile, sample: str, separator: str) -> tuple[int, bool]:
     """The right separator finds a header or, failing that, cuts nearly all rows alike."""
-    rows = list(_quoted(sample, separator, strict=False))
-    widths = Counter(len(cells) for _, cells in rows if _width(cells))
+    rows = list(quoted_rows(sample, separator, strict=False))
+    widths = Counter(len(cells) for _, cells in rows if width_of(cells))
     cuts_alike = any(width > 1 and count >= 0.7 * widths.total() for width, count in widths.items())
     if separator == _SEPARATORS[file.format][0] == "\t":
         cuts_alike = True  # Commas in a file of one column are text.
@@ -124,7 +109,7 @@ def _fitness(file: InputFile, sample: str, separator: str) -> tuple[int, bool]:
 
 
 def _header(file: InputFile, rows: Sequence[Row]) -> tuple[int | None, dict[Role, list[int]]]:
-    filled = list(islice((number for number, (_, cells) in enumerate(rows) if _width(cells)), _TITLE_ROWS))
+    filled = list(islice((number for number, (_, cells) in enumerate(rows) if width_of(cells)), _TITLE_ROWS))
     found = [(number, roles_of(rows[number][1], file)) for number in filled]
     for number, roles in found:
         if "source" in roles and len(roles) > 1:
@@ -139,82 +124,17 @@ def _header(file: InputFile, rows: Sequence[Row]) -> tuple[int | None, dict[Role
 
 
 def _roles_by_position(file: InputFile, rows: Sequence[Row]) -> dict[Role, list[int]]:
-    filled = [(line, cells) for line, cells in rows if _width(cells)]
-    width = max((_width(cells) for _, cells in filled), default=1)
+    filled = [(line, cells) for line, cells in rows if width_of(cells)]
+    width = max((width_of(cells) for _, cells in filled), default=1)
     if width > 2:
         runs = [len(document_starts("".join(cells[k : k + 1]) for _, cells in filled)) for k in range(3)]
-        if width > 3 or runs[2] >= min(runs[:2]) or _width(filled[0][1]) < 3:
-            line, cells = next(row for row in filled if _width(row[1]) == width)
+        if width > 3 or runs[2] >= min(runs[:2]) or width_of(filled[0][1]) < 3:
+            line, cells = next(row for row in filled if width_of(row[1]) == width)
             raise file.error(
                 line, f"it is unclear which of these {width} cells is which: {_quote(cells)}. {_ADD_A_HEADER}"
             )
     order: tuple[Role, ...] = "source", "target", "document"
     return {role: [position] for position, role in enumerate(order[:width])}
-
-
-class _QuoteError(Exception):
-    """Holds the line."""
-
-
-def _quoted(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
-    csv.field_size_limit(LARGEST_FILE)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        raise _QuoteError(line) from None
-
-
-def _tab_separated(text: str) -> list[Row]:
-    """Corpora leave quotation marks as they are. Spreadsheets quote a cell that holds one, or a line break."""
-    ending = "\n" if "\n" in text else "\r"
-    lines = text.removesuffix(ending).split(ending) if text else []
-    bare = [(number, line.rstrip("\r").split("\t")) for number, line in enumerate(lines, start=1)]
-    if '"' not in text:
-        return bare
-    with suppress(_QuoteError):
-        quoted = list(_quoted(text, "\t"))
-        cells = [cell for _, row in bare for cell in row if cell]
-        if len(quoted) != len(bare):
-            # Marks that open on one row of a corpus and close on a later one are not quoting.
-            is_quoted = len({len(row) for _, row in bare if _width(row)}) > 1 or all(
-                "\t" not in x for x in lines
-            )
-        else:
-            is_quoted = all(cell[0] == '"' or cell[-1] == '"' for cell in cells) or any(
-                cell[0] == '"' and ('""' in cell or cell[-1] != '"') for cell in cells
-            )
-        if is_quoted:
-            return quoted
-    return bare
-
-
-def _written(rows: list[list[str]], separator: str, ending: str) -> str:
-    rows = [[f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells] for cells in rows]
-    if separator == "\t":
-        bare = "".join("\t".join(cells) + ending for cells in rows)
-        if [cells or [""] for _, cells in _tab_separated(bare)] == [cells or [""] for cells in rows]:
-            return bare
-    buffer = io.StringIO()
-    # The csv module quotes only the line breaks that are in its own line ending.
-    stray = separator == "\t" or any("\r" in cell for cells in rows for cell in cells)
-    csv.writer(
-        buffer,
-        delimiter=separator,
-        lineterminator=ending,
-        quoting=csv.QUOTE_ALL if stray else csv.QUOTE_MINIMAL,
-    ).writerows(rows)
-    return buffer.getvalue()
-
-
-def _width(cells: Sequence[str]) -> int:
-    """Up to the last cell with text."""
-    return next((count for count in range(len(cells), 0, -1) if cells[count - 1].strip()), 0)
 
 
 def _put(cells: list[str], position: int, text: str) -> None:
