@@ -3,14 +3,13 @@
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
 from topicbtg.data.atomic import replacing
 from topicbtg.data.errors import InputError
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.options import path_list, require_new_output
+from topicbtg.options import PathLike, path_list, require_new_output, require_range, require_seed
 from topicbtg.reports.evaluation_page import BleuByLine, evaluation_page
 from topicbtg.scored_text import read_scored_text
 from topicbtg.tuning.metrics import (
@@ -22,8 +21,6 @@ from topicbtg.tuning.metrics import (
     choose_tokenizer,
 )
 from topicbtg.tuning.significance import Estimate, paired_bootstrap
-
-StrPath = str | PathLike[str]
 
 METRICS = ("bleu", "chrf", "ter")
 MAX_SAMPLES = 1_000_000
@@ -77,20 +74,20 @@ class Evaluation:
 
 
 def evaluate(
-    systems: Sequence[StrPath],
-    references: Sequence[StrPath] = (),
+    systems: PathLike | Sequence[PathLike],
+    references: PathLike | Sequence[PathLike] = (),
     *,
-    corpus: Sequence[StrPath] = (),
+    corpus: PathLike | Sequence[PathLike] = (),
     format: str | None = None,
     target_lang: str | None = None,
-    docs: StrPath | None = None,
+    docs: PathLike | None = None,
     lowercase: bool = False,
     metrics: Sequence[str] = METRICS,
     tokenize: str | None = None,
     samples: int = 1000,
     seed: int = 1,
     encoding: str = "utf-8",
-    html: StrPath | None = None,
+    html: PathLike | None = None,
 ) -> Evaluation:
     """Score each file of `systems`, and compare it with the first by a two-sided paired bootstrap.
 
@@ -105,10 +102,8 @@ def evaluate(
     if not reference_paths and not corpora:
         raise InputError("Give at least one --reference.")
     names = _metric_names(metrics)
-    if not 1 <= samples <= MAX_SAMPLES:
-        raise InputError(f"--samples must be from 1 to {MAX_SAMPLES:,}, not {samples}. 1000 is usual.")
-    if seed < 0:
-        raise InputError(f"--seed must be 0 or more, not {seed}.")
+    require_range("--samples", samples, 1, MAX_SAMPLES)
+    require_seed(seed)
     require_new_output("--html", html, [*system_paths, *reference_paths, *corpora, docs])
 
     like = InputFile(None, format, encoding, target_language=target_lang or "")

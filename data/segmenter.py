@@ -9,7 +9,7 @@ from itertools import groupby
 from topicbtg.data.characters import is_han
 
 # Whether rjieba guesses words that its dictionary lacks. Changing it changes TOKENIZER_VERSION.
-GUESS_UNKNOWN_WORDS = False
+_GUESS_UNKNOWN_WORDS = False
 
 _LEADING_VOWELS = "เแโใไເແໂໃໄ"  # Thai and Lao write these before the consonant that they follow in speech.
 _STACKERS = "\u1039\u17d2"  # Myanmar and Khmer: the next consonant is written below this one.
@@ -18,22 +18,21 @@ _KATAKANA = re.compile("[ァ-ヿｦ-ﾟ]")
 
 
 @cache
-def load_chinese_dictionary() -> Callable[[str, bool], list[str]]:
+def _rjieba_cut() -> Callable[[str, bool], list[str]]:
     import rjieba  # Slow enough to matter at start-up, and only Chinese needs it.
 
     cut: Callable[[str, bool], list[str]] = rjieba.cut
-    cut("中文", False)
     return cut
 
 
 def chinese_words(run: str) -> list[str]:
-    cut = load_chinese_dictionary()
+    cut = _rjieba_cut()
     if min(run) >= "一" and max(run) <= "\u9fff":
-        return cut(run, GUESS_UNKNOWN_WORDS)
+        return cut(run, _GUESS_UNKNOWN_WORDS)
     words: list[str] = []
     for han, characters in groupby(run, is_han):
         part = "".join(characters)
-        words += cut(part, GUESS_UNKNOWN_WORDS) if han else clusters(part)
+        words += cut(part, _GUESS_UNKNOWN_WORDS) if han else clusters(part)
     return words
 
 

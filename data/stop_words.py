@@ -3,14 +3,15 @@
 from functools import cache
 from pathlib import Path
 
+from topicbtg.data.languages import base_language
+
 # One file per language: lower-cased tokens between white space, and comment lines that start with "#".
 _LISTS = Path(__file__).with_name("stop_lists")
 
 
 def stop_list(language: str) -> frozenset[str] | None:
     """The lower-cased function words of a language (`zh`, `zh-CN`, `en_US`), or None if it has no list."""
-    primary = language.strip().lower().replace("_", "-").partition("-")[0]
-    return _bundled_lists().get(primary)
+    return _bundled_lists().get(base_language(language))
 
 
 @cache

@@ -99,13 +99,6 @@ class Tokenizer:
         self._abbreviations = abbreviations(self.language)
         self._segment = segmenter.chinese_words if self.language == "zh" else segmenter.clusters
 
-    def prepare(self) -> None:
-        """Load now what the first line would otherwise wait for."""
-        if not self.pretokenized:
-            _candidate_pattern(self._eliding)
-            if self.language == "zh":
-                segmenter.load_chinese_dictionary()
-
     def tokenize(self, line: str) -> list[str]:
         """Surface tokens, case kept. Only a literal can hold a space, and no token holds a line feed."""
         if self.pretokenized:

@@ -65,11 +65,6 @@ def tune_weights(
     """
     if not references:
         raise InputError("The tuning set has no lines. Give it some hundreds of translated sentences.")
-    if runs < 1:
-        raise InputError(f"--runs must be at least 1, not {runs}.")
-    if seed < 0:
-        raise InputError(f"--seed must be 0 or more, not {seed}.")
-
     start = np.array(start, np.float64)
     with reporter.task("Decoding with the starting weights") as advance:
         first_lists = decode(start)

@@ -37,10 +37,6 @@ class TuningSettings:
 
     def __post_init__(self) -> None:
         if self.optimizer not in OPTIMIZERS:
-            raise InputError(f"There is no optimizer {self.optimizer!r}. Choose {' or '.join(OPTIMIZERS)}.")
-        for name in ("rounds", "restarts", "sweeps", "reach", "epochs", "max_step", "decay"):
-            if not getattr(self, name) > 0:
-                raise InputError(f"Tuning needs {name} above 0, not {getattr(self, name)}.")
-        for name in ("random_directions", "scatter", "smoothing"):
-            if not getattr(self, name) >= 0:
-                raise InputError(f"Tuning needs {name} of 0 or more, not {getattr(self, name)}.")
+            raise InputError(f"There is no --optimizer {self.optimizer!r}. Choose {' or '.join(OPTIMIZERS)}.")
+        if not hasattr(self.rounds, "__index__") or self.rounds < 1:
+            raise InputError(f"--rounds is {self.rounds!r}; use a whole number of 1 or more.")

@@ -71,7 +71,8 @@ def demo(
 
 
 def _choose_corpus(folder: Path, sample: bool, reporter: TerminalReporter) -> "DemoCorpus":
-    from topicbtg.data.demo.libreoffice import CorpusUnavailable, fetch_libreoffice_help
+    from topicbtg.data.demo.corpus import CorpusUnavailable
+    from topicbtg.data.demo.libreoffice import fetch_libreoffice_help
     from topicbtg.data.demo.sample import write_sample
 
     if not sample:

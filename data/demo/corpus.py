@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from topicbtg.data.atomic import replacing
 from topicbtg.data.errors import InputError, TopicBtgError
 
 # A shorter document shows no topic, and a longer one would be much of its set.
@@ -102,14 +103,13 @@ def write_corpus(corpus: DemoCorpus, sets: DocumentSets) -> None:
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     """Writes a file whole or not at all. One that is already right keeps its modification time."""
-    content = "".join(f"{line}\n" for line in lines).encode()
-    partial = path.with_name(f"{path.name}.partial")
+    content = "".join(f"{line}\n" for line in lines)
     try:
-        if path.is_file() and path.read_bytes() == content:
+        if path.is_file() and path.read_bytes() == content.encode():
             return
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(content)
-        partial.replace(path)
+        with replacing(path) as file:
+            file.write(content)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another folder.") from error
 

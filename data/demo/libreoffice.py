@@ -16,8 +16,6 @@ from topicbtg.data.demo.corpus import (
 from topicbtg.data.demo.help_pages import pair_pages
 from topicbtg.data.progress import Reporter
 
-__all__ = ["CorpusUnavailable", "fetch_libreoffice_help"]
-
 HELD_OUT_LINES = 800
 
 _PACKAGES = ("libreoffice-help-zh-cn", "libreoffice-help-en-us")

@@ -4,7 +4,8 @@ from contextlib import contextmanager
 import pytest
 
 from topicbtg.data.demo import apt, libreoffice
-from topicbtg.data.demo.libreoffice import CorpusUnavailable, fetch_libreoffice_help
+from topicbtg.data.demo.corpus import CorpusUnavailable
+from topicbtg.data.demo.libreoffice import fetch_libreoffice_help
 from topicbtg.data.demo.sample import write_sample
 from topicbtg.data.progress import Reporter
 

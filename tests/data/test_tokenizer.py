@@ -152,7 +152,7 @@ def test_a_very_long_line_finishes_whole(unit):
 
 def test_a_tokenizer_can_be_sent_to_a_worker():
     tokenizer = Tokenizer("zh")
-    tokenizer.prepare()
+    tokenizer.tokenize("我们")
     assert pickle.loads(pickle.dumps(tokenizer)).tokenize("我们知道") == ["我们", "知道"]
 
 
@@ -161,9 +161,9 @@ def test_the_chinese_dictionary_loads_only_when_asked_for():
 import sys
 from topicbtg.data.tokenizer import Tokenizer
 chinese = Tokenizer("zh")
-Tokenizer("en").prepare()
+Tokenizer("en").tokenize("a")
 print("rjieba" in sys.modules, "sacremoses" in sys.modules)
-chinese.prepare()
+chinese.tokenize(chr(0x4E2D) * 2)
 print("rjieba" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == [

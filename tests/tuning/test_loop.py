@@ -154,7 +154,7 @@ def test_a_run_ends_when_decoding_finds_nothing_new_and_its_progress_is_complete
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"optimizer": "pro"}, "mert or mira"), ({"rounds": 0}, "rounds"), ({"runs": 0}, "--runs")],
+    [({"optimizer": "pro"}, "mert or mira"), ({"rounds": 0}, "--rounds"), ({"rounds": 1.5}, "--rounds")],
 )
 def test_bad_settings_are_named(options, message):
     with pytest.raises(InputError, match=message):
