@@ -1,13 +1,14 @@
 """What `evaluate` compares: systems' outputs and references from files of any format, segment by segment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 from topicbtg.data.documents import document_starts, read_document_ids, require_equal_lengths
 from topicbtg.data.errors import InputError
 from topicbtg.data.formats.corpus import documents_of, numbered, padded, present
-from topicbtg.data.formats.input_file import InputFile
+from topicbtg.data.formats.input_file import InputFile, may_be_same
 from topicbtg.data.formats.parallel import Column, Role, Text, in_step, read_corpus, read_text
 
 Named = tuple[str, list[str]]
@@ -53,6 +54,7 @@ def read_scored_text(
     versions = present([column for _, column in columns])
     scored = [line for line in range(count) if versions[line]]
     notices = [f"Left out {count - len(scored):,} segments that have no reference."] * (len(scored) < count)
+    notices += _other_languages(texts)
     outputs = []
     for name, column in _columns(texts[len(given) :], "output"):
         outputs.append((name, [column[line] or "" for line in scored]))
@@ -68,6 +70,17 @@ def read_scored_text(
         [line + 1 for line in scored],
         [ids[line] if ids else "" for line in scored],
     )
+
+
+def _other_languages(texts: Sequence[Text]) -> Iterator[str]:
+    declared = {unit.language: text.name for text in texts for unit in text.units}
+    for first, second in combinations(declared, 2):
+        if not may_be_same(first, second):
+            yield (
+                f"{declared[first]} holds translations into {first}, but {declared[second]} into {second}. "
+                "Check that they are the right files."
+            )
+            return
 
 
 def _joined(corpus: Sequence[Path], like: InputFile) -> Text:

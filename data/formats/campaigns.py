@@ -17,7 +17,7 @@ Version = tuple[Kind, str, Element]
 """What it is, whose it is, and the element that holds its segments."""
 
 
-def units_of(file: InputFile, document: str, versions: Iterable[Version]) -> Iterator[Unit]:
+def units_of(file: InputFile, document: str, versions: Iterable[Version], language: str) -> Iterator[Unit]:
     texts: dict[str, dict[Kind, dict[str, str]]] = {}
     seen: Counter[tuple[Kind, str]] = Counter()
     for kind, name, holder in versions:
@@ -33,7 +33,7 @@ def units_of(file: InputFile, document: str, versions: Iterable[Version]) -> Ite
             named[name] = segment.text()
     for number, found in texts.items():
         key = f"segment {number} of document {document!r}"
-        yield Unit(found["source"].get(""), found["reference"], found["output"], document, key)
+        yield Unit(found["source"].get(""), found["reference"], found["output"], document, key, language)
 
 
 def translated_segments(tree: Tree, sources: Sequence[Element], engine: Engine) -> list[list[Edit]]:

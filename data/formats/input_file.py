@@ -87,10 +87,10 @@ class InputFile:
 
     def require_languages(self, source: str, target: str) -> None:
         if not self.runs(source, target):
-            wanted = _direction(self.source_language, self.target_language)
+            wanted = direction(self.source_language, self.target_language)
             raise self.error(
                 None,
-                f"its text goes {_direction(source, target)}, not {wanted}. "
+                f"its text goes {direction(source, target)}, not {wanted}. "
                 "Check the languages, or correct those that the file declares.",
             )
 
@@ -112,5 +112,5 @@ def line_ending(text: str) -> str:
     return found[0] if found else "\n"
 
 
-def _direction(source: str, target: str) -> str:
+def direction(source: str, target: str) -> str:
     return " ".join(f"{word} {code}" for word, code in (("from", source), ("to", target)) if code)

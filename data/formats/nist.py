@@ -13,10 +13,10 @@ SETS: dict[str, Kind] = {"srcset": "source", "refset": "reference", "tstset": "o
 
 def read(file: InputFile, tree: Tree) -> Iterator[Unit]:
     documents: dict[str, list[Version]] = {}
-    is_reversed = False
+    is_reversed, language = False, ""
     for each in _sets(tree):
         is_reversed |= file.is_reversed(each.get("srclang"), each.get("trglang"))
-        kind = SETS[each.name]
+        kind, language = SETS[each.name], language or each.get("trglang")
         for position, document in enumerate(each.find("doc"), start=1):
             owner = each.get("sysid") if kind == "output" else each.get("refid")
             name = "" if kind == "source" else owner or document.get("sysid")
@@ -24,7 +24,8 @@ def read(file: InputFile, tree: Tree) -> Iterator[Unit]:
                 (kind, name, document)
             )
     for name, versions in documents.items():
-        yield from (unit.reversed() if is_reversed else unit for unit in units_of(file, name, versions))
+        units = units_of(file, name, versions, language)
+        yield from (unit.reversed() if is_reversed else unit for unit in units)
 
 
 def translate(file: InputFile, tree: Tree, engine: Engine) -> str:

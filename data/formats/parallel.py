@@ -170,4 +170,5 @@ def _on_one_line(file: InputFile, units: Iterator[Unit]) -> Iterator[Unit]:
             {name: line(text) for name, text in unit.outputs.items()},
             unit.document,
             unit.key,
+            unit.language,
         )

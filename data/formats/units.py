@@ -17,11 +17,13 @@ class Unit:
     document: str | None = None
     key: str | None = None
     """Finds the same segment in another file, in words that a message can quote."""
+    language: str = ""
+    """Of its translations, if the file declares one."""
 
     def reversed(self) -> Self:
         references = {} if self.source is None else {"": self.source}
         source = next(iter(self.references.values()), None)
-        return replace(self, source=source, references=references, outputs={})
+        return replace(self, source=source, references=references, outputs={}, language="")
 
 
 def unnamed(text: str) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from topicbtg.data.formats.campaigns import SYSTEM_NAME, Version, translated_segments, units_of
-from topicbtg.data.formats.input_file import InputFile, may_be_same
+from topicbtg.data.formats.input_file import InputFile, direction, may_be_same
 from topicbtg.data.formats.passages import Engine
 from topicbtg.data.formats.units import Unit
 from topicbtg.data.formats.xml_tree import Edit, Element, Tree, with_attributes
@@ -22,8 +22,9 @@ def read(file: InputFile, tree: Tree) -> Iterator[Unit]:
     wanted = file.source_language, file.target_language
     for languages in [wanted, wanted[::-1]] if file.source_language else [wanted]:
         chosen = [(each, versions) for each in documents if (versions := _versions(each, *languages))]
+        language = languages[1] or "".join(targets)
         for position, (document, versions) in enumerate(chosen, start=1):
-            for unit in units_of(file, document.get("id", "docid") or str(position), versions):
+            for unit in units_of(file, document.get("id", "docid") or str(position), versions, language):
                 yield unit if languages is wanted else unit.reversed()
         if chosen:
             return
@@ -76,6 +77,6 @@ def _refuse(file: InputFile, tree: Tree, targets: str) -> None:
         raise file.error(None, "there is no <doc> with a <src>. Give a WMT test set.")
     raise file.error(
         None,
-        f"no document goes from {file.source_language or 'its source'} to {file.target_language}. It has "
+        f"no document goes {direction(file.source_language, file.target_language)}. It has "
         f"sources in {sources}{targets and f' and translations into {targets}'}. Check the languages.",
     )

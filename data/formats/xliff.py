@@ -48,7 +48,7 @@ def read(file: InputFile, tree: Tree) -> Iterator[Unit]:
             unfinished = entry.state in ("new", "initial") or "needs-" in entry.state
             finished = not unfinished or entry.element.get("approved") == "yes"
             versions = (target, {}) if finished else ({}, target)
-            unit = Unit(entry.source.text(_NATIVE_CODE), *versions, str(number), entry.key)
+            unit = Unit(entry.source.text(_NATIVE_CODE), *versions, str(number), entry.key, languages[1])
             yield unit.reversed() if is_reversed else unit
 
 

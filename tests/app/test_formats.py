@@ -7,6 +7,7 @@ from itertools import groupby
 import polib
 import pytest
 
+import topicbtg
 from support.commands import contents, lines_of, started
 from support.corpora import write_lines
 from support.formats import saved
@@ -180,6 +181,28 @@ def test_an_output_never_replaces_redirected_input(toy_model, tmp_path):
     with started("translate", "--model", toy_model, "--output", path, python=("-c", redirected)) as process:
         assert b"would overwrite the input" in process.communicate()[1]
     assert lines_of(path) == ["Le chat."]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.xml", '<dataset><doc id="d"><ref lang="{}"><seg id="1">a</seg></ref></doc></dataset>'),
+        ("a.sgm", '<refset trglang="{}"><doc docid="d"><seg id="1">a</seg></doc></refset>'),
+        ("a.po", 'msgid ""\nmsgstr "Language: {}"\n\nmsgid "un"\nmsgstr "a"\n'),
+        (
+            "a.xlf",
+            '<xliff><file target-language="{}"><trans-unit id="1"><source>un</source><target>a</target>'
+            "</trans-unit></file></xliff>",
+        ),
+    ],
+)
+def test_scoring_against_another_language_gets_a_notice(tmp_path, name, content):
+    def notices(*languages):
+        reference, system = (saved(tmp_path, code + name, content.format(code)).path for code in languages)
+        return " ".join(topicbtg.evaluate(system, reference, metrics=["bleu"], samples=1).notices)
+
+    assert f"into de, but {tmp_path / ('en' + name)} into en" in notices("de", "en")
+    assert "into" not in notices("en-GB", "en")
 
 
 def test_published_test_sets_get_their_scores(cli, shared_data):
