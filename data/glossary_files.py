@@ -70,6 +70,7 @@ def _entries(file: InputFile) -> list[tuple[str, str]]:
         raise file.error(
             None,
             "no term has a translation. Give two columns, parted by tabs in a .tsv file or by commas in a .csv "
-            "file, under a first row that names them source and target.",
+            "file, under a first row that names them source and target. Without that row, a first term "
+            "such as `text` is taken for a column's name.",
         )
     return entries

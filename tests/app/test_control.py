@@ -96,6 +96,14 @@ def test_glossaries_as_users_keep_them(translate, tmp_path, name, content):
     assert translate("chat", glossary=tmp_path / name).lines == ["Felis & co"]
 
 
+@pytest.mark.parametrize(
+    "first", [("chien", "Hound"), ("document", "file"), ("en", "in"), ("anglais", "English")]
+)
+def test_a_glossary_without_a_header_keeps_its_first_term(translate, tmp_path, first):
+    glossary = write_lines(tmp_path / "terms.csv", [",".join(first), "chat,Felis"])
+    assert translate(f"{first[0]}\nchat", glossary=glossary).lines == [first[1], "Felis"]
+
+
 @pytest.mark.parametrize("form", SAME_LINES)
 def test_a_glossary_reads_the_same_however_it_was_saved(translate, table, tmp_path, form):
     glossary = resave(table(("chat", "X"), ("clé", "Y")), form, tmp_path)
@@ -118,6 +126,7 @@ def test_missing_and_conflicting_translations_get_a_notice(translate, table):
     [
         ("terms.tsv", b"", "two columns"),
         ("terms.txt", b"chat cat\n", "two columns"),
+        ("terms.csv", b"texte,text\nchat,cat\n", "taken for a column's name"),
         ("terms.xlsx", b"PK\3\4", "CSV"),
         ("terms.csv", "clé,key".encode("cp1252"), "--encoding"),
         ("terms.tbx", TBX_3.replace('"fr"', '"de"').encode(), "de, en"),
