@@ -15,7 +15,7 @@ cdef extern from "tuning/bleu.hh" namespace "topicbtg" nogil:
         const int64_t* word_offsets
         const uint32_t* words
 
-    void count_bleu(const SequencesByLine&, const SequencesByLine&, int32_t*) except +
+    void CountBleu(const SequencesByLine&, const SequencesByLine&, int32_t*) except +
 
 cdef extern from "tuning/pool.hh" namespace "topicbtg" nogil:
     cdef struct AdditiveMetric:
@@ -31,16 +31,16 @@ cdef extern from "tuning/pool.hh" namespace "topicbtg" nogil:
         const int32_t* statistics
         AdditiveMetric metric
 
-    void score_pool(const Pool&, const double*, float*)
-    double score_winners(const Pool&, const double*) except +
-    void fingerprint(const SequencesByLine&, const float*, size_t, uint64_t*)
+    void ScorePool(const Pool&, const double*, float*)
+    double ScoreWinners(const Pool&, const double*) except +
+    void Fingerprint(const SequencesByLine&, const float*, size_t, uint64_t*)
 
 cdef extern from "tuning/line_search.hh" namespace "topicbtg" nogil:
     cdef cppclass Surface:
         vector[double] edges
         vector[double] scores
 
-    Surface trace_surface(const Pool&, const float*, const float*, double, double) except +
+    Surface TraceSurface(const Pool&, const float*, const float*, double, double) except +
 
 cdef extern from "tuning/mira.hh" namespace "topicbtg" nogil:
     cdef struct MiraState:
@@ -48,10 +48,10 @@ cdef extern from "tuning/mira.hh" namespace "topicbtg" nogil:
         double* weight_sum
         double* background
 
-    void mira_epoch(const Pool&, const int64_t*, double, double, MiraState) except +
+    void MiraEpoch(const Pool&, const int64_t*, double, double, MiraState) except +
 
 cdef extern from "tuning/ter.hh" namespace "topicbtg" nogil:
-    void count_ter_edits(const SequencesByLine&, const SequencesByLine&, int32_t*) except +
+    void CountTerEdits(const SequencesByLine&, const SequencesByLine&, int32_t*) except +
 
 BLEU_WIDTH = kBleuWidth
 
@@ -91,21 +91,21 @@ cdef class Sequences:
         require(references.view.lines == self.view.lines, "references for as many lines as have candidates")
         cdef int32_t[:, ::1] rows = np.empty((self.count, kBleuWidth), np.int32)
         with nogil:
-            count_bleu(self.view, references.view, &rows[0, 0])
+            CountBleu(self.view, references.view, &rows[0, 0])
         return rows.base
 
     def ter_edits(self, Sequences references not None):
         require(references.view.lines == self.view.lines, "references for as many lines as have candidates")
         cdef int32_t[::1] edits = np.empty(self.count, np.int32)
         with nogil:
-            count_ter_edits(self.view, references.view, &edits[0])
+            CountTerEdits(self.view, references.view, &edits[0])
         return edits.base
 
     def fingerprints(self, const float[:, ::1] features):
         require(len(features) == self.count, "a row of features for each candidate")
         cdef uint64_t[::1] hashes = np.empty(self.count, np.uint64)
         with nogil:
-            fingerprint(self.view, &features[0, 0], features.shape[1], &hashes[0])
+            Fingerprint(self.view, &features[0, 0], features.shape[1], &hashes[0])
         return hashes.base
 
 
@@ -131,14 +131,14 @@ cdef class PoolKernels:
         require(len(weights) == self.pool.feature_count, "a weight for each feature")
         cdef float[::1] scores = np.empty(self.size, np.float32)
         with nogil:
-            score_pool(self.pool, &weights[0], &scores[0])
+            ScorePool(self.pool, &weights[0], &scores[0])
         return scores.base
 
     def bleu(self, const double[::1] weights):
         require(len(weights) == self.pool.feature_count, "a weight for each feature")
         cdef double score
         with nogil:
-            score = score_winners(self.pool, &weights[0])
+            score = ScoreWinners(self.pool, &weights[0])
         return score
 
     def surface(self, const float[::1] intercepts, const float[::1] slopes, double low, double high):
@@ -146,7 +146,7 @@ cdef class PoolKernels:
         require(0 < high - low < np.inf, "a finite range of steps")
         cdef Surface surface
         with nogil:
-            surface = trace_surface(self.pool, &intercepts[0], &slopes[0], low, high)
+            surface = TraceSurface(self.pool, &intercepts[0], &slopes[0], low, high)
         return as_array(surface.edges), as_array(surface.scores)
 
     def mira_epoch(
@@ -163,7 +163,7 @@ cdef class PoolKernels:
         require(len(background) == kBleuWidth, "one row of background statistics")
         cdef MiraState state = MiraState(&weights[0], &weight_sum[0], &background[0])
         with nogil:
-            mira_epoch(self.pool, &order[0], max_step, decay, state)
+            MiraEpoch(self.pool, &order[0], max_step, decay, state)
 
 
 cdef as_array(vector[double]& values):

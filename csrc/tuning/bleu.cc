@@ -13,13 +13,13 @@ namespace {
 // The n-grams of one line's references, as a trie whose nodes are numbered from the root, 0.
 class ReferenceNgrams {
  public:
-  void add(const std::uint32_t* words, std::int64_t length) {
+  void Add(const std::uint32_t* words, std::int64_t length) {
     lengths_.push_back(length);
     std::vector<std::int32_t> counts(allowed_.size());
     for (std::int64_t first = 0; first < length; ++first) {
       std::uint32_t node = 0;
-      for (std::size_t n = 0; n < orders(first, length); ++n) {
-        const auto [child, is_new] = children_.try_emplace(edge(node, words[first + n]), allowed_.size());
+      for (std::size_t n = 0; n < Orders(first, length); ++n) {
+        const auto [child, is_new] = children_.try_emplace(Edge(node, words[first + n]), allowed_.size());
         if (is_new) {
           allowed_.push_back(0);
           counts.push_back(0);
@@ -30,17 +30,17 @@ class ReferenceNgrams {
     }
   }
 
-  void count(const std::uint32_t* words, std::int64_t length, std::int32_t* row) {
+  void Count(const std::uint32_t* words, std::int64_t length, std::int32_t* row) {
     std::fill_n(row, kBleuWidth, 0);
     row[0] = length;
-    row[1] = closest_length(length);
+    row[1] = ClosestLength(length);
     unused_ = allowed_;
     for (std::int64_t first = 0; first < length; ++first) {
-      const std::size_t longest = orders(first, length);
+      const std::size_t longest = Orders(first, length);
       for (std::size_t n = 0; n < longest; ++n) ++row[kBleuTotals + n];
       std::uint32_t node = 0;
       for (std::size_t n = 0; n < longest; ++n) {
-        const auto child = children_.find(edge(node, words[first + n]));
+        const auto child = children_.find(Edge(node, words[first + n]));
         if (child == children_.end()) break;
         node = child->second;
         row[kBleuMatches + n] += unused_[node]-- > 0;
@@ -49,13 +49,13 @@ class ReferenceNgrams {
   }
 
  private:
-  static std::uint64_t edge(std::uint64_t node, std::uint32_t word) { return node << 32 | word; }
+  static std::uint64_t Edge(std::uint64_t node, std::uint32_t word) { return node << 32 | word; }
 
-  static std::size_t orders(std::int64_t first, std::int64_t length) {
+  static std::size_t Orders(std::int64_t first, std::int64_t length) {
     return std::min<std::size_t>(kBleuOrder, length - first);
   }
 
-  std::int64_t closest_length(std::int64_t length) const {
+  std::int64_t ClosestLength(std::int64_t length) const {
     return *std::min_element(lengths_.begin(), lengths_.end(), [length](std::int64_t a, std::int64_t b) {
       return std::pair(std::abs(a - length), a) < std::pair(std::abs(b - length), b);
     });
@@ -69,21 +69,21 @@ class ReferenceNgrams {
 
 }  // namespace
 
-void count_bleu(const SequencesByLine& candidates, const SequencesByLine& references, std::int32_t* rows) {
+void CountBleu(const SequencesByLine& candidates, const SequencesByLine& references, std::int32_t* rows) {
   for (std::size_t line = 0; line < candidates.lines; ++line) {
     ReferenceNgrams ngrams;
     for (auto r = references.line_offsets[line]; r < references.line_offsets[line + 1]; ++r) {
       const std::int64_t* span = references.word_offsets + r;
-      ngrams.add(references.words + span[0], span[1] - span[0]);
+      ngrams.Add(references.words + span[0], span[1] - span[0]);
     }
     for (auto c = candidates.line_offsets[line]; c < candidates.line_offsets[line + 1]; ++c) {
       const std::int64_t* span = candidates.word_offsets + c;
-      ngrams.count(candidates.words + span[0], span[1] - span[0], rows + c * kBleuWidth);
+      ngrams.Count(candidates.words + span[0], span[1] - span[0], rows + c * kBleuWidth);
     }
   }
 }
 
-double bleu_score(const double* sums) {
+double BleuScore(const double* sums) {
   if (sums[kBleuMatches] <= 0 || sums[kBleuWidth - 1] <= 0) return 0;
   double matches = 1, totals = 1, stand_in = 1;
   for (std::size_t n = 0; n < kBleuOrder; ++n) {

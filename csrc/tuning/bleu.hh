@@ -21,9 +21,9 @@ struct SequencesByLine {
 };
 
 // Writes one row for each candidate. Every line needs a reference, though it may be empty.
-void count_bleu(const SequencesByLine& candidates, const SequencesByLine& references, std::int32_t* rows);
+void CountBleu(const SequencesByLine& candidates, const SequencesByLine& references, std::int32_t* rows);
 
 // From 0 to 100, with sacreBLEU's default smoothing of orders that have no match.
-double bleu_score(const double* sums);
+double BleuScore(const double* sums);
 
 }  // namespace topicbtg

@@ -20,72 +20,72 @@ class Envelopes {
   Envelopes(const float* intercepts, const float* slopes) : intercepts_(intercepts), slopes_(slopes) {}
 
   // Records where the lead changes among candidates first to last, and returns the leader at `low`.
-  std::size_t add(std::size_t first, std::size_t last, double low, double high) {
+  std::size_t Add(std::size_t first, std::size_t last, double low, double high) {
     std::size_t left = first, right = first;
-    double left_height = height(first, low), right_height = height(first, high);
+    double left_height = Height(first, low), right_height = Height(first, high);
     for (std::size_t c = first + 1; c < last; ++c) {
-      if (height(c, low) > left_height) left_height = height(left = c, low);
-      if (height(c, high) > right_height) right_height = height(right = c, high);
+      if (Height(c, low) > left_height) left_height = Height(left = c, low);
+      if (Height(c, high) > right_height) right_height = Height(right = c, high);
     }
     if (slopes_[left] >= slopes_[right]) return left;
 
-    const double step = crossing(left, right, low, high), level = height(left, step);
+    const double step = Crossing(left, right, low, high), level = Height(left, step);
     rivals_.clear();
     for (std::size_t c = first; c < last; ++c) {
-      if (height(c, step) > level) rivals_.push_back(c);
+      if (Height(c, step) > level) rivals_.push_back(c);
     }
-    divide(left, right, low, high, 0, rivals_.size());
+    Divide(left, right, low, high, 0, rivals_.size());
     return left;
   }
 
   std::vector<BreakPoint> break_points;
 
  private:
-  double height(std::size_t c, double step) const { return intercepts_[c] + step * slopes_[c]; }
+  double Height(std::size_t c, double step) const { return intercepts_[c] + step * slopes_[c]; }
 
-  double crossing(std::size_t a, std::size_t b, double low, double high) const {
+  double Crossing(std::size_t a, std::size_t b, double low, double high) const {
     const double lead = double{intercepts_[a]} - intercepts_[b];
     return std::clamp(lead / (double{slopes_[b]} - slopes_[a]), low, high);
   }
 
   // `left` leads at `low` and `right` at `high`. Whoever leads in between is above both where they cross,
   // and is among rivals_[begin] to rivals_[end].
-  void divide(std::size_t left, std::size_t right, double low, double high, std::size_t begin,
+  void Divide(std::size_t left, std::size_t right, double low, double high, std::size_t begin,
               std::size_t end) {
-    const double step = crossing(left, right, low, high), level = height(left, step);
+    const double step = Crossing(left, right, low, high), level = Height(left, step);
     const std::size_t mark = rivals_.size();
     std::size_t middle = left;
     for (std::size_t i = begin; i < end; ++i) {
       const std::size_t c = rivals_[i];
       // The test of slopes follows from that of heights, but only it ends the recursion despite rounding.
-      if (height(c, step) > level && slopes_[c] > slopes_[left] && slopes_[c] < slopes_[right]) {
+      if (Height(c, step) > level && slopes_[c] > slopes_[left] && slopes_[c] < slopes_[right]) {
         rivals_.push_back(c);
-        if (height(c, step) > height(middle, step)) middle = c;
+        if (Height(c, step) > Height(middle, step)) middle = c;
       }
     }
     if (middle == left) {
       break_points.push_back({step, left, right});
     } else {
       const std::size_t survivors_end = rivals_.size();
-      divide(left, middle, low, step, mark, survivors_end);
-      divide(middle, right, step, high, mark, survivors_end);
+      Divide(left, middle, low, step, mark, survivors_end);
+      Divide(middle, right, step, high, mark, survivors_end);
     }
     rivals_.resize(mark);
   }
 
   const float* intercepts_;
   const float* slopes_;
-  std::vector<std::size_t> rivals_;  // a stack with one run for each level of `divide`
+  std::vector<std::size_t> rivals_;  // a stack with one run for each level of `Divide`
 };
 
 }  // namespace
 
-Surface trace_surface(const Pool& pool, const float* intercepts, const float* slopes, double low,
-                      double high) {
+Surface TraceSurface(const Pool& pool, const float* intercepts, const float* slopes, double low,
+                     double high) {
   Envelopes envelopes(intercepts, slopes);
   std::vector<double> sums(pool.metric.width);
   for (std::size_t line = 0; line < pool.lines; ++line) {
-    const std::size_t leader = envelopes.add(pool.line_offsets[line], pool.line_offsets[line + 1], low, high);
+    const std::size_t leader = envelopes.Add(pool.line_offsets[line], pool.line_offsets[line + 1], low, high);
     const std::int32_t* row = pool.row(leader);
     for (std::size_t s = 0; s < sums.size(); ++s) sums[s] += row[s];
   }

@@ -15,7 +15,7 @@ struct Surface {
 };
 
 // The metric for every step from `low` to `high`, which are finite, with low < high.
-Surface trace_surface(const Pool& pool, const float* intercepts, const float* slopes, double low,
-                      double high);
+Surface TraceSurface(const Pool& pool, const float* intercepts, const float* slopes, double low,
+                     double high);
 
 }  // namespace topicbtg

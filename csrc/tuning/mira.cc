@@ -8,14 +8,14 @@ namespace {
 
 // BLEU of the background with this candidate added, times its length: the worth of one line then does not
 // shrink as the background grows.
-double gain(const std::int32_t* row, const double* background) {
+double Gain(const std::int32_t* row, const double* background) {
   double sums[kBleuWidth];
   for (std::size_t s = 0; s < kBleuWidth; ++s) sums[s] = background[s] + row[s];
-  return bleu_score(sums) * sums[1] / 100;
+  return BleuScore(sums) * sums[1] / 100;
 }
 
 // Moves the weights toward `hope` and away from `fear`, just far enough to cancel `loss`.
-void update(const Pool& pool, std::size_t hope, std::size_t fear, double loss, double max_step,
+void Update(const Pool& pool, std::size_t hope, std::size_t fear, double loss, double max_step,
             double* weights) {
   const auto difference = [&](std::size_t f) {
     return double{pool.feature(hope, f)} - pool.feature(fear, f);
@@ -29,15 +29,15 @@ void update(const Pool& pool, std::size_t hope, std::size_t fear, double loss, d
 
 }  // namespace
 
-void mira_epoch(const Pool& pool, const std::int64_t* order, double max_step, double decay, MiraState state) {
+void MiraEpoch(const Pool& pool, const std::int64_t* order, double max_step, double decay, MiraState state) {
   std::vector<float> scores;
   std::vector<double> gains;
   for (std::size_t visit = 0; visit < pool.lines; ++visit) {
     const std::size_t line = order[visit], first = pool.line_offsets[line];
     scores.resize(pool.line_offsets[line + 1] - first);
     gains.resize(scores.size());
-    score_line(pool, line, state.weights, scores.data());
-    for (std::size_t c = 0; c < gains.size(); ++c) gains[c] = gain(pool.row(first + c), state.background);
+    ScoreLine(pool, line, state.weights, scores.data());
+    for (std::size_t c = 0; c < gains.size(); ++c) gains[c] = Gain(pool.row(first + c), state.background);
 
     std::size_t hope = 0, fear = 0;
     for (std::size_t c = 1; c < gains.size(); ++c) {
@@ -45,7 +45,7 @@ void mira_epoch(const Pool& pool, const std::int64_t* order, double max_step, do
       if (scores[c] - gains[c] > scores[fear] - gains[fear]) fear = c;
     }
     const double loss = (gains[hope] - gains[fear]) - (scores[hope] - scores[fear]);
-    update(pool, first + hope, first + fear, loss, max_step, state.weights);
+    Update(pool, first + hope, first + fear, loss, max_step, state.weights);
 
     const std::int32_t* row = pool.row(first + hope);
     for (std::size_t s = 0; s < kBleuWidth; ++s) state.background[s] = decay * state.background[s] + row[s];

@@ -15,6 +15,6 @@ struct MiraState {
 };
 
 // Visits the lines in `order`, which has pool.lines entries. `max_step` is MIRA's C.
-void mira_epoch(const Pool& pool, const std::int64_t* order, double max_step, double decay, MiraState state);
+void MiraEpoch(const Pool& pool, const std::int64_t* order, double max_step, double decay, MiraState state);
 
 }  // namespace topicbtg

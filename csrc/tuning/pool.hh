@@ -14,7 +14,7 @@ struct AdditiveMetric {
   double (*score)(const double* sums);
 };
 
-inline constexpr AdditiveMetric kBleu{kBleuWidth, bleu_score};
+inline constexpr AdditiveMetric kBleu{kBleuWidth, BleuScore};
 
 // Every line has a candidate. Among candidates of equal score the first wins, in every kernel.
 struct Pool {
@@ -31,16 +31,16 @@ struct Pool {
 };
 
 // Writes the model scores of one line's candidates.
-void score_line(const Pool& pool, std::size_t line, const double* weights, float* scores);
+void ScoreLine(const Pool& pool, std::size_t line, const double* weights, float* scores);
 
 // Writes the model scores of all candidates.
-void score_pool(const Pool& pool, const double* weights, float* scores);
+void ScorePool(const Pool& pool, const double* weights, float* scores);
 
 // The metric's score for the candidates that these weights put first.
-double score_winners(const Pool& pool, const double* weights);
+double ScoreWinners(const Pool& pool, const double* weights);
 
 // Writes a hash of each candidate's line, words and features; `features` is [candidates, feature_count].
-void fingerprint(const SequencesByLine& candidates, const float* features, std::size_t feature_count,
+void Fingerprint(const SequencesByLine& candidates, const float* features, std::size_t feature_count,
                  std::uint64_t* hashes);
 
 }  // namespace topicbtg

@@ -42,12 +42,12 @@ class BandedDistance {
     for (int j = 0; j <= columns; ++j) costs_[j] = j;
   }
 
-  int measure(const Words& hypothesis) {
+  int Measure(const Words& hypothesis) {
     for (int i = 1; i < int(bands_.size()); ++i) {
       const Band band = bands_[i];
       int previous = kUnreachable;
       for (int j = band.first; j < band.last; ++j) {
-        previous = std::min({diagonal(hypothesis, i, j), cost(i - 1, j) + 1, previous + 1});
+        previous = std::min({Diagonal(hypothesis, i, j), Cost(i - 1, j) + 1, previous + 1});
         costs_[band.offset + (j - band.first)] = previous;
       }
     }
@@ -55,14 +55,14 @@ class BandedDistance {
   }
 
   // For the hypothesis measured last. Ties go to pairing two words, then to dropping a hypothesis word.
-  Alignment align(const Words& hypothesis) const {
+  Alignment Align(const Words& hypothesis) const {
     int i = hypothesis.size(), j = reference_.size();
     Alignment alignment{std::vector<bool>(i), std::vector<bool>(j), std::vector<int>(j + 1)};
     while (i > 0 && j > 0) {
-      if (cost(i, j) == diagonal(hypothesis, i, j)) {
+      if (Cost(i, j) == Diagonal(hypothesis, i, j)) {
         alignment.consumed[j--] = i--;
         alignment.hypothesis_matched[i] = alignment.reference_matched[j] = hypothesis[i] == reference_[j];
-      } else if (cost(i, j) == cost(i - 1, j) + 1) {
+      } else if (Cost(i, j) == Cost(i - 1, j) + 1) {
         --i;
       } else {
         alignment.consumed[j--] = i;
@@ -77,13 +77,13 @@ class BandedDistance {
     std::size_t offset;
   };
 
-  int cost(int i, int j) const {
+  int Cost(int i, int j) const {
     const Band& band = bands_[i];
     return j >= band.first && j < band.last ? costs_[band.offset + (j - band.first)] : kUnreachable;
   }
 
-  int diagonal(const Words& hypothesis, int i, int j) const {
-    return j ? cost(i - 1, j - 1) + (hypothesis[i - 1] != reference_[j - 1]) : kUnreachable;
+  int Diagonal(const Words& hypothesis, int i, int j) const {
+    return j ? Cost(i - 1, j - 1) + (hypothesis[i - 1] != reference_[j - 1]) : kUnreachable;
   }
 
   const Words& reference_;
@@ -95,9 +95,9 @@ struct Move {
   int first = 0, length = 0, destination = 0;
   int saving = 0;
 
-  auto rank() const { return std::tuple(saving, length, -first, -destination); }
+  auto Rank() const { return std::tuple(saving, length, -first, -destination); }
 
-  void apply(Words& words) const {
+  void Apply(Words& words) const {
     const auto block = words.begin() + first, block_end = block + length;
     if (destination < first) {
       std::rotate(words.begin() + destination, block, block_end);
@@ -111,10 +111,10 @@ struct Move {
 
 // Tries each block that occurs in the reference and is misplaced on both sides, at each place near that
 // occurrence. Every try is taken from `budget`.
-Move best_move(const Words& hypothesis, const Words& reference, BandedDistance& distance, int& budget) {
+Move BestMove(const Words& hypothesis, const Words& reference, BandedDistance& distance, int& budget) {
   const int rows = hypothesis.size(), columns = reference.size();
-  const int before = distance.measure(hypothesis);
-  const Alignment alignment = distance.align(hypothesis);
+  const int before = distance.Measure(hypothesis);
+  const Alignment alignment = distance.Align(hypothesis);
   Move best;
   Words moved;
   for (int i = 0; i < rows; ++i) {
@@ -130,9 +130,9 @@ Move best_move(const Words& hypothesis, const Words& reference, BandedDistance& 
           if (k > j && alignment.consumed[k] == alignment.consumed[k - 1]) continue;
           if (--budget == 0) return {};
           Move move{i, n + 1, alignment.consumed[k]};
-          move.apply(moved = hypothesis);
-          move.saving = before - distance.measure(moved);
-          if (move.rank() > best.rank()) best = move;
+          move.Apply(moved = hypothesis);
+          move.saving = before - distance.Measure(moved);
+          if (move.Rank() > best.Rank()) best = move;
         }
       }
     }
@@ -140,28 +140,28 @@ Move best_move(const Words& hypothesis, const Words& reference, BandedDistance& 
   return best;
 }
 
-int count_edits(Words hypothesis, const Words& reference) {
+int CountEdits(Words hypothesis, const Words& reference) {
   BandedDistance distance(hypothesis.size(), reference);
   for (int moves = 0, budget = kMoveBudget;; ++moves) {
-    const Move move = best_move(hypothesis, reference, distance, budget);
-    if (move.saving <= 0) return moves + distance.measure(hypothesis);
-    move.apply(hypothesis);
+    const Move move = BestMove(hypothesis, reference, distance, budget);
+    if (move.saving <= 0) return moves + distance.Measure(hypothesis);
+    move.Apply(hypothesis);
   }
 }
 
-Words sequence(const SequencesByLine& all, std::int64_t index) {
+Words Sequence(const SequencesByLine& all, std::int64_t index) {
   return Words(all.words + all.word_offsets[index], all.words + all.word_offsets[index + 1]);
 }
 
 }  // namespace
 
-void count_ter_edits(const SequencesByLine& candidates, const SequencesByLine& references,
-                     std::int32_t* edits) {
+void CountTerEdits(const SequencesByLine& candidates, const SequencesByLine& references,
+                   std::int32_t* edits) {
   for (std::size_t line = 0; line < candidates.lines; ++line) {
     for (auto c = candidates.line_offsets[line]; c < candidates.line_offsets[line + 1]; ++c) {
       edits[c] = kUnreachable;
       for (auto r = references.line_offsets[line]; r < references.line_offsets[line + 1]; ++r) {
-        edits[c] = std::min(edits[c], count_edits(sequence(candidates, c), sequence(references, r)));
+        edits[c] = std::min(edits[c], CountEdits(Sequence(candidates, c), Sequence(references, r)));
       }
     }
   }

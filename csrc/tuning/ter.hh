@@ -11,7 +11,7 @@
 namespace topicbtg {
 
 // Writes, for each candidate, its fewest edits to any reference of its line.
-void count_ter_edits(const SequencesByLine& candidates, const SequencesByLine& references,
-                     std::int32_t* edits);
+void CountTerEdits(const SequencesByLine& candidates, const SequencesByLine& references,
+                   std::int32_t* edits);
 
 }  // namespace topicbtg
