@@ -5,6 +5,6 @@ LONGEST_LINE = 1_000_000
 LARGEST_DOCUMENT = 100_000_000
 """Characters in a document to translate."""
 LARGEST_FILE = 2**30
-"""Bytes, once decompressed, in a file that is parsed whole: any but plain text."""
+"""Bytes, once decompressed, in a file that is parsed whole: any but plain text and JSON lines."""
 DEEPEST_NESTING = 200
 """Levels of XML elements."""
