@@ -6,9 +6,7 @@ from typing import Any
 from topicbtg.data.progress import Reporter
 from topicbtg.loaded_system import LoadedSystem, available_systems
 from topicbtg.model_folder import ModelFolder
-from topicbtg.models.topics import TopicModel
-
-_TOPIC_WORDS = 10
+from topicbtg.topic_words import source_topic_words
 
 
 def describe_model(model: Path, verify: bool) -> dict[str, Any]:
@@ -16,8 +14,6 @@ def describe_model(model: Path, verify: bool) -> dict[str, Any]:
     if verify:
         for part in folder.parts.values():
             part.verify()
-    words = folder.words("source_vocabulary")
-    top_words = folder.part("source-topics").load(TopicModel).top_words(_TOPIC_WORDS)
     return {
         "source_language": folder.source_language,
         "target_language": folder.target_language,
@@ -32,7 +28,7 @@ def describe_model(model: Path, verify: bool) -> dict[str, Any]:
             for name, part in folder.parts.items()
         },
         "systems": {name: _describe_system(LoadedSystem(folder, name)) for name in available_systems(folder)},
-        "topics": [[words[word] for word in topic] for topic in top_words.tolist()],
+        "topic_words": source_topic_words(folder, "source-topics"),
     }
 
 

@@ -51,7 +51,7 @@ class Evaluation:
     systems: tuple[SystemScores, ...]
     signatures: Mapping[str, str]
     """sacreBLEU's signature by metric name, BLEU first."""
-    unit: Literal["sentence", "document"]
+    unit: Literal["line", "document"]
     """What the bootstrap resampled."""
     units: int
     samples: int
@@ -119,7 +119,7 @@ def evaluate(
         for name, scorer in scorers.items()
     }
 
-    unit: Literal["sentence", "document"] = "document" if starts else "sentence"
+    unit: Literal["line", "document"] = "document" if starts else "line"
     units = len(starts or reference_texts[0])
     notices = list(text.notices)
     if units < _FEW_UNITS:

@@ -21,6 +21,7 @@ from topicbtg.model_folder import ModelFolder
 from topicbtg.options import PathLike, path_list, require_range, thread_count
 from topicbtg.streaming import map_in_order
 from topicbtg.text_codec import SourceDocument, TextCodec
+from topicbtg.topic_words import commonest_words
 
 if TYPE_CHECKING:
     from topicbtg.data.glossary import Glossary
@@ -252,9 +253,7 @@ class Translator:
         require_range("count", count, 1, 100_000)
         model, words = self._codec.topic_model, self._codec.source_vocabulary.words
         with self._system.naming_damage():
-            sizes = np.count_nonzero(model.counts, axis=0).tolist()
-            tops = zip(model.top_words(count).tolist(), sizes, strict=True)
-            return [[words[word] for word in top[:size]] for top, size in tops]
+            return commonest_words(model, words, count)
 
     def candidates(self, phrase: str, topics: Sequence[float] | None = None) -> list["Candidate"]:
         """The table's translations of a phrase that stands alone, best first. The default topics are neutral."""

@@ -31,7 +31,7 @@ def _format(described: dict[str, Any], verified: bool) -> str:
         (name, system["state"]) for name, system in described["systems"].items()
     ]
     topics = [("Topic", "Commonest source words")]
-    topics += [(str(number), " ".join(words)) for number, words in enumerate(described["topics"])]
+    topics += [(str(number), " ".join(words)) for number, words in enumerate(described["topic_words"])]
     heading = f"{described['source_language']} to {described['target_language']}"
     heading += ", pretokenized" * described["pretokenized"] + "; every checksum is right" * verified
     return "\n\n".join([heading, format_table(parts), format_table(systems), format_table(topics)])

@@ -22,5 +22,5 @@ def tokenize(
     from topicbtg.models.language_model import spell
 
     tokenizer = Tokenizer(lang)
-    for line in read_lines(file, encoding):
+    for line in read_lines(None if file == Path("-") else file, encoding):
         print(" ".join(map(spell, tokenizer.fold(tokenizer.tokenize(line)))))

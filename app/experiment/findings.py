@@ -16,6 +16,7 @@ from topicbtg.experiment.similarity_gap import SimilarityGaps
 from topicbtg.experiment.store import contents_key
 from topicbtg.experiment.texts import NamedText
 from topicbtg.model_folder import ModelFolder
+from topicbtg.topic_words import source_topic_words
 from topicbtg.training.parts import fingerprint
 
 Json = dict[str, Any]
@@ -63,7 +64,7 @@ class Findings:
             "reordering": self._part_reports(lambda system: system.reordering),
             "ranking": self._part_reports(lambda system: system.embeddings),
             "topic_words": {
-                row.label: topic_effects.top_words(self.views[row], SYSTEMS[row.system].topics)
+                row.label: source_topic_words(self.views[row], SYSTEMS[row.system].topics)
                 for row in self._distinct(
                     lambda system: system.topics, "topics", "dt", "wt", "dt+wt", "tbrae"
                 )
@@ -158,7 +159,7 @@ class Findings:
                 found = self.runner.store.remember(
                     f"effects/{find.__name__}-{key}", partial(find, view, system)
                 )
-                effects[name] = {"topics": topic_effects.top_words(view, system.topics), "entries": found}
+                effects[name] = {"topics": source_topic_words(view, system.topics), "entries": found}
         return effects
 
 

@@ -1,4 +1,4 @@
-"""What the topics do: their top words, and the phrases whose translation or order they change most."""
+"""The phrases whose translation or order the topics change most."""
 
 from typing import Any
 
@@ -13,21 +13,12 @@ from topicbtg.models.stored import StoredRows
 from topicbtg.models.tbrae._scorer import Scorer
 from topicbtg.models.tbrae.examples import TrainingPairs
 from topicbtg.models.tbrae.parameters import TbraeParameters
-from topicbtg.models.topics import TopicModel
 
 _SHOWN = 15
-_TOP_WORDS = 10
 _PHRASES = 1500
 _FEWEST_USES = 3
 """A phrase is compared only across the topics in whose documents it is used this often."""
 _ROLES = ("starts the left block", "ends the left block", "starts the right block", "ends the right block")
-
-
-def top_words(view: ModelFolder, part: str) -> list[list[str]]:
-    words = view.words("source_vocabulary")
-    return [
-        [words[word] for word in topic] for topic in view.part(part).load(TopicModel).top_words(_TOP_WORDS)
-    ]
 
 
 def changing_translations(view: ModelFolder, system: System) -> list[dict[str, Any]]:

@@ -10,7 +10,6 @@ from topicbtg.translator import Translation, Translator
 
 MOST_TOPICS = 6
 _SMALLEST_SHARE = 0.02
-_TOPIC_WORDS = 10
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ def explain(
         translator.source_language,
         translator.target_language,
         weights,
-        _main_topics(shares, translator.topic_words(_TOPIC_WORDS)),
+        _main_topics(shares, translator.topic_words()),
         len(document),
         lines,
     )

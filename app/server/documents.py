@@ -80,7 +80,7 @@ class Model(BaseModel):
     target_language: str
     system: str
     weights: dict[str, float]
-    topics: list[list[str]] = Field(description="Each topic's commonest words.")
+    topic_words: list[list[str]] = Field(description="Each topic's commonest words.")
     limits: Limits
 
 
@@ -91,7 +91,7 @@ def routes(translator: topicbtg.Translator, workers: Workers, settings: Settings
         target_language=translator.target_language,
         system=translator.system,
         weights=translator.weights,
-        topics=translator.topic_words(),
+        topic_words=translator.topic_words(),
         limits=Limits(bytes=settings.max_bytes, queue=settings.max_queue),
     )
     if settings.api_key is not None:

@@ -81,6 +81,7 @@ def test_evaluate_refuses_different_line_counts(cli, toy, tmp_path):
 
 def test_tokenize_prints_one_line_of_folded_tokens_for_each_line(cli):
     assert cli("tokenize", lang="en", stdin="Hello, World!\r\n\nBye").lines == ["hello , world !", "", "bye"]
+    assert cli("tokenize", "-", lang="en", stdin="Bye").lines == ["bye"]
 
 
 def test_a_terminal_gets_a_bar_for_each_stage(toy, model, capsys, monkeypatch):

@@ -111,9 +111,14 @@ def test_info_describes_the_model(cli, sample, sample_model):
     for name, system in described["systems"].items():
         weights = topicbtg.Translator.load(sample_model, system=name).weights
         assert (system["state"], system["weights"]) == ("default", weights)
-    assert len(described["topics"]) == described["settings"]["topics.topics"]
-    assert all(word in source.lower() for topic in described["topics"] for word in topic)
+    assert len(described["topic_words"]) == described["settings"]["topics.topics"]
+    assert all(word in source.lower() for topic in described["topic_words"] for word in topic)
 
     shown = cli("info", model=sample_model).ok().out
-    for name in ("zh to en", *described["parts"], *described["systems"], *map(" ".join, described["topics"])):
+    for name in (
+        "zh to en",
+        *described["parts"],
+        *described["systems"],
+        *map(" ".join, described["topic_words"]),
+    ):
         assert name in shown

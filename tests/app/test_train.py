@@ -279,7 +279,7 @@ def test_settings_take_effect_and_are_recorded(cli, train, toy_model, old_model)
     described = json.loads(cli("info", model=old_model, json=True).ok().out)
     changed = {"lm.order": 2, "lm.minimum_counts": [1, 2], "tbrae.freeze": True, "topics.alpha": 1.0}
     assert described["settings"].items() >= changed.items()
-    assert len(described["topics"]) == 2
+    assert len(described["topic_words"]) == 2
     assert report(old_model, "lm")["ngrams"] < report(toy_model, "lm")["ngrams"]
 
 

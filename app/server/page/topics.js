@@ -4,7 +4,7 @@ import { byId, element } from "./elements.js";
 
 export function showTopics(model, ownShares, onMove) {
   let shares = ownShares;
-  const rows = model.topics.map((words, topic) => {
+  const rows = model.topic_words.map((words, topic) => {
     const slider = element("input", { type: "range", min: 0, max: 100 });
     const figure = element("span", { className: "share" });
     const name = element("span", { lang: model.source_language, title: `Topic ${topic}: ${words.join(" ")}` });

@@ -42,7 +42,7 @@ def test_details_add_up(server, translator):
     lines = [*LINES, "😀 Le chien voit 𠮷."]
     answer, model = server.ask(ROUTE, {"lines": lines, "details": True}).ok(), server.ask("/api/model").ok()
     assert answer["topics"] == translator.topics(lines)
-    assert model["topics"] == translator.topic_words()
+    assert model["topic_words"] == translator.topic_words()
     assert answer["translations"][2]["details"]["unknown"] == ["xyzzy"]
     for line, translation in zip(lines, answer["translations"], strict=True):
         total = sum(model["weights"][name] * value for name, value in translation["features"].items())
@@ -115,3 +115,18 @@ def test_openapi_describes_every_route_and_its_references_resolve(server):
             reference.partition('"')[0].removeprefix("#/components/schemas/")
             in described["components"]["schemas"]
         )
+
+
+def test_answers_keep_the_fields_that_clients_rely_on(server):
+    schemas = server.ask("/openapi.json").ok()["components"]["schemas"]
+    for name, fields in {
+        "Model": "source_language target_language system weights topic_words limits",
+        "Limits": "bytes lines detailed_characters queue",
+        "TranslatedDocument": "translations topics",
+        "Translation": "text score features runners_up details",
+        "Details": "source_tokens target_tokens links unknown from_memory phrases",
+        "Phrase": "source target source_span target_span alternatives",
+        "Alternative": "text score",
+        "Health": "status working waiting",
+    }.items():
+        assert set(fields.split()) <= schemas[name]["properties"].keys()
