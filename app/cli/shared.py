@@ -45,6 +45,9 @@ Pretokenized = Annotated[
 ]
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of input files that declare none.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.  [default: every core]")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler, or `local` for workers on this machine.")
+]
 Seed = Annotated[int, Option(metavar="N", help="The seed of every random choice.")]
 MemoryLimit = Annotated[
     str | None, Option(metavar="SIZE", help="The most to train in, such as 8G.  [default: half the machine]")

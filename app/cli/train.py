@@ -42,6 +42,7 @@ def train(
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
     memory_limit: shared.MemoryLimit = None,
+    cluster: shared.Cluster = None,
     threads: shared.Threads = None,
     seed: shared.Seed = 1,
 ) -> None:
@@ -74,6 +75,7 @@ def train(
         settings=settings,
         device=device,
         memory_limit=memory_limit,
+        cluster=cluster,
         threads=threads,
         seed=seed,
         reporter=TerminalReporter(),

@@ -5,12 +5,14 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
+from topicbtg.cluster.checks import require_same_scratch
+from topicbtg.cluster.workers import LOCAL, open_workers
 from topicbtg.data.errors import InputError
 from topicbtg.model_folder import PARTS
-from topicbtg.models.workspace import Workspace
-from topicbtg.options import thread_pool
+from topicbtg.models.workspace import Workspace, new_file
 
 PROGRAM_BYTES = 500_000_000
 """Python, torch and the vocabularies of a corpus of some millions of pairs."""
@@ -18,6 +20,8 @@ LOWEST_LIMIT = 10**9
 SCRATCH = "scratch"
 
 _SMALLEST_TASK = 200_000_000
+_PROCESS_BYTES = 120_000_000
+"""A process with Python, Dask and numpy."""
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([mgt])(i?)b?", re.IGNORECASE)
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -45,14 +49,23 @@ def _machine_bytes() -> int:
 
 
 @contextmanager
-def open_workspace(model: Path, limit: int, threads: int) -> Iterator[Workspace]:
+def open_workspace(model: Path, limit: int, threads: int, cluster: str | None = None) -> Iterator[Workspace]:
     """The caller holds the model's `building` lock, so any scratch files there are a killed run's."""
     memory, scratch = limit - PROGRAM_BYTES, model.resolve() / PARTS / SCRATCH
+    if cluster == LOCAL:
+        # The scheduler and the workers are on this machine, so they count against the limit too.
+        threads = min(threads, (memory - _PROCESS_BYTES) // (_SMALLEST_TASK + _PROCESS_BYTES))
+        memory -= (threads + 1) * _PROCESS_BYTES
     threads = min(threads, memory // _SMALLEST_TASK)
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
     try:
-        with thread_pool(threads) as executor:
-            yield Workspace(executor, threads, threads, memory, scratch)
+        witness = new_file(scratch)
+        if cluster:
+            witness.touch()
+        with open_workers(
+            cluster, threads, partial(require_same_scratch, model.resolve(), witness)
+        ) as workers:
+            yield Workspace(workers.executor, workers.slots, threads, memory, scratch)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

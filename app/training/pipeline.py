@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from topicbtg.cluster.workers import require_cluster
 from topicbtg.data.documents import require_equal_lengths
 from topicbtg.data.errors import InputError, ModelError
 from topicbtg.data.formats.input_file import InputFile
@@ -52,6 +53,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
     memory_limit: int | str | None = None,
+    cluster: str | None = None,
     threads: int | None = None,
     seed: int = 1,
     reporter: Reporter | None = None,
@@ -62,6 +64,7 @@ def train(
     """
     folder, reporter, threads = Path(model), reporter or Reporter(), thread_count(threads)
     require_seed(seed)
+    require_cluster(cluster)
     limit = memory_bytes(memory_limit)
     chosen = TrainingSettings().changed(settings or {})
     tokenizers = Tokenizer(source_lang, pretokenized), Tokenizer(target_lang, pretokenized)
@@ -90,7 +93,7 @@ def train(
         require_equal_lengths({str(source or "--corpus"): len(raw.source), str(alignments): link_lines})
     table = None if phrase_table is None else GivenTable(Path(phrase_table), tokenizers, encoding)
 
-    with building(folder), open_workspace(folder, limit, threads) as workspace:
+    with building(folder), open_workspace(folder, limit, threads, cluster) as workspace:
         store = PartStore(folder, reporter)
         text = store.build(
             "text",

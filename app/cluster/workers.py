@@ -1,0 +1,58 @@
+"""The one place that opens workers: threads, processes on this machine, or a Dask cluster."""
+
+import re
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from topicbtg.data.errors import InputError
+from topicbtg.options import thread_pool
+
+LOCAL = "local"
+_ADDRESS = r"(?:(?:tcp|tls)://)?(?:[\w-]+(?:\.[\w-]+)*\.?|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})"
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    slots: int
+    """How many tasks the executor runs at once."""
+
+
+def require_cluster(cluster: str | None) -> None:
+    if cluster is None:
+        return
+    address = re.fullmatch(_ADDRESS, cluster) if isinstance(cluster, str) else None
+    if cluster != LOCAL and not (address and 0 < int(address[1]) < 2**16):
+        raise InputError(
+            f"--cluster is {cluster!r}; use {LOCAL}, or a Dask scheduler's address such as tcp://head:8786."
+        )
+    if find_spec("distributed") is None:
+        raise InputError(
+            "--cluster needs Dask, which is not installed. Install topicbtg with its `cluster` extra: "
+            "in a checkout, pip install '.[cluster]'."
+        )
+
+
+@contextmanager
+def open_workers(cluster: str | None, threads: int, check: Callable[[], None]) -> Iterator[Workers]:
+    """Without a cluster, `threads` threads. With one, its tasks must pickle and may run twice.
+
+    Each worker of a cluster runs `check` before its first task. It raises `Unfit` to end the run.
+    """
+    require_cluster(cluster)
+    with ExitStack() as stack:
+        if cluster is None:
+            yield Workers(stack.enter_context(thread_pool(threads)), threads)
+            return
+        from topicbtg.cluster.local import local_cluster
+
+        is_local = cluster == LOCAL
+        address = stack.enter_context(local_cluster(threads)) if is_local else lambda: cluster
+        # After the processes have started, since each of them takes as long over the same import.
+        from topicbtg.cluster.executor import DaskExecutor
+
+        executor = stack.enter_context(DaskExecutor(check))
+        yield Workers(executor, executor.connect(address()))
