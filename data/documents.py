@@ -1,7 +1,7 @@
 """Document boundaries, given as one id per line, and the check that parallel files are in step."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
@@ -52,9 +52,9 @@ def starts_or_blocks(
 ) -> list[int]:
     """The documents of files that must pair, given their line counts. Without ids, blocks stand in."""
     if docs is not None:
-        ids = list(read_document_ids(docs, encoding))
-        require_equal_lengths({**counts, str(docs): len(ids)})
-        return document_starts(ids)
+        starts = list(accumulate(_document_sizes(docs, encoding), initial=0))
+        require_equal_lengths({**counts, str(docs): starts.pop()})
+        return starts
     require_equal_lengths(counts)
     reporter.notice(
         f"Without --docs, every {BLOCK_LINES} lines count as a document. "
@@ -88,7 +88,7 @@ def read_documents(path: Path | None, docs: Path | None, encoding: str) -> Itera
             {str(each): sum(1 for _ in read_lines(each, encoding)) for each in (path, docs)}
         )
     read = 0
-    runs = (sum(1 for _ in run) for _, run in groupby(read_document_ids(docs, encoding)))
+    runs = _document_sizes(docs, encoding)
     for size in runs:
         document = list(within_limit(islice(lines, size), name))
         if len(document) < size:
@@ -96,3 +96,7 @@ def read_documents(path: Path | None, docs: Path | None, encoding: str) -> Itera
         read += size
         yield document
     require_equal_lengths({name: read + sum(1 for _ in lines), str(docs): read})
+
+
+def _document_sizes(docs: Path, encoding: str) -> Iterator[int]:
+    return (sum(1 for _ in run) for _, run in groupby(read_document_ids(docs, encoding)))

@@ -11,7 +11,7 @@ UNKNOWN = 0
 
 
 def pack_words(words: Iterable[str]) -> NDArray[np.uint8]:
-    return np.frombuffer("".join(word + "\n" for word in words).encode(), np.uint8)
+    return np.frombuffer("\n".join([*words, ""]).encode(), np.uint8)
 
 
 def unpack_words(packed: NDArray[np.uint8]) -> list[str]:
@@ -47,10 +47,8 @@ class Numbering(dict[str, int]):
     def encode(self, words: Iterable[str]) -> NDArray[np.uint32]:
         return np.fromiter(map(self.__getitem__, words), np.uint32)
 
-    def by_frequency(self, text: NDArray[np.uint32]) -> tuple[Vocabulary, NDArray[np.uint32]]:
-        """The vocabulary in the order of frequency in `text`, and the new id for each old one."""
-        counts = np.bincount(text, minlength=len(self))
-        counts[UNKNOWN] = len(text) + 1
-        order = np.argsort(-counts, kind="stable")
+    def by_frequency(self, counts: NDArray[np.int64]) -> tuple[Vocabulary, NDArray[np.uint32]]:
+        """The vocabulary in the order of the ids' `counts`, and the new id for each old one."""
+        order = np.append(UNKNOWN, 1 + np.argsort(-counts[1:], kind="stable"))
         words = list(self)
         return Vocabulary([words[old] for old in order.tolist()]), np.argsort(order).astype(np.uint32)

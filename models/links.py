@@ -1,9 +1,9 @@
 """Word links, and their usual text form: one line a sentence pair, such as `0-0 1-2 2-1`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress, islice
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +12,12 @@ from numpy.typing import NDArray
 from topicbtg.data.corpus import ParallelCorpus, offsets_of
 from topicbtg.data.errors import InputError
 from topicbtg.data.text_files import read_lines
+from topicbtg.models.stored import StoredArray, StoredRows
+
+PIECE_TOKENS = 1 << 17
 
 _LINK = re.compile(r"(\d{1,9})-(\d{1,9})")
+_PLAIN_LINKS = re.compile(r"[ \t]*+(?:[0-9]{1,9}+-[0-9]{1,9}+(?:[ \t]++|\Z))*+")
 
 
 @dataclass(frozen=True)
@@ -36,22 +40,44 @@ class Links:
         )
 
 
-def read_links(path: Path, corpus: ParallelCorpus, line_numbers: NDArray[np.int64], encoding: str) -> Links:
-    """Reads the links of the corpus's sentences, which stand on `line_numbers`, counted from 0."""
-    sizes = zip(corpus.source.lengths.tolist(), corpus.target.lengths.tolist(), strict=True)
-    size_on_line = dict(zip(line_numbers.tolist(), sizes, strict=True))
-    positions: list[int] = []
-    counts = []
-    for number, line in enumerate(read_lines(path, encoding)):
-        if number in size_on_line:
-            place = f"{path}, line {number + 1}"
-            source_length, target_length = size_on_line[number]
-            links = {_parse_link(text, source_length, target_length, place) for text in line.split()}
-            positions += chain.from_iterable(sorted(links))
-            counts.append(len(links))
-    if not positions:
+def read_links(
+    path: Path, source: StoredRows, target: StoredRows, line_numbers: StoredArray, encoding: str
+) -> Iterator[Links]:
+    """The links of run after run of the sentences, which stand on `line_numbers`, counted from 0."""
+    lines, lines_read, found = read_lines(path, encoding), 0, 0
+    for sentences in source.shards(PIECE_TOKENS):
+        numbers = line_numbers.read(sentences.start, sentences.stop)
+        is_used = np.bincount(numbers - lines_read).tolist()
+        texts = list(compress(islice(lines, len(is_used)), is_used))
+        if len(texts) < len(numbers):
+            raise InputError(f"{path} ends before line {numbers[-1] + 1}. Give one line for each pair.")
+        lines_read = numbers[-1] + 1
+        sizes = np.stack([source.lengths(sentences), target.lengths(sentences)], axis=1)
+        links = _parse_sound_lines(texts, sizes) or Links.from_lists(
+            [
+                sorted({_parse_link(link, n, m, f"{path}, line {number + 1}") for link in text.split()})
+                for text, (n, m), number in zip(texts, sizes.tolist(), numbers.tolist(), strict=True)
+            ]
+        )
+        found += len(links.pairs)
+        yield links
+    if not found:
         raise InputError(f"{path} holds no links. Each line should look like `0-0 1-2 2-1`.")
-    return Links(np.array(positions, np.uint16).reshape(-1, 2), offsets_of(counts))
+
+
+def _parse_sound_lines(lines: list[str], sizes: NDArray[np.int64]) -> Links | None:
+    """All at once. None if they must be read one by one, to name a fault or for their unusual characters."""
+    text = " ".join(lines)
+    if not _PLAIN_LINKS.fullmatch(text):
+        return None
+    sentence = np.repeat(np.arange(len(lines)), [line.count("-") for line in lines])
+    pairs = np.fromstring(text.replace("-", " "), np.int64, 2 * len(sentence), sep=" ").reshape(-1, 2)
+    if (pairs >= sizes[sentence]).any():
+        return None
+    keys = np.sort(sentence << 32 | pairs[:, 0] << 16 | pairs[:, 1])
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    positions = np.stack([keys >> 16, keys], axis=1).astype(np.uint16)
+    return Links(positions, offsets_of(np.bincount(keys >> 32, minlength=len(lines))))
 
 
 def _parse_link(text: str, source_length: int, target_length: int, place: str) -> tuple[int, int]:

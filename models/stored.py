@@ -65,6 +65,9 @@ class StoredRows:
         offsets = self.offsets.read(rows.start, rows.stop + 1)
         return self.values.read(offsets[0], offsets[-1]), offsets - offsets[0]
 
+    def lengths(self, rows: range) -> NDArray[np.int64]:
+        return np.diff(self.offsets.read(rows.start, rows.stop + 1))
+
     def take(self, rows: NDArray[np.int64]) -> tuple[NDArray[Any], NDArray[np.int64]]:
         """`rows` must rise."""
         values, lengths = [self.values.read(0, 0)], [np.empty(0, np.int64)]
@@ -108,3 +111,23 @@ def appending(path: Path, dtype: DTypeLike, row_shape: tuple[int, ...] = ()) -> 
         writer.write_header()
         yield writer
         writer.write_header()
+
+
+@dataclass(frozen=True)
+class RowWriter:
+    values: ArrayWriter
+    offsets: ArrayWriter
+
+    def append(self, values: NDArray[Any], offsets: NDArray[np.int64]) -> None:
+        """Takes what `StoredRows.read` gives."""
+        self.offsets.append(self.values.length + offsets[1:])
+        self.values.append(values)
+
+
+@contextmanager
+def appending_rows(
+    values: Path, offsets: Path, dtype: DTypeLike, row_shape: tuple[int, ...] = ()
+) -> Iterator[RowWriter]:
+    with appending(values, dtype, row_shape) as value_writer, appending(offsets, np.int64) as offset_writer:
+        offset_writer.append(np.zeros(1, np.int64))
+        yield RowWriter(value_writer, offset_writer)

@@ -1,14 +1,17 @@
 """The stage that finds the word links, or reads the user's own."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
-from topicbtg.data.progress import Advance
+from topicbtg.data.corpus import offsets_of
+from topicbtg.data.progress import Advance, ignore_progress
 from topicbtg.models.alignment import align
 from topicbtg.models.links import Links, read_links
-from topicbtg.models.storage import Part, checksum, save_arrays
+from topicbtg.models.storage import Part, checksum
+from topicbtg.models.stored import StoredRows, appending_rows
 from topicbtg.options import thread_pool
 from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
@@ -25,7 +28,7 @@ def aligned_links(stages: Stages) -> Part:
                 executor=executor,
                 advance=advance,
             )
-        return _save_links(stages, folder, links)
+        return _save_links(folder, [links], stages.sentences("target"), ignore_progress)
 
     settings = stages.settings.alignment
     return stages.store.build(
@@ -35,13 +38,23 @@ def aligned_links(stages: Stages) -> Part:
 
 def given_links(stages: Stages, path: Path, encoding: str) -> Part:
     def make(folder: Path, advance: Advance) -> Report:
-        links = read_links(path, stages.corpus, stages.text.array("line_numbers"), encoding)
-        return _save_links(stages, folder, links)
+        source, target = stages.sentences("source"), stages.sentences("target")
+        pieces = read_links(path, source, target, stages.text.stored("line_numbers"), encoding)
+        return _save_links(folder, pieces, target, advance)
 
     return stages.store.build("links", "Reading word links", 1, [stages.text, checksum(path)], {}, make)
 
 
-def _save_links(stages: Stages, folder: Path, links: Links) -> Report:
-    save_arrays(folder, vars(links))
-    uses = np.bincount(links.in_corpus(stages.corpus)[1], minlength=len(stages.corpus.target.words))
-    return {"links": len(links.pairs), "unlinked_target_share": float(np.mean(uses == 0))}
+def _save_links(folder: Path, pieces: Iterable[Links], target: StoredRows, advance: Advance) -> Report:
+    first, unlinked = 0, 0
+    with appending_rows(folder / "pairs.npy", folder / "offsets.npy", np.uint16, (2,)) as rows:
+        for links in pieces:
+            rows.append(links.pairs, links.offsets)
+            counts = np.diff(links.offsets)
+            starts = offsets_of(target.lengths(range(first, first + len(counts))))
+            is_unlinked = np.ones(starts[-1], bool)
+            is_unlinked[np.repeat(starts[:-1], counts) + links.pairs[:, 1]] = False
+            unlinked += int(is_unlinked.sum())
+            first += len(counts)
+            advance(len(counts) / len(target))
+    return {"links": rows.values.length, "unlinked_target_share": unlinked / len(target.values)}

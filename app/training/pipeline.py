@@ -25,10 +25,11 @@ from topicbtg.training.links import aligned_links, given_links
 from topicbtg.training.memory import memory_bytes, open_workspace
 from topicbtg.training.parts import PartStore, building, publish
 from topicbtg.training.phrases import extracted_phrases, forced_pairs
+from topicbtg.training.raw_text import read_text
 from topicbtg.training.reordering import reordering_model
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
-from topicbtg.training.text import read_text, write_text
+from topicbtg.training.text import write_text
 from topicbtg.training.topics import topic_pair
 
 
@@ -90,7 +91,7 @@ def train(
     )
     if alignments is not None:
         link_lines = sum(1 for _ in read_lines(Path(alignments), encoding))
-        require_equal_lengths({str(source or "--corpus"): len(raw.source), str(alignments): link_lines})
+        require_equal_lengths({str(source or "--corpus"): raw.source.lines, str(alignments): link_lines})
     table = None if phrase_table is None else GivenTable(Path(phrase_table), tokenizers, encoding)
 
     with building(folder), open_workspace(folder, limit, threads, cluster) as workspace:
@@ -98,7 +99,7 @@ def train(
         text = store.build(
             "text",
             "Tokenising",
-            1,
+            2,
             [raw.checksum(), *languages, "none" if pretokenized else str(TOKENIZER_VERSION)],
             asdict(chosen.text)
             | ({"window": window} if window else {})
@@ -109,7 +110,7 @@ def train(
                 tokenizers,
                 chosen.text.max_length,
                 window,
-                workspace.executor,
+                workspace,
                 advance,
                 table.words() if table else ([], []),
             ),

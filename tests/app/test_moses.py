@@ -18,6 +18,7 @@ from topicbtg.models.links import Links, read_links
 from topicbtg.models.moses_table import import_table, read_moses_table
 from topicbtg.models.moses_words import from_moses, to_moses
 from topicbtg.models.phrase_table import PhraseSettings, PhraseTable
+from topicbtg.models.stored import StoredRows
 from topicbtg.training.text import load_corpus
 
 ODD_WORDS = [*RESERVED, "l'", '"', "&#124;", r"\<s>"]
@@ -99,9 +100,9 @@ def test_the_exported_lm_scores_as_the_models_own(odd_model, exported):
 
 def test_the_exported_links_go_with_the_exported_text(odd_model, exported):
     corpus, links = load_corpus(odd_model.part("text")), odd_model.part("links").load(Links)
-    read = read_links(
-        exported / "corpus.links", corpus, odd_model.part("text").array("line_numbers"), "utf-8"
-    )
+    text = odd_model.part("text")
+    sides = (StoredRows(text.stored(f"{s}_words"), text.stored(f"{s}_offsets")) for s in ("source", "target"))
+    (read,) = read_links(exported / "corpus.links", *sides, text.stored("line_numbers"), "utf-8")
     assert (read.pairs.tolist(), read.offsets.tolist()) == (links.pairs.tolist(), links.offsets.tolist())
     for name, side in (("source", corpus.source), ("target", corpus.target)):
         assert [len(line.split()) for line in lines_of(exported / f"corpus.{name}")] == side.lengths.tolist()

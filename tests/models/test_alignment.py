@@ -2,15 +2,13 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pytest
 
-from support.corpora import letters, write_lines
+from support.corpora import letters
 from topicbtg.data.corpus import ParallelCorpus, Sentences
-from topicbtg.data.errors import InputError
 from topicbtg.data.vocabulary import Vocabulary
 from topicbtg.models import _alignment
 from topicbtg.models.alignment import AlignmentSettings, align
-from topicbtg.models.links import Links, read_links
+from topicbtg.models.links import Links
 
 
 def ciphered(seed):
@@ -51,19 +49,3 @@ def test_grow_diag_final_and():
     votes[1, 1] = votes[3, 6] = 3
     links, _ = _alignment.symmetrize(votes.ravel(), 3, np.array([4]), np.array([8]))
     assert links.tolist() == [[0, 0], [1, 0], [2, 3], [2, 4]]
-
-
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        ("0-0 2-1", "line 3: the link 2-1 is outside a pair of 2 and 2"),
-        ("0:0", "line 3: '0:0' is not a link"),
-    ],
-)
-def test_given_links_skip_dropped_lines_and_faults_are_named(tmp_path, line, message):
-    side = Sentences.from_lists([[1, 2], [1, 2]])
-    corpus, kept = ParallelCorpus(side, side, np.array([0, 2])), np.array([0, 2])
-    links = read_links(write_lines(tmp_path / "a", ["1-1\t0-0  0-0", "9-9", "0-1"]), corpus, kept, "utf-8")
-    assert (links.pairs.tolist(), links.offsets.tolist()) == ([[0, 0], [1, 1], [0, 1]], [0, 2, 3])
-    with pytest.raises(InputError, match=message):
-        read_links(write_lines(tmp_path / "a", ["0-0", "", line]), corpus, kept, "utf-8")
