@@ -12,11 +12,15 @@ cdef extern from "alignment/sampler.hh" namespace "topicbtg" nogil:
 
     cdef cppclass NativeGrid "topicbtg::Grid":
         NativeGrid(Sentences, Sentences, int64_t, uint32_t) except +
-        vector[int64_t] offsets
+        uint32_t vocabulary_size, pair_count
+
+    cdef cppclass NativeCellNumbering "topicbtg::CellNumbering":
+        NativeCellNumbering(const NativeGrid&) except +
+        void Number(int64_t, int64_t, uint32_t*) except +
 
     cdef cppclass NativeSampler "topicbtg::Sampler":
         NativeSampler(const NativeGrid&, bint, uint64_t, uint64_t) except +
-        void Sweep(AlignmentModel, uint8_t*, float) except +
+        void Sweep(AlignmentModel, int64_t, int64_t, const uint32_t*, uint8_t*, float) except +
 
 
 cdef extern from "alignment/symmetrize.hh" namespace "topicbtg" nogil:
@@ -25,18 +29,43 @@ cdef extern from "alignment/symmetrize.hh" namespace "topicbtg" nogil:
 
 cdef class Grid:
     cdef NativeGrid* native
-    cdef object sides
+    cdef readonly object source, target
 
     def __cinit__(self, source, target, uint32_t vocabulary_size):
-        self.sides = (source, target)
-        self.native = new NativeGrid(view_sentences(source), view_sentences(target), len(source), vocabulary_size)
+        self.source, self.target = source, target
+        cdef Sentences sources = view_sentences(source), targets = view_sentences(target)
+        cdef int64_t count = len(source)
+        with nogil:
+            self.native = new NativeGrid(sources, targets, count, vocabulary_size)
 
     def __dealloc__(self):
         del self.native
 
     @property
-    def cells(self):
-        return self.native.offsets.back()
+    def vocabulary_size(self):
+        return self.native.vocabulary_size
+
+    @property
+    def pair_count(self):
+        return self.native.pair_count
+
+
+cdef class CellNumbering:
+    cdef NativeCellNumbering* native
+    cdef Grid grid
+
+    def __cinit__(self, Grid grid):
+        self.grid = grid
+        with nogil:
+            self.native = new NativeCellNumbering(dereference(grid.native))
+
+    def __dealloc__(self):
+        del self.native
+
+    def number(self, sentences, uint32_t[::1] pairs):
+        cdef int64_t first = sentences.start, last = sentences.stop
+        with nogil:
+            self.native.Number(first, last, &pairs[0])
 
 
 cdef class Sampler:
@@ -51,12 +80,13 @@ cdef class Sampler:
     def __dealloc__(self):
         del self.native
 
-    def sweep(self, int model, votes=None, float weight=0):
+    def sweep(self, int model, sentences, const uint32_t[::1] pairs, votes=None, float weight=0):
+        cdef int64_t first = sentences.start, last = sentences.stop
         cdef uint8_t* cells = NULL
         if votes is not None:
             cells = <uint8_t*>address(votes, np.uint8)
         with nogil:
-            self.native.Sweep(<AlignmentModel>model, cells, weight)
+            self.native.Sweep(<AlignmentModel>model, first, last, &pairs[0], cells, weight)
 
 
 def symmetrize(

@@ -1,20 +1,30 @@
-"""Word alignment: Gibbs sampling in both directions, joined by grow-diag-final-and."""
+"""Word alignment: Gibbs sampling in both directions, joined by grow-diag-final-and.
+
+A sentence pair has a cell for every two words that could be linked. The cells' word pairs and votes are many times
+the size of the text and are only ever read in order, so they stay in files.
+"""
 
 import math
+import tempfile
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.corpus import ParallelCorpus
+from topicbtg.data.corpus import ParallelCorpus, Sentences, offsets_of
 from topicbtg.data.progress import Advance, ignore_progress
 from topicbtg.data.vocabulary import Numbering, Vocabulary
 from topicbtg.models import _alignment
 from topicbtg.models.links import Links
+from topicbtg.models.workspace import new_file
 
-WORDS, JUMPS, FERTILITY = range(3)
+RANDOM, WORDS, JUMPS, FERTILITY = range(4)
 VOTING_SWEEPS = 4
+BLOCK_CELLS = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,13 @@ class AlignmentSettings:
     """A link needs this mean probability over the two directions."""
     effort: float = 5000
     """Sweeps of the last model, times the square root of the number of sentences."""
+    shard_pairs: int = 500_000
+    """A text with more sentence pairs is cut into equal shards, each aligned by itself."""
+
+    @property
+    def vote_weight(self) -> int:
+        """All the votes of one direction must fit in a byte."""
+        return 255 // (self.chains * VOTING_SWEEPS)
 
 
 def align(
@@ -39,29 +56,108 @@ def align(
     executor: Executor,
     advance: Advance = ignore_progress,
 ) -> Links:
-    stems = Numbering()
-    source, target = (
-        side.renumbered(
-            stems.encode(w[: settings.stem_length] if w.isalpha() else w for w in vocabulary.words)
-        )
-        for side, vocabulary in ((corpus.source, source_vocabulary), (corpus.target, target_vocabulary))
-    )
-    grid = _alignment.Grid(source, target, len(stems))
-    sweeps = min(max(round(settings.effort / math.sqrt(len(corpus))), VOTING_SWEEPS + 2), 60)
-    warm_up = max(sweeps // 4, 3)
-    schedule = [WORDS] * warm_up + [JUMPS] * warm_up + [FERTILITY] * sweeps
-    # All the votes of one direction must fit in a byte.
-    weight = 255 // (settings.chains * VOTING_SWEEPS)
-    votes = np.zeros((2, grid.cells), np.uint8)
+    """A text in memory, as one shard. The executor's workers are threads."""
 
-    for chain in range(settings.chains):
-        samplers = [_alignment.Sampler(grid, backward, seed, chain) for backward in (False, True)]
+    def votes(backward: bool) -> Path:
+        return write_votes(Path(folder), grid, backward, settings, seed, lambda share: advance(share / 2))
+
+    stems = stem_ids((source_vocabulary, target_vocabulary), settings.stem_length)
+    grid = grid_of(corpus.source.renumbered(stems[0]), corpus.target.renumbered(stems[1]))
+    with tempfile.TemporaryDirectory() as folder:
+        files = list(executor.map(votes, (False, True)))
+        blocks = list(voted_links(files, corpus.source.lengths, corpus.target.lengths, settings))
+    counts = np.concatenate([np.diff(links.offsets) for links in blocks])
+    return Links(np.concatenate([links.pairs for links in blocks]), offsets_of(counts))
+
+
+def stem_ids(vocabularies: Sequence[Vocabulary], length: int) -> list[NDArray[np.uint32]]:
+    """For each word, in one numbering for all the vocabularies."""
+    stems = Numbering()
+    return [stems.encode(w[:length] if w.isalpha() else w for w in each.words) for each in vocabularies]
+
+
+def grid_of(source: Sentences, target: Sentences) -> _alignment.Grid:
+    """Renumbers the stems in place, so that those of other shards take no room."""
+    is_used = np.zeros(max(source.words.max(), target.words.max()) + 1, bool)
+    is_used[source.words] = is_used[target.words] = True
+    new_ids = np.cumsum(is_used, dtype=np.uint32) - is_used
+    for words in (source.words, target.words):
+        words[:] = new_ids[words]
+    return _alignment.Grid(source, target, int(is_used.sum()))
+
+
+def write_votes(
+    folder: Path,
+    grid: _alignment.Grid,
+    backward: bool,
+    settings: AlignmentSettings,
+    seed: int,
+    advance: Advance,
+) -> Path:
+    """Samples one direction. The file has a byte for each cell, which grows with the probability of its link."""
+    sweeps = min(max(round(settings.effort / math.sqrt(len(grid.source))), VOTING_SWEEPS + 2), 60)
+    warm_up = max(sweeps // 4, 3)
+    schedule = [RANDOM] + [WORDS] * warm_up + [JUMPS] * warm_up + [FERTILITY] * sweeps
+    blocks = _blocks(grid.source.lengths, grid.target.lengths)
+    largest = max(len(cells) for _, cells in blocks)
+    pairs, votes, path = np.zeros(largest, np.uint32), np.zeros(largest, np.uint8), new_file(folder)
+
+    def run_chain(chain: int) -> None:
+        sampler = _alignment.Sampler(grid, backward, seed, chain)
         for done, model in enumerate(schedule):
-            voting = done >= len(schedule) - VOTING_SWEEPS
-            ballots: list[NDArray[np.uint8] | None] = list(votes) if voting else [None, None]
-            list(executor.map(_alignment.Sampler.sweep, samplers, [model] * 2, ballots, [weight] * 2))
+            pair_file.seek(0)
+            # Opened for each sweep, so that the work stops once an interrupted run has deleted the folder.
+            with path.open("r+b") as vote_file:
+                for sentences, cells in blocks:
+                    pair_file.readinto(pairs[: len(cells)].data)
+                    if done < len(schedule) - VOTING_SWEEPS:
+                        sampler.sweep(model, sentences, pairs)
+                        continue
+                    vote_file.readinto(votes[: len(cells)].data)
+                    sampler.sweep(model, sentences, pairs, votes, settings.vote_weight)
+                    vote_file.seek(cells.start)
+                    vote_file.write(votes[: len(cells)].data)
             advance(1 / (settings.chains * len(schedule)))
-    # Each direction chooses by the votes of both, which removes most links that only one of them believes in.
-    quorum = round(settings.link_probability * 2 * weight * settings.chains * VOTING_SWEEPS)
-    pooled = votes.sum(axis=0, dtype=np.uint16)
-    return Links(*_alignment.symmetrize(pooled, quorum, source.lengths, target.lengths))
+
+    with path.open("wb") as empty:
+        empty.truncate(blocks[-1][1].stop)
+    with tempfile.TemporaryFile(dir=folder) as pair_file:
+        numbering = _alignment.CellNumbering(grid)
+        for sentences, cells in blocks:
+            numbering.number(sentences, pairs)
+            pair_file.write(pairs[: len(cells)].data)
+        del numbering  # It is as large as a sampler.
+        for chain in range(settings.chains):
+            run_chain(chain)
+    return path
+
+
+def voted_links(
+    vote_files: Sequence[Path],
+    source_lengths: NDArray[np.int64],
+    target_lengths: NDArray[np.int64],
+    settings: AlignmentSettings,
+) -> Iterator[Links]:
+    """Block after block of sentences.
+
+    Each direction chooses by the votes of both, which removes most links that only one of them believes in.
+    """
+    quorum = round(settings.link_probability * 2 * settings.vote_weight * settings.chains * VOTING_SWEEPS)
+    for sentences, cells in _blocks(source_lengths, target_lengths):
+        forward, backward = (
+            np.fromfile(path, np.uint8, len(cells), offset=cells.start) for path in vote_files
+        )
+        pooled, part = np.add(forward, backward, dtype=np.uint16), slice(sentences.start, sentences.stop)
+        if len(pooled) != len(cells):
+            raise OSError("a scratch file is cut short")
+        yield Links(*_alignment.symmetrize(pooled, quorum, source_lengths[part], target_lengths[part]))
+
+
+def _blocks(
+    source_lengths: NDArray[np.int64], target_lengths: NDArray[np.int64]
+) -> list[tuple[range, range]]:
+    """Runs of sentences, and their cells."""
+    cells = offsets_of(source_lengths * target_lengths)
+    starts = np.searchsorted(cells, np.arange(0, cells[-1], BLOCK_CELLS)).tolist()
+    ends = pairwise(sorted({*starts, len(source_lengths)}))
+    return [(range(first, last), range(cells[first], cells[last])) for first, last in ends]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -15,6 +16,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from topicbtg.data.corpus import SHARD_SENTENCES, offsets_of
+
+_OFFSETS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -81,10 +84,12 @@ class StoredRows:
 
     def shards(self, size: int) -> list[range]:
         """Runs of rows with about `size` values each."""
-        offsets = self.offsets.map()
-        starts = np.unique(np.searchsorted(offsets, np.arange(0, max(offsets[-1], 1), size))).tolist()
-        ends = [*starts[1:], len(offsets) - 1]
-        return [range(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
+        ends, total = {0, len(self)}, len(self.values)
+        for first in range(0, len(self), _OFFSETS_AT_ONCE):
+            offsets = self.offsets.read(first, first + _OFFSETS_AT_ONCE + 1)
+            marks = np.arange((offsets[0] // size + 1) * size, min(offsets[-1] + 1, total), size)
+            ends.update((first + np.searchsorted(offsets, marks)).tolist())
+        return [range(*run) for run in pairwise(sorted(ends))]
 
 
 class ArrayWriter:

@@ -8,7 +8,9 @@ from concurrent.futures import Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from topicbtg.data.progress import Advance, ignore_progress
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -59,6 +61,25 @@ class Workspace:
             # A worker may be another user of the shared disk.
             Path(name).chmod(self.scratch.stat().st_mode)
             yield Path(name)
+
+
+@dataclass
+class TaskProgress:
+    """A long task's share of a stage. In another process it is silent, and `finish` reports it all."""
+
+    advance: Advance
+    share: float
+    done: float = 0
+
+    def __call__(self, part: float) -> None:
+        self.done += part
+        self.advance(part * self.share)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (ignore_progress, self.share)
+
+    def finish(self) -> None:
+        self(max(1 - self.done, 0))
 
 
 def new_file(folder: Path) -> Path:

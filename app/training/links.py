@@ -8,32 +8,34 @@ import numpy as np
 
 from topicbtg.data.corpus import offsets_of
 from topicbtg.data.progress import Advance, ignore_progress
-from topicbtg.models.alignment import align
+from topicbtg.models.alignment_shards import ShardAligner
 from topicbtg.models.links import Links, read_links
 from topicbtg.models.storage import Part, checksum
 from topicbtg.models.stored import StoredRows, appending_rows
-from topicbtg.options import thread_pool
 from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
 
 
 def aligned_links(stages: Stages) -> Part:
     def make(folder: Path, advance: Advance) -> Report:
-        with thread_pool(stages.workspace.threads) as executor:
-            links = align(
-                stages.corpus,
-                *stages.vocabularies,
-                settings,
-                seed=stages.seed,
-                executor=executor,
-                advance=advance,
-            )
-        return _save_links(folder, [links], stages.sentences("target"), ignore_progress)
+        return _save_links(folder, aligner.links(shards, stages.seed, advance), target, ignore_progress)
 
-    settings = stages.settings.alignment
-    return stages.store.build(
-        "links", "Word alignment", 2, [stages.text, str(stages.seed)], asdict(settings), make
+    settings, source, target = (
+        stages.settings.alignment,
+        stages.sentences("source"),
+        stages.sentences("target"),
     )
+    inputs: list[Part | str] = [stages.text, str(stages.seed)]
+    with stages.workspace.folder() as scratch:
+        aligner = ShardAligner.of(source, target, stages.vocabularies, settings, stages.workspace, scratch)
+        shards = aligner.plan()
+        if (count := len(shards.runs)) > aligner.fewest_shards:
+            inputs.append(f"{count} shards")
+            stages.reporter.notice(
+                f"--memory-limit leaves room to align {max(map(len, shards.runs)):,} pairs at a time, so there "
+                f"are {count} shards, not {aligner.fewest_shards}. Smaller shards give worse word links."
+            )
+        return stages.store.build("links", "Word alignment", 3, inputs, asdict(settings), make)
 
 
 def given_links(stages: Stages, path: Path, encoding: str) -> Part:

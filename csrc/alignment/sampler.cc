@@ -28,13 +28,7 @@ Sampler::Sampler(const Grid& grid, bool generate_source, uint64_t seed, uint64_t
   std::vector<bool> seen(grid.vocabulary_size);
   for (int64_t s = 0; s < grid.sentences; ++s) {
     longest_ = std::max({longest_, given_.Length(s) + 1, generated_.Length(s) + 1});
-    for (int j = 0; j < generated_.Length(s); ++j) {
-      const int i = static_cast<int>(random_.Below(given_.Length(s)));
-      links_[generated_.offsets[s] + j] = static_cast<int16_t>(i);
-      ++pair_counts_[grid.pairs[Cell(s, i, j)]];
-      ++given_counts_[given_.Words(s)[i]];
-      seen[generated_.Words(s)[j]] = true;
-    }
+    for (int j = 0; j < generated_.Length(s); ++j) seen[generated_.Words(s)[j]] = true;
   }
   smoothing_mass_ = kTranslationPrior * static_cast<float>(std::count(seen.begin(), seen.end(), true));
   fertility_.resize(longest_);
@@ -43,14 +37,27 @@ Sampler::Sampler(const Grid& grid, bool generate_source, uint64_t seed, uint64_t
   mass_.resize(longest_);
 }
 
-int64_t Sampler::Cell(int64_t sentence, int given, int generated) const {
-  const int columns = grid_.target.Length(sentence);
-  return grid_.offsets[sentence] + (generate_source_ ? generated * columns + given : given * columns + generated);
+void Sampler::Sweep(AlignmentModel model, int64_t first, int64_t last, const uint32_t* pairs, uint8_t* votes,
+                    float weight) {
+  if (first == 0 && model >= kJumps) EstimateJumpsAndFertility();
+  for (int64_t s = first, cell = 0; s < last; ++s) {
+    if (model == kRandom) {
+      LinkAtRandom(s, pairs + cell);
+    } else {
+      Resample(s, model, pairs + cell, votes ? votes + cell : nullptr, weight);
+    }
+    cell += given_.Length(s) * generated_.Length(s);
+  }
 }
 
-void Sampler::Sweep(AlignmentModel model, uint8_t* votes, float weight) {
-  if (model != kWords) EstimateJumpsAndFertility();
-  for (int64_t s = 0; s < grid_.sentences; ++s) Resample(s, model, votes, weight);
+void Sampler::LinkAtRandom(int64_t sentence, const uint32_t* cells) {
+  const int n = given_.Length(sentence), m = generated_.Length(sentence);
+  for (int j = 0; j < m; ++j) {
+    const int i = static_cast<int>(random_.Below(n));
+    links_[generated_.offsets[sentence] + j] = static_cast<int16_t>(i);
+    ++pair_counts_[cells[generate_source_ ? j * n + i : i * m + j]];
+    ++given_counts_[given_.Words(sentence)[i]];
+  }
 }
 
 // Both tables rest on so many links that holding them fixed for a sweep changes little.
@@ -82,12 +89,12 @@ void Sampler::EstimateJumpsAndFertility() {
   }
 }
 
-void Sampler::Resample(int64_t sentence, AlignmentModel model, uint8_t* votes, float weight) {
+void Sampler::Resample(int64_t sentence, AlignmentModel model, const uint32_t* cells, uint8_t* votes, float weight) {
   const int n = given_.Length(sentence), m = generated_.Length(sentence);
   const uint32_t* given = given_.Words(sentence);
   const uint32_t* generated = generated_.Words(sentence);
   int16_t* links = &links_[generated_.offsets[sentence]];
-  const int stride = generate_source_ ? 1 : m;
+  const int stride = generate_source_ ? 1 : m, generated_stride = generate_source_ ? n : 1;
 
   std::fill_n(fertility_.begin(), n, 0);
   for (int j = m - 1, next = n; j >= 0; --j) {
@@ -104,8 +111,8 @@ void Sampler::Resample(int64_t sentence, AlignmentModel model, uint8_t* votes, f
 
   int previous = -1;
   for (int j = 0; j < m; ++j) {
-    const int64_t first_cell = Cell(sentence, 0, j);
-    const uint32_t* pairs = &grid_.pairs[first_cell];
+    const int first_cell = j * generated_stride;
+    const uint32_t* pairs = cells + first_cell;
     const auto count = [&](int link, int change) {
       if (link == kNone) {
         none_counts_[generated[j]] += change;
@@ -121,7 +128,7 @@ void Sampler::Resample(int64_t sentence, AlignmentModel model, uint8_t* votes, f
 
     // The counts of rare pairs are cache misses, so the next word's are asked for now.
     if (j + 1 < m) {
-      const uint32_t* ahead = &grid_.pairs[Cell(sentence, 0, j + 1)];
+      const uint32_t* ahead = pairs + generated_stride;
       for (int i = 0; i < n; ++i) __builtin_prefetch(&pair_counts_[ahead[i * stride]]);
     }
     float none = kNoneOdds * (static_cast<float>(none_counts_[generated[j]]) + kTranslationPrior) /

@@ -1,7 +1,8 @@
 // A collapsed Gibbs sampler for word alignment in one direction, after Östling and Tiedemann (2016).
 // Each "generated" word picks one "given" word or none, under sparse Dirichlet priors on translations.
 //
-// Sweep with kWords, then kJumps, then kFertility: each model starts from the sample of the one before.
+// Sweep once with kRandom, then with kWords, kJumps and kFertility: each model starts from the sample of the one
+// before. A sweep goes through all the sentences in order, a block at a time.
 #pragma once
 
 #include <vector>
@@ -11,22 +12,23 @@
 
 namespace topicbtg {
 
-enum AlignmentModel { kWords, kJumps, kFertility };
+enum AlignmentModel { kRandom, kWords, kJumps, kFertility };
 
 class Sampler {
  public:
   Sampler(const Grid& grid, bool generate_source, uint64_t seed, uint64_t chain);
 
-  // Resamples every link. If `votes` is given, each cell's gains `weight` times the probability of its link.
-  void Sweep(AlignmentModel model, uint8_t* votes, float weight);
+  // Resamples the links of the sentences from `first` to before `last`, whose cells hold `pairs`. If `votes` is given,
+  // each cell's gains `weight` times the probability of its link.
+  void Sweep(AlignmentModel model, int64_t first, int64_t last, const uint32_t* pairs, uint8_t* votes, float weight);
 
  private:
   static constexpr int16_t kNone = -1;
   static constexpr int kMostFertile = 7;
 
   void EstimateJumpsAndFertility();
-  void Resample(int64_t sentence, AlignmentModel model, uint8_t* votes, float weight);
-  int64_t Cell(int64_t sentence, int given, int generated) const;
+  void LinkAtRandom(int64_t sentence, const uint32_t* cells);
+  void Resample(int64_t sentence, AlignmentModel model, const uint32_t* cells, uint8_t* votes, float weight);
 
   const Grid& grid_;
   const bool generate_source_;

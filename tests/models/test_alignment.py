@@ -1,13 +1,21 @@
 import random
+import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
+import pytest
 
-from support.corpora import letters
+from support.corpora import letters, random_aligned
+from support.workspaces import PLENTY, workspace
 from topicbtg.data.corpus import ParallelCorpus, Sentences
+from topicbtg.data.progress import ignore_progress
 from topicbtg.data.vocabulary import Vocabulary
-from topicbtg.models import _alignment
-from topicbtg.models.alignment import AlignmentSettings, align
+from topicbtg.models import _alignment, alignment, alignment_shards
+from topicbtg.models.aligned_text import AlignedText
+from topicbtg.models.alignment import AlignmentSettings, align, grid_of, write_votes
+from topicbtg.models.alignment_shards import ShardAligner
 from topicbtg.models.links import Links
 
 
@@ -25,10 +33,21 @@ def ciphered(seed):
     )
 
 
+VOCABULARIES = letters(40), Vocabulary([word.upper() for word in letters(40).words])
+
+
 def run(corpus, threads=2):
-    foreign = Vocabulary([word.upper() for word in letters(40).words])
     with ThreadPoolExecutor(threads) as executor:
-        return align(corpus, letters(40), foreign, AlignmentSettings(), seed=1, executor=executor)
+        return align(corpus, *VOCABULARIES, AlignmentSettings(), seed=1, executor=executor)
+
+
+def aligner_of(text, scratch, shard_pairs, space):
+    settings = AlignmentSettings(shard_pairs=shard_pairs)
+    return ShardAligner.of(text.source, text.target, VOCABULARIES, settings, space, scratch)
+
+
+def listed(*pieces):
+    return [pairs.tolist() for links in pieces for pairs in np.split(links.pairs, links.offsets[1:-1])]
 
 
 def test_a_planted_alignment_is_found_whatever_the_threads():
@@ -49,3 +68,73 @@ def test_grow_diag_final_and():
     votes[1, 1] = votes[3, 6] = 3
     links, _ = _alignment.symmetrize(votes.ravel(), 3, np.array([4]), np.array([8]))
     assert links.tolist() == [[0, 0], [1, 0], [2, 3], [2, 4]]
+
+
+def test_cells_have_one_number_for_each_word_pair_in_any_blocks():
+    corpus, _, rows = random_aligned(0, words=12)
+    words = [(i, j) for source, target, _ in rows for i in source for j in target]
+    grid = grid_of(corpus.source, corpus.target)
+    numbering, numbers = _alignment.CellNumbering(grid), []
+    for block in (range(1), range(1, 12), range(12, 30)):
+        cells = np.zeros((corpus.source.lengths * corpus.target.lengths)[block].sum(), np.uint32)
+        numbering.number(block, cells)
+        numbers += cells.tolist()
+    assert set(numbers) == set(range(grid.pair_count))
+    assert len(set(zip(words, numbers, strict=True))) == len(set(words)) == grid.pair_count
+
+
+def test_the_blocks_do_not_change_the_links(monkeypatch):
+    corpus = random_aligned(1)[0]
+    whole = listed(run(corpus))
+    for cells in (1, 50):
+        monkeypatch.setattr(alignment, "BLOCK_CELLS", cells)
+        assert listed(run(corpus)) == whole
+
+
+@pytest.mark.parametrize(("shard_pairs", "sizes"), [(31, [31]), (30, [15, 16]), (12, [10, 10, 11])])
+@pytest.mark.parametrize("pickled", [False, True])
+def test_each_shard_is_aligned_as_a_text_of_its_own(tmp_path, shard_pairs, sizes, pickled):
+    text, shares = AlignedText.save(tmp_path, *random_aligned(2, sentences=31)[:2]), []
+    space = workspace(tmp_path) if pickled else replace(workspace(tmp_path), executor=ThreadPoolExecutor(1))
+    aligner = aligner_of(text, tmp_path, shard_pairs, space)
+    shards, files = aligner.plan(), set(tmp_path.iterdir())
+    found = listed(*aligner.links(shards, 1, shares.append))
+    assert list(map(len, shards.runs)) == sizes
+    assert found == listed(*(run(text.shard(each)[0]) for each in shards.runs))
+    assert sum(shares) == pytest.approx(1)
+    assert set(tmp_path.iterdir()) == files
+
+
+def test_little_memory_idles_workers_before_it_shrinks_shards(tmp_path, monkeypatch):
+    def watched(*arguments):
+        assert alone.acquire(blocking=False)
+        path = write_votes(*arguments)
+        alone.release()
+        return path
+
+    def planned(memory, threads=2):
+        aligner = aligner_of(text, tmp_path, 150, workspace(tmp_path, memory, threads))
+        return aligner, aligner.plan()
+
+    monkeypatch.setattr(alignment_shards, "BUFFER_BYTES", 0)
+    text, alone = AlignedText.save(tmp_path, *ciphered(0)), threading.Lock()
+    aligner, roomy = planned(PLENTY)
+    expected = listed(*aligner.links(roomy, 1, ignore_progress))
+    needed = planned(roomy.task_bytes)[1].task_bytes
+    assert needed < roomy.task_bytes
+    monkeypatch.setattr(alignment_shards, "write_votes", watched)
+    aligner, tight = planned(needed)
+    assert listed(*aligner.links(tight, 1, ignore_progress)) == expected
+    for memory in (needed - 1, needed // 3):
+        smaller = planned(memory)[1]
+        assert len(smaller.runs) > 2
+        assert smaller.task_bytes <= memory
+        assert smaller.runs == planned(memory, threads=5)[1].runs
+
+
+def test_sampling_stops_when_its_folder_is_deleted(tmp_path):
+    corpus = ciphered(0)[0]
+    (folder := tmp_path / "scratch").mkdir()
+    grid = grid_of(corpus.source, corpus.target)
+    with pytest.raises(FileNotFoundError, match=r"scratch/\w"):
+        write_votes(folder, grid, False, AlignmentSettings(), 1, lambda _: shutil.rmtree(folder))
