@@ -21,6 +21,7 @@ include(cmake/Extension.cmake)
 
 add_extension(models/_alignment KERNELS alignment)
 add_extension(models/_phrases KERNELS phrases)
+add_extension(models/_kneser_ney KERNELS kneser_ney)
 add_extension(models/_lm KERNELS lm LINK kenlm)
 add_extension(models/_reordering KERNELS reordering)
 add_extension(models/tbrae/_scorer KERNELS tbrae)

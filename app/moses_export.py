@@ -1,6 +1,7 @@
 """`export`: a model as the files that Moses's tools read."""
 
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -11,11 +12,16 @@ from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Reporter
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models import _lm, kneser_ney
+from topicbtg.models.arpa import write_arpa
 from topicbtg.models.language_model import BINARY_FILE, LanguageModelSettings
 from topicbtg.models.links import Links
 from topicbtg.models.moses_table import moses_entries
 from topicbtg.models.moses_words import to_moses
 from topicbtg.models.phrase_table import PhraseTable
+from topicbtg.models.stored import StoredRows
+from topicbtg.options import thread_count
+from topicbtg.training.memory import memory_bytes, open_workspace
+from topicbtg.training.parts import building
 from topicbtg.training.text import load_sentences
 
 # The weights are those that Moses's own training starts from.
@@ -85,12 +91,20 @@ def _export_lm(folder: ModelFolder, spellings: list[str], output: Path, reporter
         with part.path(BINARY_FILE).open("rb") as stored, replacing(output / "lm.kenlm") as file:
             shutil.copyfileobj(stored, file.buffer)
         return output / "lm.kenlm"
-    text = Sentences.concatenate(load_sentences(folder.part("text"), name) for name in ("target", "mono"))
+    text = folder.part("text")
+    texts = [
+        StoredRows(text.stored(f"{name}_words"), text.stored(f"{name}_offsets"))
+        for name in ("target", "mono")
+    ]
     minimum_counts = LanguageModelSettings(**part.settings).minimum_count_by_order()
-    with replacing(output / "lm.arpa") as file:
-        kneser_ney.write_arpa(
-            kneser_ney.estimate(text, len(spellings), minimum_counts), spellings, file.buffer
-        )
+    with (
+        replacing(output / "lm.arpa") as file,
+        tempfile.TemporaryDirectory(dir=output) as scratch,
+        building(Path(scratch)),
+        open_workspace(Path(scratch), memory_bytes(None), thread_count(None)) as workspace,
+    ):
+        model = kneser_ney.estimate(texts, len(spellings), minimum_counts, workspace, workspace.scratch)
+        write_arpa(model, spellings, file.buffer, workspace, workspace.scratch)
     return output / "lm.arpa"
 
 

@@ -69,34 +69,30 @@ class PhraseFeatures:
         table, topics = self._table, tuple(document.encoded.topics.tolist())
         options: list[int] = []
         values: list[float] = []
-        for node, ids in sorted(dict(self._source_phrases(document.encoded)).items()):
+        phrases = dict(self._source_phrases(document.encoded))
+        # The decoder searches the options' numbers, which rise in the order of the source words.
+        for node, ids in sorted(phrases.items(), key=lambda phrase: phrase[1]):
             source = tuple(self._source_words[word] for word in ids)
-            first, last = table.nodes["options"][node : node + 2].tolist()
-            options += range(first, last)
-            for start, length in table.options[first:last][["target", "length"]].tolist():
-                words = table.target_text[start : start + length].tolist()
+            options += table.option_numbers(node)
+            for words, _ in table.translations(node):
                 pair = PhrasePair(source, tuple(self._target_words[word] for word in words), topics)
                 values += [_number(feature(pair), "value", name) for name, feature in self._features.items()]
         given: dict[str, NDArray[np.generic]] = {
-            "given.options": np.array(options, np.uint32),
+            "given.options": np.array(options, np.int64),
             "given.values": np.array(values, np.float32),
         }
         return replace(document, encoded=replace(document.encoded, given=given))
 
     def _source_phrases(self, document: Document) -> Iterator[tuple[int, list[int]]]:
         """Each phrase's node in the table's trie, and its words."""
-        words, nodes = document.tokens["word"].tolist(), self._table.nodes
+        words = document.tokens["word"].tolist()
         for start, stop in pairwise(document.sentence_offsets.tolist()):
             for begin in range(start, stop):
-                node = words[begin]
-                for end in range(begin + 1, stop + 1):
+                node, end = words[begin], begin + 1
+                while node is not None:
                     yield node, words[begin:end]
-                    first, last = nodes["children"][node : node + 2].tolist()
-                    if end == stop:
-                        break
-                    node = first + int(np.searchsorted(nodes["word"][first:last], words[end]))
-                    if node == last or nodes["word"][node] != words[end]:
-                        break
+                    node = self._table.child(node, words[end]) if end < stop else None
+                    end += 1
 
 
 def _number(value: SupportsFloat, kind: str, name: str) -> float:

@@ -61,8 +61,8 @@ class TextCodec:
             self.source_tokenizer = SimplifyingTokenizer()
         self.topic_model = folder.part(topics_part).load(TopicModel)
         self._lm = _lm.BinaryModel(folder.part("lm").path(BINARY_FILE))
-        first_options = folder.part("phrases").array("nodes")["options"][: len(self.source_vocabulary) + 1]
-        self._untranslatable = first_options[1:] == first_options[:-1]
+        words = folder.part("phrases").array("nodes")[: len(self.source_vocabulary)]
+        self._untranslatable = words["option_count"] == 0
         self._is_wall = np.zeros(len(self.source_vocabulary), bool)
         self._is_wall[self.source_vocabulary.encode(_WALLS)] = True
         self._is_wall[UNKNOWN] = False

@@ -1,25 +1,30 @@
 """Leave-one-out forced decoding, which picks the phrase pairs that the embeddings are trained on."""
 
-from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.corpus import ParallelCorpus, offsets_of
-from topicbtg.data.progress import Advance, ignore_progress
+from topicbtg.data.progress import Advance, ignore_progress, share_of, tracked
 from topicbtg.decoder import _forced
-from topicbtg.models.links import Links
-from topicbtg.models.phrase_counts import PhraseCounts
+from topicbtg.decoder.unpruned_table import UnprunedTable, index_pairs
+from topicbtg.models.aligned_text import AlignedText
+from topicbtg.models.phrase_table import read_offsets
 from topicbtg.models.tbrae.examples import TrainingPairs
+from topicbtg.models.workspace import Workspace
+
+BYTES_A_TOKEN = 250
+"""For each source token of the text. Most of it is the unpruned table."""
 
 _CANDIDATES = 10
-_SHARD_SENTENCES = 5000
+_SHARD_TOKENS = 100_000
 
 
 @dataclass(frozen=True)
 class ForcedSettings:
+    token_limit: int = 10_000_000
+    """Source tokens. Of a longer text, random documents are decoded, under their own counts."""
     beam: int = 12
     """Target spans kept for each source span."""
     span_limit: int = 20
@@ -32,54 +37,59 @@ class ForcedSettings:
 
 
 def force_decode(
-    corpus: ParallelCorpus,
-    links: Links,
-    counts: PhraseCounts,
+    text: AlignedText,
+    vocabulary_sizes: tuple[int, int],
+    longest: int,
     settings: ForcedSettings,
-    *,
-    executor: Executor,
+    workspace: Workspace,
     advance: Advance = ignore_progress,
 ) -> tuple[TrainingPairs, NDArray[np.uint32], float]:
     """The pairs that the derivations used, where in the source each was used, and the share of sentences derived."""
-    first_pair = offsets_of(counts.source.partners)
-    shards = corpus.shards(_SHARD_SENTENCES)
-    derive = partial(
-        _forced.derive, corpus, links, counts, counts.pairs["target"].copy(), first_pair, asdict(settings)
-    )
-    derived, used = 0, []
-    for shard_derived, shard_used in executor.map(derive, shards):
-        derived += shard_derived
-        used.append(shard_used)
-        advance(1 / len(shards))
-    positions, sources, targets = np.concatenate(used).T
-    sentences = np.searchsorted(corpus.source.offsets, positions, side="right") - 1
+    with workspace.folder() as folder:
+        table = index_pairs(text, vocabulary_sizes, longest, workspace, folder, share_of(advance, 0.15))
+        shards = tracked(text.source.shards(_SHARD_TOKENS), advance, 0.85)
+        derived, used = zip(*workspace.map(partial(_derive, text, table, settings), shards), strict=True)
+        positions, sources, translations = np.concatenate(used).T
+        del used
+        pairs = _training_pairs(text, table, positions, sources, translations)
+    return pairs, positions.astype(np.uint32), sum(derived) / len(text)
 
-    phrases, groups = np.unique(sources, return_inverse=True)
-    candidate_offsets, candidates = _commonest_translations(counts, first_pair, phrases)
-    source_index, target_index = counts.source.index, counts.target.index
-    pairs = TrainingPairs(
-        source_start=source_index.positions[sources],
-        source_length=source_index.lengths(sources),
-        target_start=target_index.positions[targets],
-        target_length=target_index.lengths(targets),
-        document=corpus.document_of(sentences).astype(np.uint32),
+
+def _derive(
+    text: AlignedText, table: UnprunedTable, settings: ForcedSettings, sentences: range
+) -> tuple[int, NDArray[np.int64]]:
+    derived, used = _forced.derive(*text.shard(sentences), table, asdict(settings))
+    used[:, 0] += text.source.offsets.map()[sentences.start]
+    return derived, used
+
+
+def _training_pairs(
+    text: AlignedText,
+    table: UnprunedTable,
+    positions: NDArray[np.int64],
+    sources: NDArray[np.int64],
+    translations: NDArray[np.int64],
+) -> TrainingPairs:
+    numbers, groups = np.unique(sources, return_inverse=True)
+    offsets, commonest = _forced.commonest_translations(table, text.target.values.map(), numbers, _CANDIDATES)
+    phrases = table.sources.mapped[numbers]
+    targets, candidates = table.translations.mapped[translations], table.translations.mapped[commonest]
+    document_starts = text.source.offsets.map()[text.document_offsets.map()]
+    probabilities = candidates["count"] / np.repeat(phrases["count"], np.diff(offsets))
+    return TrainingPairs(
+        source_start=_starts(phrases)[groups],
+        source_length=phrases["length"][groups],
+        target_start=_starts(targets),
+        target_length=targets["length"].copy(),
+        document=(np.searchsorted(document_starts, positions, side="right") - 1).astype(np.uint32),
         group=groups.astype(np.uint32),
-        candidate_offsets=candidate_offsets,
-        candidate_start=target_index.positions[candidates["target"]],
-        candidate_length=target_index.lengths(candidates["target"]),
-        candidate_log_probability=np.log(
-            candidates["count"] / counts.source.counts[candidates["source"]]
-        ).astype(np.float32),
+        candidate_offsets=offsets,
+        candidate_start=_starts(candidates),
+        candidate_length=candidates["length"].copy(),
+        candidate_log_probability=np.log(probabilities),
     )
-    return pairs, positions.copy(), derived / len(corpus)
 
 
-def _commonest_translations(
-    counts: PhraseCounts, first_pair: NDArray[np.int64], phrases: NDArray[np.uint32]
-) -> tuple[NDArray[np.int64], NDArray[np.void]]:
-    sizes = counts.source.partners[phrases].astype(np.int64)
-    owners = np.repeat(np.arange(len(phrases)), sizes)
-    ranks = np.arange(len(owners)) - offsets_of(sizes)[owners]
-    rows = first_pair[phrases][owners] + ranks
-    by_count = rows[np.lexsort((-counts.pairs["count"][rows].astype(np.int64), owners))]
-    return offsets_of(np.minimum(sizes, _CANDIDATES)), counts.pairs[by_count[ranks < _CANDIDATES]]
+def _starts(phrases: NDArray[np.void]) -> NDArray[np.uint32]:
+    """The highest `token_limit` keeps them within 32 bits."""
+    return read_offsets(phrases["start"]).astype(np.uint32)

@@ -1,17 +1,10 @@
-"""KenLM's files: writing ARPA text, building the binary format and looking words up."""
+"""KenLM's files: building the binary format and looking words up."""
 
-include "native.pxi"
-
+from libc.stdint cimport uint32_t
 from libcpp.memory cimport unique_ptr
 from libcpp.string cimport string
 
 import os
-
-
-cdef extern from "lm/arpa.hh" namespace "topicbtg" nogil:
-    string FormatNgrams(
-        const vector[string]&, const uint32_t*, const uint32_t*, int64_t, int, const float*, const float*
-    ) except +
 
 
 cdef extern from "lm/ngram_model.hh" namespace "topicbtg" nogil:
@@ -23,26 +16,6 @@ cdef extern from "lm/ngram_model.hh" namespace "topicbtg" nogil:
 
     bint IsBinaryModel(const string&) except +
     void BuildBinaryModel(const string&, const string&) except +
-
-
-cdef class ArpaFormatter:
-    cdef vector[string] spellings
-
-    def __cinit__(self, spellings):
-        self.spellings = [spelling.encode() for spelling in spellings]
-
-    def format(self, text, positions, int length, probabilities, backoffs):
-        cdef const uint32_t* words = <const uint32_t*>address(text, np.uint32)
-        cdef const uint32_t* starts = <const uint32_t*>address(positions, np.uint32)
-        cdef const float* logs = <const float*>address(probabilities, np.float32)
-        cdef const float* weights = NULL
-        if backoffs is not None:
-            weights = <const float*>address(backoffs, np.float32)
-        cdef int64_t count = len(positions)
-        cdef string lines
-        with nogil:
-            lines = FormatNgrams(self.spellings, words, starts, count, length, logs, weights)
-        return <bytes>lines
 
 
 cdef class BinaryModel:

@@ -5,24 +5,29 @@ from numpy.typing import NDArray
 
 from topicbtg.data.corpus import ParallelCorpus
 from topicbtg.models.links import Links
-from topicbtg.models.ngrams import NgramIndex
-from topicbtg.models.phrase_counts import PhraseCounts
+from topicbtg.models.phrase_scoring import PhraseSide
+from topicbtg.models.shuffle import Records
 
-def count_pairs(
-    corpus: ParallelCorpus,
+PAIR_COUNT: np.dtype[np.void]
+
+def extract_pairs(
+    shard: ParallelCorpus,
     links: Links,
-    source_index: NgramIndex,
-    target_index: NgramIndex,
-    source_word_costs: NDArray[np.float32],
-    target_word_costs: NDArray[np.float32],
-    shard: range,
-) -> NDArray[np.void]: ...
-def merge_pairs(shards: Sequence[NDArray[np.void]]) -> NDArray[np.void]: ...
+    starts: Sequence[int],
+    word_costs: Sequence[NDArray[np.float32]],
+    longest: int,
+    first: int,
+    enough: int,
+) -> tuple[Records, int]: ...
+def combine_sightings(sightings: Records) -> Records: ...
+def sum_sightings(
+    sightings: Records, source_text: NDArray[np.uint32] | None
+) -> tuple[Records, NDArray[np.int64]]: ...
 def score_pairs(
-    counts: PhraseCounts,
-    kinds: Sequence[NDArray[np.uint8]],
-    twins: Sequence[NDArray[np.uint32]],
-    option_limit: int,
-    singleton_length: int,
+    pairs: Records,
+    totals: NDArray[np.int64],
+    source_side: PhraseSide,
+    target_side: PhraseSide,
+    limits: dict[str, int],
     option_type: np.dtype[np.void],
-) -> tuple[NDArray[np.void], NDArray[np.uint32]]: ...
+) -> tuple[NDArray[np.uint32], NDArray[np.uint16], Records]: ...

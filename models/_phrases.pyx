@@ -1,87 +1,110 @@
-"""Counting, merging and scoring phrase pairs."""
+"""Extracting, summing and scoring phrase pairs."""
 
 include "native.pxi"
-include "phrases.pxi"
+
+
+cdef extern from "phrases/extract.hh" namespace "topicbtg" nogil:
+    cdef struct Sighting:
+        pass
+
+    cdef struct ShardSide:
+        int64_t start
+        const float* word_costs
+
+    int64_t ExtractPairs(
+        const AlignedCorpus&, ShardSide, ShardSide, int, int64_t, int64_t, size_t, vector[Sighting]&
+    ) except +
 
 
 cdef extern from "phrases/score.hh" namespace "topicbtg" nogil:
+    cdef struct PairCount:
+        pass
+
+    cdef struct PairTotals:
+        pass
+
     cdef struct Option:
         pass
 
     cdef struct PhraseSide:
         const uint32_t* text
-        const uint32_t* positions
-        const int64_t* level_offsets
-        const uint32_t* counts
-        const uint32_t* partners
         const uint8_t* kinds
         const uint32_t* twins
 
     cdef struct TableLimits:
-        int options
-        int singleton_length
+        int longest, options, singleton_length
 
-    vector[PairCount] CountPairs(
-        const AlignedCorpus&, NgramIds, NgramIds, const float*, const float*, int64_t, int64_t
-    ) except +
-    int64_t MergePairCounts(vector[PairCounts], PairCount*) except +
+    cdef cppclass ScoredPhrases:
+        vector[uint32_t] words
+        vector[uint16_t] option_counts
+        vector[Option] options
+
+    Sighting* CombineSightings(Sighting*, Sighting*)
+    void SumSightings(Sighting*, Sighting*, const uint32_t*, vector[PairCount]&, PairTotals&) except +
     void ScorePairs(
-        PairCounts, const PhraseSide&, const PhraseSide&, TableLimits, vector[Option]&, vector[uint32_t]&
+        const PairCount*, const PairCount*, const PairTotals&, const PhraseSide&, const PhraseSide&, TableLimits,
+        ScoredPhrases&
     ) except +
 
 
-PAIR_COUNT = np.dtype([
-    ("source", "u4"), ("target", "u4"), ("count", "u4"), ("lexical", "u2", 2), ("monotone", "u4", 2),
-    ("swapped", "u4", 2),
-])
+SIGHTING = np.dtype([("key", "u8"), ("rest", f"V{sizeof(Sighting) - 8}")])
+PAIR_COUNT = np.dtype([("key", "u8"), ("rest", f"V{sizeof(PairCount) - 8}")])
 
 
-def count_pairs(corpus, links, source_index, target_index, source_word_costs, target_word_costs, shard):
-    cdef AlignedCorpus aligned = view_corpus(corpus, links)
-    cdef NgramIds source = view_ngrams(source_index), target = view_ngrams(target_index)
-    cdef const float* source_costs = <const float*>address(source_word_costs, np.float32)
-    cdef const float* target_costs = <const float*>address(target_word_costs, np.float32)
-    cdef int64_t first = shard.start, last = shard.stop
+def extract_pairs(shard, links, starts, word_costs, int longest, int64_t first, size_t enough):
+    cdef AlignedCorpus aligned = view_corpus(shard, links)
+    cdef ShardSide source = ShardSide(starts[0], <const float*>address(word_costs[0], np.float32))
+    cdef ShardSide target = ShardSide(starts[1], <const float*>address(word_costs[1], np.float32))
+    cdef int64_t last = len(shard)
+    cdef vector[Sighting] sightings
+    with nogil:
+        # Pages that are never written cost nothing, and growing would copy.
+        sightings.reserve(2 * enough)
+        first = ExtractPairs(aligned, source, target, longest, first, last, enough, sightings)
+    return copy_out(sightings.data(), sightings.size(), SIGHTING), first
+
+
+def combine_sightings(sightings):
+    cdef Sighting* first = <Sighting*>address(sightings, SIGHTING)
+    cdef size_t count = len(sightings)
+    with nogil:
+        count = CombineSightings(first, first + count) - first
+    return sightings[:count]
+
+
+def sum_sightings(sightings, source_text):
+    cdef Sighting* first = <Sighting*>address(sightings, SIGHTING)
+    cdef size_t count = len(sightings)
+    cdef const uint32_t* text = NULL
+    if source_text is not None:
+        text = <const uint32_t*>address(source_text, np.uint32)
+    totals = np.zeros(sizeof(PairTotals) // 8, np.int64)
+    cdef PairTotals* sums = <PairTotals*>address(totals, np.int64)
     cdef vector[PairCount] pairs
     with nogil:
-        pairs = CountPairs(aligned, source, target, source_costs, target_costs, first, last)
-    return copy_out(pairs.data(), pairs.size(), PAIR_COUNT)
+        SumSightings(first, first + count, text, pairs, sums[0])
+    return copy_out(pairs.data(), pairs.size(), PAIR_COUNT), totals
 
 
-def merge_pairs(shards):
-    cdef vector[PairCounts] views
-    for shard in shards:
-        views.push_back(view_pairs(shard))
-    merged = np.empty(sum(map(len, shards)), PAIR_COUNT)
-    cdef PairCount* out = <PairCount*>address(merged, PAIR_COUNT)
-    cdef int64_t count
+cdef PhraseSide view_side(side) except *:
+    return PhraseSide(
+        <const uint32_t*>address(side.text.mapped, np.uint32),
+        <const uint8_t*>address(side.kinds.mapped, np.uint8),
+        <const uint32_t*>address(side.twins.mapped, np.uint32),
+    )
+
+
+def score_pairs(pairs, totals, source_side, target_side, TableLimits limits, option_type):
+    require_size(option_type, sizeof(Option))
+    cdef const PairCount* first = <const PairCount*>address(pairs, PAIR_COUNT)
+    cdef size_t count = len(pairs)
+    cdef const PairTotals* sums = <const PairTotals*>address(totals, np.int64)
+    cdef PhraseSide source = view_side(source_side), target = view_side(target_side)
+    cdef ScoredPhrases out
     with nogil:
-        count = MergePairCounts(views, out)
-    return merged[:count]
-
-
-cdef PhraseSide view_side(side, kinds, twins) except *:
-    cdef PhraseSide view
-    view.text = <const uint32_t*>address(side.index.ids, np.uint32)
-    view.positions = <const uint32_t*>address(side.index.positions, np.uint32)
-    view.level_offsets = <const int64_t*>address(side.index.level_offsets, np.int64)
-    view.counts = <const uint32_t*>address(side.counts, np.uint32)
-    view.partners = <const uint32_t*>address(side.partners, np.uint32)
-    view.kinds = <const uint8_t*>address(kinds, np.uint8)
-    view.twins = <const uint32_t*>address(twins, np.uint32)
-    return view
-
-
-def score_pairs(counts, kinds, twins, int option_limit, int singleton_length, option_type):
-    if option_type.itemsize != sizeof(Option):
-        raise TypeError("the option record differs from the kernel's")
-    cdef PairCounts pairs = view_pairs(counts.pairs)
-    cdef PhraseSide source = view_side(counts.source, kinds[0], twins[0])
-    cdef PhraseSide target = view_side(counts.target, kinds[1], twins[1])
-    cdef TableLimits limits
-    limits.options, limits.singleton_length = option_limit, singleton_length
-    cdef vector[Option] options
-    cdef vector[uint32_t] sources
-    with nogil:
-        ScorePairs(pairs, source, target, limits, options, sources)
-    return copy_out(options.data(), options.size(), option_type), copy_out(sources.data(), sources.size(), np.uint32)
+        ScorePairs(first, first + count, sums[0], source, target, limits, out)
+    return (
+        copy_out(out.words.data(), out.words.size(), np.uint32).reshape(-1, limits.longest),
+        copy_out(out.option_counts.data(), out.option_counts.size(), np.uint16),
+        copy_out(out.options.data(), out.options.size(), option_type),
+    )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from topicbtg.data.corpus import ParallelCorpus, Sentences
 from topicbtg.models.links import Links
 from topicbtg.models.stored import StoredArray, StoredRows
-from topicbtg.models.workspace import new_file
+from topicbtg.models.workspace import Workspace, new_file
 
 _LONGEST_PIECE = 1000
 """A longer document is sampled in pieces of this many sentences."""
@@ -43,6 +43,11 @@ class AlignedText:
 
     def __len__(self) -> int:
         return len(self.source)
+
+    def shards(self, workspace: Workspace, bytes_a_token: int) -> list[range]:
+        """Runs of sentences for one task each, which takes so many bytes for a token of the longer side."""
+        side = max(self.source, self.target, key=lambda side: len(side.values))
+        return side.shards(workspace.portion(len(side.values), bytes_a_token))
 
     def shard(self, sentences: range) -> tuple[ParallelCorpus, Links]:
         """The sentences as one document."""

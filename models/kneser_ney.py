@@ -1,133 +1,119 @@
-"""Interpolated modified Kneser-Ney estimation (Chen and Goodman 1998), with the conventions of `lmplz`."""
+"""Interpolated modified Kneser-Ney estimation (Chen and Goodman 1998), with the conventions of `lmplz`.
 
-from collections.abc import Iterator, Sequence
+The text's tokens are gathered by the word before them, which is enough to estimate: see csrc/kneser_ney/estimate.hh.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import BinaryIO
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.corpus import Sentences
-from topicbtg.data.progress import Advance, ignore_progress
+from topicbtg.data.progress import Advance, ignore_progress, tracked
 from topicbtg.data.vocabulary import UNKNOWN
-from topicbtg.models import _lm
-from topicbtg.models.ngrams import NONE, NgramIndex, index_ngrams
+from topicbtg.models import _kneser_ney, shuffle
+from topicbtg.models.stored import StoredArray, StoredRows
+from topicbtg.models.workspace import Workspace, new_file
 
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)
-_LINES_A_WRITE = 1 << 18
 
-
-@dataclass(frozen=True)
-class Order:
-    """The n-grams of one length, with base-10 logarithms."""
-
-    positions: NDArray[np.uint32]
-    probabilities: NDArray[np.float32]
-    backoffs: NDArray[np.float32] | None
+_BYTES_A_ROW = 130
+_BYTES_A_ROW_AND_ORDER = 130
+"""Without pruning, a row may give a probability and a back-off at each order."""
 
 
 @dataclass(frozen=True)
 class Estimate:
-    text: NDArray[np.uint32]
-    """What the positions refer to. Two ids past the vocabulary are the sentence's start and end."""
-    orders: list[Order]
+    runs: list[shuffle.Run]
+    """Probabilities and back-offs, keyed by last word. Two ids past the vocabulary are a sentence's start and end."""
+    order: int
     fallback_orders: list[int]
     """Orders whose counts were too few or too regular to give discounts."""
 
 
 def estimate(
-    text: Sentences, vocabulary_size: int, minimum_counts: Sequence[int], advance: Advance = ignore_progress
+    texts: Sequence[StoredRows],
+    vocabulary_size: int,
+    minimum_counts: Sequence[int],
+    workspace: Workspace,
+    folder: Path,
+    advance: Advance = ignore_progress,
 ) -> Estimate:
-    """There is one minimum count for each order, and they never fall. Pruned mass goes to the back-off."""
-    start = vocabulary_size
-    index = index_ngrams(_with_markers(text, start), vocabulary_size + 2, len(minimum_counts))
-    advance(0.5)
-    positions: list[NDArray[np.uint32]] = []
-    probabilities: list[NDArray[np.float32]] = []
-    backoffs: list[NDArray[np.float32] | None] = []
-    fallback_orders = []
-    lower, lower_kept = np.empty(0), np.empty(0, bool)
-    for length, (counts, adjusted) in enumerate(_counts(index, start), 1):
-        discounts = _discounts(adjusted)
-        if discounts is None:
-            fallback_orders.append(length)
-        kept = counts >= minimum_counts[length - 1]
-        discounted = np.where(
-            kept, adjusted - np.take(discounts or FALLBACK_DISCOUNTS, np.minimum(adjusted, 3)), 0
-        )
-        if length == 1:
-            kept[UNKNOWN] = True
-            predicted_words = np.count_nonzero(kept) - 1
-            current = (discounted + (adjusted.sum() - discounted.sum()) / predicted_words) / adjusted.sum()
-            current[start] = 1
-        else:
-            first = index.level(length - 1).start
-            contexts = index.prefixes(length) - first
-            totals = np.maximum(np.bincount(contexts, adjusted, len(lower)), 1)
-            left_over = 1 - np.bincount(contexts, discounted, len(lower)) / totals
-            current = (
-                discounted / totals[contexts] + left_over[contexts] * lower[index.suffixes(length) - first]
-            )
-            backoffs.append(_log(left_over[lower_kept]))
-        at = index.positions[index.level(length)].copy()
-        if length == 1:
-            at[UNKNOWN] = index.ids.shape[1]
-        positions.append(at[kept])
-        probabilities.append(_log(current[kept]))
-        lower, lower_kept = current, kept
-        advance(0.5 / len(minimum_counts))
-    orders = [Order(*fields) for fields in zip(positions, probabilities, [*backoffs, None], strict=True)]
-    return Estimate(np.append(index.ids[0], np.uint32(UNKNOWN)), orders, fallback_orders)
+    """There is one minimum count for each order. They start at 1 and never fall."""
+    order = len(minimum_counts)
+    shape = {"order": order, "vocabulary_size": vocabulary_size}
+    size = workspace.portion(sum(len(text.values) for text in texts), _BYTES_A_ROW)
+    shards = [(text, shard) for text in texts for shard in text.shards(size)]
+    rows = list(workspace.map(partial(_make_rows, shape, folder), tracked(shards, advance, 0.2)))
+
+    parts, with_count = [], np.zeros((order, 4), np.int64)
+    predecessors = np.zeros(vocabulary_size + 2, np.int64)
+    ranges = tracked(shuffle.key_ranges(rows, workspace, _BYTES_A_ROW_AND_ORDER * order), advance, 0.4)
+    for part, its_with_count, words, counts in workspace.map(partial(_count, shape, folder), ranges):
+        parts.append(part)
+        with_count += its_with_count
+        predecessors[words] += counts
+    shuffle.delete(rows)
+    with_count[0] = np.bincount(np.minimum(predecessors, 5), minlength=6)[1:5]
+
+    found = list(map(_discounts, with_count.tolist()))
+    discounts = np.array([each or FALLBACK_DISCOUNTS for each in found])
+    probabilities, unigrams = _unigrams(predecessors, discounts[0], start=vocabulary_size)
+    stored = StoredArray.save(new_file(folder), probabilities)
+    task = partial(_estimate, shape, discounts, np.array(minimum_counts, np.int64), stored, folder)
+    runs = [shuffle.save_run(folder, unigrams), *workspace.map(task, tracked(parts, advance, 0.4))]
+    for part in parts:
+        part.path.unlink()
+    return Estimate(runs, order, [length for length, each in enumerate(found, 1) if each is None])
 
 
-def write_arpa(model: Estimate, spellings: Sequence[str], file: BinaryIO) -> None:
-    formatter = _lm.ArpaFormatter(["<unk>", *spellings[1:], "<s>", "</s>"])
-    file.write(b"\\data\\\n")
-    for length, order in enumerate(model.orders, 1):
-        file.write(b"ngram %d=%d\n" % (length, len(order.positions)))
-    for length, order in enumerate(model.orders, 1):
-        file.write(b"\n\\%d-grams:\n" % length)
-        for first in range(0, len(order.positions), _LINES_A_WRITE):
-            part = slice(first, first + _LINES_A_WRITE)
-            backoffs = None if order.backoffs is None else order.backoffs[part]
-            file.write(
-                formatter.format(
-                    model.text, order.positions[part], length, order.probabilities[part], backoffs
-                )
-            )
-    file.write(b"\n\\end\\\n")
+def _make_rows(shape: dict[str, int], folder: Path, shard: tuple[StoredRows, range]) -> shuffle.Run:
+    text, sentences = shard
+    rows = _kneser_ney.make_rows(Sentences(*text.read(sentences)), shape)
+    return shuffle.save_run(folder, shuffle.sorted_by_key(rows))
 
 
-def _with_markers(text: Sentences, start: int) -> Sentences:
-    offsets = text.offsets + 2 * np.arange(len(text.offsets))
-    words = np.empty(offsets[-1], np.uint32)
-    is_word = np.ones(len(words), bool)
-    for marker, at in ((start, offsets[:-1]), (start + 1, offsets[1:] - 1)):
-        words[at], is_word[at] = marker, False
-    words[is_word] = text.words
-    return Sentences(words, offsets)
+def _count(
+    shape: dict[str, int], folder: Path, contexts: shuffle.KeyRange
+) -> tuple[StoredArray, NDArray[np.int64], NDArray[np.uint32], NDArray[np.int64]]:
+    """The sorted rows, their counts of counts, and the words that follow these contexts, with how many each does."""
+    rows = contexts.read()
+    with_count, bigram_words = _kneser_ney.count_rows(rows, shape)
+    return StoredArray.save(new_file(folder), rows), with_count, *np.unique(bigram_words, return_counts=True)
 
 
-def _counts(index: NgramIndex, start: int) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
-    """Each order's true counts, and its adjusted ones: how many distinct words come before the n-gram."""
-    for length, ids in enumerate(index.ids, 1):
-        level = index.level(length)
-        adjusted = counts = np.bincount(ids[ids != NONE] - level.start, minlength=level.stop - level.start)
-        if length < len(index.ids):
-            adjusted = np.bincount(index.suffixes(length + 1) - level.start, minlength=len(counts))
-        if length > 1:
-            adjusted = np.where(index.ids[0][index.positions[level]] == start, counts, adjusted)
-        yield counts, adjusted
+def _estimate(
+    shape: dict[str, int],
+    discounts: NDArray[np.float64],
+    minimum_counts: NDArray[np.int64],
+    unigrams: StoredArray,
+    folder: Path,
+    rows: StoredArray,
+) -> shuffle.Run:
+    entries = _kneser_ney.estimate_rows(rows.map(), shape, discounts, minimum_counts, unigrams.mapped)
+    return shuffle.save_run(folder, shuffle.sorted_by_key(entries))
 
 
-def _discounts(adjusted: NDArray[np.int64]) -> tuple[float, ...] | None:
-    with_count = np.bincount(np.minimum(adjusted, 5), minlength=6).tolist()
-    if not all(with_count[1:4]):
+def _discounts(with_count: list[int]) -> tuple[float, ...] | None:
+    """From the numbers of n-grams whose adjusted count is 1, 2, 3 and 4."""
+    if not all(with_count[:3]):
         return None
-    y = with_count[1] / (with_count[1] + 2 * with_count[2])
-    discounts = [count - (count + 1) * y * with_count[count + 1] / with_count[count] for count in (1, 2, 3)]
+    y = with_count[0] / (with_count[0] + 2 * with_count[1])
+    discounts = [count - (count + 1) * y * with_count[count] / with_count[count - 1] for count in (1, 2, 3)]
     return (0.0, *discounts) if all(discount > 0 for discount in discounts) else None
 
 
-def _log(probabilities: NDArray[np.float64]) -> NDArray[np.float32]:
-    return np.log10(np.minimum(probabilities, 1)).astype(np.float32)
+def _unigrams(
+    predecessors: NDArray[np.int64], discounts: NDArray[np.float64], start: int
+) -> tuple[NDArray[np.float64], shuffle.Records]:
+    """Every word's probability, and the entries of those in the model."""
+    words = np.union1d(np.flatnonzero(predecessors), [UNKNOWN, start])
+    discounted, total = predecessors - discounts[np.minimum(predecessors, 3)], predecessors.sum()
+    probabilities = (discounted + (total - discounted.sum()) / (len(words) - 1)) / total
+    probabilities[start] = 1
+    entries = np.zeros(len(words), _kneser_ney.ENTRY)
+    entries["key"], entries["probability"] = words, np.log10(probabilities[words])
+    return probabilities, entries

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.corpus import Sentences
 from topicbtg.data.errors import InputError
 from topicbtg.data.vocabulary import Vocabulary
 from topicbtg.models import _lm
@@ -94,10 +93,10 @@ def _require(sound: object, fault: str) -> None:
         raise RuntimeError(fault)
 
 
-def index_words(binary: Path, vocabulary: Vocabulary, text: Sentences) -> LanguageModelWords:
+def index_words(binary: Path, vocabulary: Vocabulary, word_counts: NDArray[np.int64]) -> LanguageModelWords:
     model = _lm.BinaryModel(binary)
     ids = np.fromiter((model.index(spell(word)) for word in vocabulary.words), np.uint32)
-    counts = np.bincount(text.words, minlength=len(vocabulary)) + 0.1
+    counts = word_counts + 0.1
     return LanguageModelWords(ids, np.log10(counts / counts.sum()).astype(np.float32))
 
 

@@ -29,6 +29,11 @@ cdef inline const void* address(array, dtype) except? NULL:
     return <const void*><size_t>array.__array_interface__["data"][0]
 
 
+cdef inline void require_size(dtype, size_t size) except *:
+    if dtype.itemsize != size:
+        raise TypeError(f"the record {dtype} differs from the kernel's")
+
+
 cdef inline object copy_out(const void* items, size_t count, dtype):
     array = np.empty(count, dtype)
     if count:

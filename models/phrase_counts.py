@@ -1,90 +1,88 @@
-"""Every phrase pair that the word links allow, with its counts and lexical weights."""
+"""Every phrase pair that the word links allow, with its counts and lexical weights.
 
-from concurrent.futures import Executor
+The pairs are gathered by target phrase, which gives their counts and the target's. The caller then reads them by
+source phrase. csrc/phrases/pairs.hh has the records.
+"""
+
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.corpus import ParallelCorpus
-from topicbtg.data.progress import Advance, ignore_progress
-from topicbtg.data.vocabulary import UNKNOWN
-from topicbtg.models import _phrases
-from topicbtg.models.links import Links
-from topicbtg.models.ngrams import NgramIndex, index_ngrams
+from topicbtg.data.progress import Advance, share_of, tracked
+from topicbtg.models import _phrases, lexical_weights, shuffle
+from topicbtg.models.aligned_text import AlignedText
+from topicbtg.models.stored import StoredArray
+from topicbtg.models.workspace import Workspace
+
+_BYTES_A_PAIR = 200
+"""Of a task's memory, at the worst moment of any step."""
 
 
 @dataclass(frozen=True)
-class SideCounts:
-    index: NgramIndex
-    counts: NDArray[np.uint32]
-    """For each n-gram, how many extracted pairs hold it."""
-    partners: NDArray[np.uint32]
-    """For each n-gram, how many distinct pairs hold it."""
+class PairCounts:
+    runs: list[shuffle.Run]
+    totals: NDArray[np.int64]
+    """PairTotals, in csrc/phrases/merge.hh."""
+
+    def __len__(self) -> int:
+        return shuffle.record_count(self.runs)
+
+    def by_source(self, workspace: Workspace) -> list[shuffle.KeyRange]:
+        return shuffle.key_ranges(self.runs, workspace, _BYTES_A_PAIR)
 
 
-@dataclass(frozen=True)
-class PhraseCounts:
-    pairs: NDArray[np.void]
-    """PairCount records (csrc/phrases/extract.hh), sorted by source, then target."""
-    source: SideCounts
-    target: SideCounts
-
-
-def count_phrases(
-    corpus: ParallelCorpus,
-    links: Links,
+def count_pairs(
+    text: AlignedText,
     vocabulary_sizes: tuple[int, int],
     longest: int,
+    workspace: Workspace,
+    folder: Path,
+    advance: Advance,
     *,
-    executor: Executor,
-    advance: Advance = ignore_progress,
-) -> PhraseCounts:
-    sides = (corpus.source, corpus.target)
-    source_index, target_index = executor.map(index_ngrams, sides, vocabulary_sizes, [longest] * 2)
-    advance(0.3)
-    source_at, target_at = links.in_corpus(corpus)
-    source_costs = word_costs(corpus.source.words, source_at, corpus.target.words, target_at)
-    target_costs = word_costs(corpus.target.words, target_at, corpus.source.words, source_at)
-    advance(0.1)
-    count_shard = partial(
-        _phrases.count_pairs, corpus, links, source_index, target_index, source_costs, target_costs
+    in_word_order: bool,
+) -> PairCounts:
+    """Source phrases go by their first two words or, if not `in_word_order`, by their hashes."""
+    link_counts = lexical_weights.count_links(
+        text, vocabulary_sizes, workspace, folder, share_of(advance, 0.1)
     )
-    shards, counted = corpus.shards(), []
-    for shard_pairs in executor.map(count_shard, shards):
-        counted.append(shard_pairs)
-        advance(0.4 / len(shards))
-    pairs = _phrases.merge_pairs(counted)
-    del counted
-    source = _marginals(source_index, pairs["source"], pairs["count"])
-    target = _marginals(target_index, pairs["target"], pairs["count"])
-    advance(0.2)
-    return PhraseCounts(pairs, source, target)
+    extract = partial(_extract, text, link_counts, longest, workspace.task_memory // _BYTES_A_PAIR, folder)
+    shards = text.shards(workspace, lexical_weights.BYTES_A_TOKEN)
+    sightings = [run for runs in workspace.map(extract, tracked(shards, advance, 0.5)) for run in runs]
+
+    add_up = partial(_add_up, text.source.values if in_word_order else None, folder)
+    ranges = shuffle.key_ranges(sightings, workspace, _BYTES_A_PAIR)
+    sums = list(workspace.map(add_up, tracked(ranges, advance, 0.4)))
+    shuffle.delete(sightings)
+    return PairCounts([run for run, _ in sums], np.sum([totals for _, totals in sums], axis=0))
 
 
-def word_costs(
-    text: NDArray[np.uint32],
-    linked_at: NDArray[np.int64],
-    other_text: NDArray[np.uint32],
-    other_at: NDArray[np.int64],
-) -> NDArray[np.float32]:
-    """For each word of `text`, -log of its mean probability given the words that it is linked to.
-
-    No link leaves a phrase pair, so its lexical weight (Koehn, Och and Marcu 2003) is the sum of these costs.
-    """
-    unlinked = np.flatnonzero(np.bincount(linked_at, minlength=len(text)) == 0)
-    other_unlinked = other_text[np.bincount(other_at, minlength=len(other_text)) == 0]
-    at = np.concatenate([linked_at, unlinked])
-    # An unlinked word is given by the null word, for which the unknown word's id is free.
-    given = np.concatenate([other_text[other_at], np.full(len(unlinked), UNKNOWN)]).astype(np.int64)
-    _, pair, pair_counts = np.unique(given << 32 | text[at], return_inverse=True, return_counts=True)
-    given_counts = np.bincount(np.concatenate([given, other_unlinked]))
-    summed = np.bincount(at, pair_counts[pair] / given_counts[given])
-    costs: NDArray[np.float32] = np.log(np.bincount(at) / summed).astype(np.float32)
-    return costs
+def _extract(
+    text: AlignedText,
+    link_counts: lexical_weights.LinkCounts,
+    longest: int,
+    pairs_a_run: int,
+    folder: Path,
+    sentences: range,
+) -> list[shuffle.Run]:
+    shard, links = text.shard(sentences)
+    starts = [int(side.offsets.map()[sentences.start]) for side in (text.source, text.target)]
+    costs = link_counts.word_costs(shard, links)
+    runs, done = [], 0
+    while done < len(shard):
+        sightings, done = _phrases.extract_pairs(
+            shard, links, starts, costs, longest, done, max(pairs_a_run, 1)
+        )
+        runs.append(shuffle.save_run(folder, _phrases.combine_sightings(shuffle.sorted_by_key(sightings))))
+    return runs
 
 
-def _marginals(index: NgramIndex, ngrams: NDArray[np.uint32], counts: NDArray[np.uint32]) -> SideCounts:
-    summed = np.bincount(ngrams, counts, len(index)).astype(np.uint32)
-    return SideCounts(index, summed, np.bincount(ngrams, minlength=len(index)).astype(np.uint32))
+def _add_up(
+    source_text: StoredArray | None, folder: Path, targets: shuffle.KeyRange
+) -> tuple[shuffle.Run, NDArray[np.int64]]:
+    pairs, totals = _phrases.sum_sightings(
+        targets.read(), None if source_text is None else source_text.mapped
+    )
+    return shuffle.save_run(folder, shuffle.sorted_by_key(pairs)), totals

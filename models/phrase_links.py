@@ -65,16 +65,11 @@ class PhraseLinker:
         """How strongly each target word translates it alone, and as part of any phrase."""
         alone: dict[str, float] = {}
         in_part: dict[str, float] = {}
-        node = self._source.ids.get(word, UNKNOWN)
-        first, last = self._table.nodes["options"][node : node + 2].tolist()
-        options = self._table.options[first:last]
-        for start, length, (direct, inverse, *_) in zip(
-            options["target"].tolist(), options["length"].tolist(), options["costs"].tolist(), strict=True
-        ):
-            strength = math.exp(-(direct + inverse) / (2 * COSTS_PER_NAT))
-            for part in self._table.target_text[start : start + length].tolist():
+        for words, option in self._table.translations(self._source.ids.get(word, UNKNOWN)):
+            strength = math.exp(-sum(option["costs"][:2].tolist()) / (2 * COSTS_PER_NAT))
+            for part in words:
                 spelling = self._target.words[part]
-                in_part[spelling] = in_part.get(spelling, 0) + strength / length
-                if length == 1:
+                in_part[spelling] = in_part.get(spelling, 0) + strength / len(words)
+                if len(words) == 1:
                     alone[spelling] = strength
         return alone, in_part

@@ -1,28 +1,27 @@
 """The phrase table: a trie of source phrases over scored options, laid out to be memory-mapped."""
 
-import re
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.corpus import offsets_of
-from topicbtg.data.literals import is_literal
-from topicbtg.data.vocabulary import Vocabulary
-from topicbtg.models import _phrases
-from topicbtg.models.ngrams import NgramIndex
-from topicbtg.models.phrase_counts import PhraseCounts
-
-# These mirror csrc/phrases/table.hh.
+# These mirror csrc/common/offset.hh and csrc/phrases/table.hh.
+OFFSET = np.dtype([("low", "<u4"), ("high", "u1")])
 OPTION = np.dtype(
-    [("target", "<u4"), ("length", "u1"), ("count", "u1"), ("orientation", "u1", (2, 3)), ("costs", "<u2", 6)]
+    [
+        ("target", OFFSET),
+        ("length", "u1"),
+        ("count", "u1"),
+        ("orientation", "u1", (2, 3)),
+        ("costs", "<u2", 6),
+    ]
 )
-NODE = np.dtype([("word", "<u4"), ("children", "<u4"), ("options", "<u4")])
+NODE = np.dtype([("word", "<u4"), ("children", OFFSET), ("options", OFFSET), ("option_count", "<u2")])
 COSTS_PER_NAT = 256
 ORIENTATION_COSTS_PER_NAT = 16
-PLAIN_WORD, NUMBER, LITERAL = range(3)
-
-_NUMBER = re.compile(r"\d[\d.,:]*")
 
 
 @dataclass(frozen=True)
@@ -37,55 +36,45 @@ class PhraseSettings:
 
 @dataclass(frozen=True)
 class PhraseTable:
+    """A node is a number. That of a one-word phrase is the word's id."""
+
     nodes: NDArray[np.void]
     options: NDArray[np.void]
     target_text: NDArray[np.uint32]
 
+    def children(self, node: int) -> range:
+        return range(*(high << 32 | low for low, high in self.nodes["children"][node : node + 2].tolist()))
 
-def build_table(
-    counts: PhraseCounts,
-    source: Vocabulary,
-    target: Vocabulary,
-    settings: PhraseSettings,
-    literals: bool = True,
-) -> PhraseTable:
-    """With `literals`, a URL, a tag or the like is only ever translated as itself."""
-    options, sources = _phrases.score_pairs(
-        counts,
-        [word_kinds(source, literals), word_kinds(target, literals)],
-        [target.encode(source.words), source.encode(target.words)],
-        settings.options,
-        settings.singleton_length,
-        OPTION,
-    )
-    return PhraseTable(build_trie(counts.source.index, sources), options, counts.target.index.ids[0].copy())
+    def child(self, node: int, word: int) -> int | None:
+        children, words = self.children(node), self.nodes["word"]
+        found = bisect_left(words, word, children.start, children.stop)
+        return found if found < children.stop and words[found] == word else None
+
+    def find(self, phrase: Sequence[int]) -> int | None:
+        node: int | None = phrase[0]
+        for word in phrase[1:]:
+            node = None if node is None else self.child(node, word)
+        return node
+
+    def option_numbers(self, node: int) -> range:
+        _, _, (low, high), count = self.nodes[node].item()
+        return range(high << 32 | low, (high << 32 | low) + count)
+
+    def translations(self, node: int) -> list[tuple[list[int], np.void]]:
+        """Each option's target words, and its record."""
+        numbers = self.option_numbers(node)
+        options = self.options[numbers.start : numbers.stop]
+        places = zip(options["target"].tolist(), options["length"].tolist(), options, strict=True)
+        return [
+            (self.target_text[high << 32 | low :][:length].tolist(), option)
+            for (low, high), length, option in places
+        ]
 
 
-def word_kinds(vocabulary: Vocabulary, literals: bool = True) -> NDArray[np.uint8]:
-    kinds = (
-        LITERAL if literals and is_literal(w) else NUMBER if _NUMBER.fullmatch(w) else PLAIN_WORD
-        for w in vocabulary.words
-    )
-    return np.fromiter(kinds, np.uint8)
+def read_offsets(field: NDArray[np.void]) -> NDArray[np.int64]:
+    offsets: NDArray[np.int64] = field["high"].astype(np.int64) << 32 | field["low"]
+    return offsets
 
 
-def build_trie(index: NgramIndex, option_sources: NDArray[np.uint32]) -> NDArray[np.void]:
-    """The n-gram numbers are already in breadth-first order; those that lead to no option are left out."""
-    option_counts = np.bincount(option_sources, minlength=len(index)).astype(np.uint32)
-    kept = option_counts > 0
-    kept[index.level(1)] = True
-    child_counts = np.zeros(len(index), np.uint32)
-    for length in range(len(index.ids), 1, -1):
-        above = index.level(length - 1)
-        parents = index.prefixes(length)[kept[index.level(length)]]
-        child_counts[above] = np.bincount(parents - above.start, minlength=above.stop - above.start)
-        kept[parents] = True
-
-    ngrams = np.flatnonzero(kept).astype(np.uint32)
-    vocabulary_size = index.level(1).stop
-    nodes = np.zeros(len(ngrams) + 1, NODE)
-    nodes["word"][:-1] = index.ids[0][index.positions[ngrams] + index.lengths(ngrams) - 1]
-    nodes["word"][:vocabulary_size] = np.arange(vocabulary_size)
-    nodes["children"] = offsets_of(child_counts[ngrams]) + vocabulary_size
-    nodes["options"] = offsets_of(option_counts[ngrams])
-    return nodes
+def write_offsets(field: NDArray[np.void], offsets: NDArray[np.integer[Any]]) -> None:
+    field["low"], field["high"] = offsets & 0xFFFFFFFF, offsets >> 32

@@ -50,6 +50,12 @@ class StoredArray:
     def read(self, start: int = 0, stop: int | None = None) -> NDArray[Any]:
         return self.map()[start:stop].copy()
 
+    def consume(self) -> NDArray[Any]:
+        """Reads a task's result, and deletes its file."""
+        array = np.load(self.path)
+        self.path.unlink()
+        return np.asarray(array)
+
     def pieces(self, size: int = 1 << 20) -> Iterator[NDArray[Any]]:
         return (self.read(start, start + size) for start in range(0, len(self), size))
 

@@ -35,6 +35,10 @@ class Workspace:
     def task_memory(self) -> int:
         return min(self.memory // self.threads, LARGEST_TASK)
 
+    def portion(self, items: int, bytes_each: int) -> int:
+        """How many of the items one task should take: no more than its memory holds, and some for every worker."""
+        return max(min(self.task_memory // bytes_each, -(-items // (2 * self.slots))), 1)
+
     def map(self, task: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """Yields the results in order, and takes only a few jobs ahead.
 

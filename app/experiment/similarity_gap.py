@@ -71,16 +71,8 @@ def consistent_pairs(links: Sequence[Sequence[int]], longest: int) -> Iterator[t
 
 
 def translations(table: PhraseTable, phrase: Phrase) -> list[Phrase]:
-    nodes, node = table.nodes, phrase[0]
-    for word in phrase[1:]:
-        first, past = nodes["children"][node : node + 2].tolist()
-        found = np.flatnonzero(nodes["word"][first:past] == word)
-        if not len(found):
-            return []
-        node = first + int(found[0])
-    options = table.options[slice(*nodes["options"][node : node + 2].tolist())]
-    spans = zip(options["target"].tolist(), options["length"].tolist(), strict=True)
-    return [tuple(table.target_text[start : start + length].tolist()) for start, length in spans]
+    node = table.find(phrase)
+    return [] if node is None else [tuple(words) for words, _ in table.translations(node)]
 
 
 @dataclass

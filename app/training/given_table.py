@@ -9,8 +9,11 @@ import numpy as np
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Advance
 from topicbtg.data.tokenizer import Tokenizer
-from topicbtg.models.moses_table import MosesTable, import_table, read_moses_table
-from topicbtg.models.storage import Part, checksum, save_arrays
+from topicbtg.models.moses_import import import_table
+from topicbtg.models.moses_table import MosesTable, read_moses_table
+from topicbtg.models.phrase_table import PhraseSettings
+from topicbtg.models.storage import Part, checksum
+from topicbtg.models.workspace import Workspace
 from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
 
@@ -22,6 +25,8 @@ class GivenTable:
     path: Path
     tokenizers: tuple[Tokenizer, Tokenizer]
     encoding: str
+    settings: PhraseSettings
+    workspace: Workspace
 
     @cached_property
     def checksum(self) -> str:
@@ -29,7 +34,9 @@ class GivenTable:
 
     @cached_property
     def _entries(self) -> MosesTable:
-        return read_moses_table(self.path, self.tokenizers, self.encoding)
+        return read_moses_table(
+            self.path, self.tokenizers, self.encoding, self.settings.longest, self.workspace.scratch
+        )
 
     def words(self) -> tuple[list[str], list[str]]:
         """They join the vocabularies, so the table may know more than the training text does."""
@@ -37,26 +44,31 @@ class GivenTable:
 
     def phrases(self, stages: Stages) -> Part:
         def make(folder: Path, advance: Advance) -> Report:
-            table, skipped = import_table(
-                self._entries, *stages.vocabularies, settings, not stages.pretokenized
+            options, skipped = import_table(
+                folder,
+                self._entries,
+                stages.vocabularies,
+                settings,
+                self.workspace,
+                not stages.pretokenized,
+                advance,
             )
-            if not len(table.options):
+            if not options:
                 raise InputError(
                     f"{self.path}: every phrase pair changes a literal or has over {settings.longest} words. "
                     "Raise the limit with --set phrases.longest=N."
                 )
-            save_arrays(folder, vars(table))
-            is_known = np.zeros(len(stages.vocabularies[0]), bool)
-            is_known[stages.vocabularies[0].encode(self._entries.source_words)] = True
-            unknown_share = 1 - float(is_known[stages.corpus.source.words].mean())
-            return {"options": len(table.options), "skipped": skipped, "unknown_share": unknown_share}
+            counts = stages.word_counts("source")
+            known = counts[np.unique(stages.vocabularies[0].encode(self._entries.source_words))].sum()
+            return {"options": options, "skipped": skipped, "unknown_share": float(1 - known / counts.sum())}
 
-        settings = stages.settings.phrases
+        settings = self.settings
         limits = {"longest": settings.longest, "options": settings.options}
         part = stages.store.build(
-            "phrases", "Reading the phrase table", 1, [stages.text, self.checksum], limits, make
+            "phrases", "Reading the phrase table", 2, [stages.text, self.checksum], limits, make
         )
-        vars(self).pop("_entries", None)  # The later stages need the memory.
+        if read := vars(self).pop("_entries", None):
+            read.entries.path.unlink()
         if skipped := part.report["skipped"]:
             stages.reporter.notice(
                 f"Skipped {skipped:,} entries of {self.path} that change a literal, such as a URL, or have over "

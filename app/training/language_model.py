@@ -3,44 +3,43 @@
 from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
-
-from topicbtg.data.corpus import Sentences
-from topicbtg.data.progress import Advance
+from topicbtg.data.progress import Advance, share_of
 from topicbtg.models import _lm, kneser_ney, language_model
+from topicbtg.models.arpa import write_arpa
 from topicbtg.models.storage import Part, checksum, save_arrays
 from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
-from topicbtg.training.text import load_sentences
 
 
 def estimated_lm(stages: Stages) -> Part:
     def make(folder: Path, advance: Advance) -> Report:
-        text = _target_text(stages)
-        model = kneser_ney.estimate(
-            text,
-            stages.vocabulary_sizes[1],
-            settings.minimum_count_by_order(),
-            lambda share: advance(share / 2),
-        )
-        if model.fallback_orders:
-            stages.reporter.notice(
-                "The target text is too small or too repetitive to estimate the language model's discounts for "
-                f"order {', '.join(map(str, model.fallback_orders))}; fallback discounts are used."
+        texts, workspace = [stages.sentences("target"), stages.sentences("mono")], stages.workspace
+        spellings = list(map(language_model.spell, stages.vocabularies[1].words))
+        with workspace.folder() as scratch:
+            model = kneser_ney.estimate(
+                texts,
+                len(spellings),
+                settings.minimum_count_by_order(),
+                workspace,
+                scratch,
+                share_of(advance, 0.4),
             )
-        arpa = folder / "model.arpa"
-        with arpa.open("wb") as file:
-            kneser_ney.write_arpa(model, list(map(language_model.spell, stages.vocabularies[1].words)), file)
-        advance(0.15)
-        try:
-            _lm.build_binary(arpa, folder / language_model.BINARY_FILE)
-        except RuntimeError as error:
-            raise OSError(language_model.kenlm_reason(error)) from None
-        arpa.unlink()
-        return _index_lm(stages, folder) | {"ngrams": sum(len(order.positions) for order in model.orders)}
+            if model.fallback_orders:
+                stages.reporter.notice(
+                    "The target text is too small or too repetitive to estimate the language model's discounts "
+                    f"for order {', '.join(map(str, model.fallback_orders))}; fallback discounts are used."
+                )
+            arpa = scratch / "model.arpa"
+            with arpa.open("wb") as file:
+                ngrams = write_arpa(model, spellings, file, workspace, scratch, share_of(advance, 0.2))
+            try:
+                _lm.build_binary(arpa, folder / language_model.BINARY_FILE)
+            except RuntimeError as error:
+                raise OSError(language_model.kenlm_reason(error)) from None
+        return _index_lm(stages, folder) | {"ngrams": ngrams}
 
     settings = stages.settings.lm
-    return stages.store.build("lm", "Language model", 1, [stages.text], asdict(settings), make)
+    return stages.store.build("lm", "Language model", 2, [stages.text], asdict(settings), make)
 
 
 def given_lm(stages: Stages, path: Path) -> Part:
@@ -57,12 +56,9 @@ def given_lm(stages: Stages, path: Path) -> Part:
     return part
 
 
-def _target_text(stages: Stages) -> Sentences:
-    return Sentences.concatenate([stages.corpus.target, load_sentences(stages.text, "mono")])
-
-
 def _index_lm(stages: Stages, folder: Path) -> dict[str, float]:
+    in_target, in_mono = stages.word_counts("target"), stages.word_counts("mono")
     binary = folder / language_model.BINARY_FILE
-    words = language_model.index_words(binary, stages.vocabularies[1], _target_text(stages))
+    words = language_model.index_words(binary, stages.vocabularies[1], in_target + in_mono)
     save_arrays(folder, vars(words))
-    return {"unknown_share": float(np.mean(words.ids[stages.corpus.target.words] == 0))}
+    return {"unknown_share": float(in_target[words.ids == 0].sum() / in_target.sum())}

@@ -1,16 +1,13 @@
 """The stages that count phrase pairs: the phrase table, and forced decoding."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
-import numpy as np
-
 from topicbtg.data.errors import InputError
-from topicbtg.data.progress import Advance, ignore_progress
-from topicbtg.decoder.forced import force_decode
-from topicbtg.models.links import Links
-from topicbtg.models.phrase_counts import PhraseCounts, count_phrases
-from topicbtg.models.phrase_table import build_table
+from topicbtg.data.progress import Advance
+from topicbtg.decoder import forced
+from topicbtg.models.aligned_text import AlignedText
+from topicbtg.models.phrase_scoring import build_table
 from topicbtg.models.storage import Part, save_arrays
 from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
@@ -18,50 +15,39 @@ from topicbtg.training.stages import Stages
 
 def extracted_phrases(stages: Stages, links: Part) -> Part:
     def make(folder: Path, advance: Advance) -> Report:
-        counts = _phrase_counts(stages, links, lambda share: advance(share * 0.8))
-        table = build_table(counts, *stages.vocabularies, settings, literals=not stages.pretokenized)
-        if not len(table.options):
+        text, literals = stages.aligned(links), not stages.pretokenized
+        extracted, options = build_table(
+            folder, text, stages.vocabularies, settings, stages.workspace, literals, advance
+        )
+        if not options:
             raise InputError(
                 "The word links allow no phrase pair. Check that the source and target files are translations "
                 "of each other, line by line."
             )
-        save_arrays(folder, vars(table))
-        return {"extracted": len(counts.pairs), "options": len(table.options)}
+        return {"extracted": extracted, "options": options}
 
     settings = stages.settings.phrases
-    return stages.store.build("phrases", "Phrase table", 1, [stages.text, links], asdict(settings), make)
+    return stages.store.build("phrases", "Phrase table", 2, [stages.text, links], asdict(settings), make)
 
 
 def forced_pairs(stages: Stages, links: Part) -> Part:
     def make(folder: Path, advance: Advance) -> Report:
-        pairs, positions, derived_share = force_decode(
-            stages.corpus,
-            links.load(Links),
-            _phrase_counts(stages, links),
-            settings,
-            executor=stages.workspace.executor,
-            advance=advance,
-        )
-        sentences = np.arange(len(stages.corpus))
+        whole = stages.aligned(links)
+        sentences = whole.choose_sentences(settings.token_limit, stages.seed)
+        with stages.workspace.folder() as scratch:
+            sample = whole.sample(sentences)
+            text = AlignedText.save(scratch, sample.corpus, sample.links)
+            del sample
+            pairs, positions, derived_share = forced.force_decode(
+                text, stages.vocabulary_sizes, longest, settings, stages.workspace, advance
+            )
         save_arrays(folder, vars(pairs) | {"positions": positions, "sentences": sentences})
         return {"derived_share": derived_share, "pairs": len(pairs)}
 
-    settings = stages.settings.forced
-    inputs: list[Part | str] = [stages.text, links, str(stages.settings.phrases.longest)]
-    part = stages.store.build("forced", "Forced decoding", 3, inputs, asdict(settings), make)
-    stages._counts = None
-    return part
-
-
-def _phrase_counts(stages: Stages, links: Part, advance: Advance = ignore_progress) -> PhraseCounts:
-    """Two stages read these. They are quicker to count again than to store."""
-    if stages._counts is None:
-        stages._counts = count_phrases(
-            stages.corpus,
-            links.load(Links),
-            stages.vocabulary_sizes,
-            stages.settings.phrases.longest,
-            executor=stages.workspace.executor,
-            advance=advance,
-        )
-    return stages._counts
+    settings, longest = stages.settings.forced, stages.settings.phrases.longest
+    tokens = stages.sample_tokens(settings.token_limit, forced.BYTES_A_TOKEN, "forced decoding")
+    settings = replace(settings, token_limit=tokens)
+    inputs: list[Part | str] = [stages.text, links, str(longest)]
+    if tokens < stages.text.report["source_tokens"]:
+        inputs.append(f"seed {stages.seed}")
+    return stages.store.build("forced", "Forced decoding", 4, inputs, asdict(settings), make)

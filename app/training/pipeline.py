@@ -92,9 +92,11 @@ def train(
     if alignments is not None:
         link_lines = sum(1 for _ in read_lines(Path(alignments), encoding))
         require_equal_lengths({str(source or "--corpus"): raw.source.lines, str(alignments): link_lines})
-    table = None if phrase_table is None else GivenTable(Path(phrase_table), tokenizers, encoding)
 
     with building(folder), open_workspace(folder, limit, threads, cluster) as workspace:
+        table = None
+        if phrase_table is not None:
+            table = GivenTable(Path(phrase_table), tokenizers, encoding, chosen.phrases, workspace)
         store = PartStore(folder, reporter)
         text = store.build(
             "text",

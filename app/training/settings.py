@@ -28,6 +28,7 @@ _RANGES = {
     "reordering.draws": (1, 100),
     "reordering.variance": (1e-6, 1e6),
     "reordering.conjunction_variance": (0, 1e6),
+    "forced.token_limit": (1, 2e8),
     "context.width": (1, 512),
     "context.layers": (1, 4),
     "context.passes": (1, 1000),

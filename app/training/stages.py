@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from topicbtg.data.corpus import ParallelCorpus
 from topicbtg.data.progress import Reporter
 from topicbtg.data.vocabulary import Vocabulary, unpack_words
 from topicbtg.models.aligned_text import AlignedText
-from topicbtg.models.phrase_counts import PhraseCounts
 from topicbtg.models.storage import Part
 from topicbtg.models.stored import StoredRows
 from topicbtg.models.workspace import Workspace
@@ -27,7 +29,6 @@ class Stages:
     workspace: Workspace
     reporter: Reporter
     pretokenized: bool = False
-    _counts: PhraseCounts | None = None
 
     @cached_property
     def corpus(self) -> ParallelCorpus:
@@ -46,6 +47,12 @@ class Stages:
 
     def sentences(self, name: Literal["source", "target", "mono"]) -> StoredRows:
         return StoredRows(self.text.stored(f"{name}_words"), self.text.stored(f"{name}_offsets"))
+
+    def word_counts(self, name: Literal["source", "target", "mono"]) -> NDArray[np.int64]:
+        counts = np.zeros(self.vocabulary_sizes[name != "source"], np.int64)
+        for words in self.sentences(name).values.pieces():
+            np.add.at(counts, words, 1)
+        return counts
 
     def aligned(self, links: Part) -> AlignedText:
         pairs = StoredRows(links.stored("pairs"), links.stored("offsets"))

@@ -47,41 +47,41 @@ void Options::Collect(Sentence sentence, Features& features) {
   }
 }
 
-Options::Source Options::Extend(uint32_t node, uint32_t word, Features& features) {
-  const auto [id, is_new] = source_ids_.Insert(Mix(uint64_t{node} << 32 | word), static_cast<uint32_t>(sources_.size()));
+Options::Source Options::Extend(uint64_t node, uint32_t word, Features& features) {
+  const auto [id, is_new] = source_ids_.Insert(Mix(Mix(node) ^ word), static_cast<uint32_t>(sources_.size()));
   if (is_new) {
     // The entry stands before anything can throw, so that the ids stay in step.
     sources_.push_back({kAbsent, {}});
-    if (const uint32_t child = Child(node, word); child != kAbsent) sources_[id] = {child, Score(child, features)};
+    if (const uint64_t child = Child(node, word); child != kAbsent) sources_[id] = {child, Score(child, features)};
   }
   return sources_[id];
 }
 
-uint32_t Options::Child(uint32_t node, uint32_t word) const {
+uint64_t Options::Child(uint64_t node, uint32_t word) const {
   if (node == kRoot) {
     Require(size_t{word} + 1 < nodes_.size);
     return word;
   }
-  const uint32_t first = nodes_[node].children, last = nodes_[node + 1].children;
+  const uint64_t first = nodes_[node].children, last = nodes_[node + 1].children;
   Require(first <= last && last < nodes_.size);
   const TrieNode* child = std::partition_point(nodes_.data + first, nodes_.data + last,
                                                [&](const TrieNode& each) { return each.word < word; });
-  return child != nodes_.data + last && child->word == word ? static_cast<uint32_t>(child - nodes_.data) : kAbsent;
+  return child != nodes_.data + last && child->word == word ? static_cast<uint64_t>(child - nodes_.data) : kAbsent;
 }
 
-Range Options::Score(uint32_t node, Features& features) {
-  const uint32_t first = nodes_[node].options, last = nodes_[node + 1].options;
-  Require(first <= last && last <= options_.size);
-  for (uint32_t i = first; i < last; ++i) {
-    Require(options_[i].length && size_t{options_[i].target} + options_[i].length <= target_text_.size);
+Range Options::Score(uint64_t node, Features& features) {
+  const uint64_t first = nodes_[node].options, last = first + nodes_[node].option_count;
+  Require(last <= options_.size);
+  for (uint64_t i = first; i < last; ++i) {
+    Require(options_[i].length && options_[i].target + options_[i].length <= target_text_.size);
     __builtin_prefetch(&target_text_[options_[i].target]);
   }
   scratch_.clear();
   order_.clear();
-  for (uint32_t i = first; i < last; ++i) {
+  for (uint64_t i = first; i < last; ++i) {
     const Option& option = options_[i];
     scratch_.push_back(ScoreAlone({&option, nullptr, &target_text_[option.target], option.length}, features));
-    order_.emplace_back(-scratch_.back().score, i - first);
+    order_.emplace_back(-scratch_.back().score, static_cast<uint32_t>(i - first));
   }
   std::stable_sort(order_.begin(), order_.end());
 

@@ -41,16 +41,16 @@ class Options {
   size_t Bytes() const { return phrases_.size() * sizeof(ScoredPhrase) + sources_.size() * 4 * sizeof(Source); }
 
  private:
-  static constexpr uint32_t kRoot = UINT32_MAX - 1, kAbsent = UINT32_MAX;
+  static constexpr uint64_t kRoot = UINT64_MAX - 1, kAbsent = UINT64_MAX;
 
   struct Source {
-    uint32_t node;
+    uint64_t node;
     Range phrases;
   };
 
-  Source Extend(uint32_t node, uint32_t word, Features& features);
-  uint32_t Child(uint32_t node, uint32_t word) const;
-  Range Score(uint32_t node, Features& features);
+  Source Extend(uint64_t node, uint32_t word, Features& features);
+  uint64_t Child(uint64_t node, uint32_t word) const;
+  Range Score(uint64_t node, Features& features);
   Range Impose(const Token& token, Features& features);
 
   Array<TrieNode> nodes_;

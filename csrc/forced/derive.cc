@@ -130,20 +130,19 @@ class BilingualChart {
 
 }  // namespace
 
-int64_t Derive(const AlignedCorpus& corpus, const UnprunedTable& table, const ForcedSettings& settings, int64_t first,
-               int64_t last, std::vector<UsedPair>& out) {
-  Matcher matcher(corpus, table, settings);
+int64_t Derive(const AlignedCorpus& shard, int64_t sentences, const UnprunedTable& table,
+               const ForcedSettings& settings, std::vector<UsedPair>& out) {
+  Matcher matcher(shard, table, settings);
   BilingualChart chart(settings);
   int64_t derived = 0;
-  for (int64_t s = first; s < last; ++s) {
+  for (int64_t s = 0; s < sentences; ++s) {
     const std::vector<Match>& matches = matcher.Find(s);
-    const int goal = chart.Parse(matches, corpus.source.Length(s), corpus.target.Length(s));
+    const int goal = chart.Parse(matches, shard.source.Length(s), shard.target.Length(s));
     if (goal < 0) continue;
     ++derived;
     chart.EachMatch(goal, [&](int number) {
       const Match& match = matches[number];
-      const auto position = static_cast<uint32_t>(corpus.source.offsets[s] + match.begin);
-      if (!match.singleton) out.push_back({position, match.pair->source, match.pair->target});
+      if (!match.singleton) out.push_back({shard.source.offsets[s] + match.begin, match.source, match.translation});
     });
   }
   return derived;

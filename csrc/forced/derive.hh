@@ -4,17 +4,10 @@
 
 #include <vector>
 
-#include "phrases/extract.hh"
+#include "common/corpus.hh"
+#include "forced/table.hh"
 
 namespace topicbtg {
-
-struct UnprunedTable {
-  PairCounts pairs;
-  const uint32_t* targets;    // of the pairs, packed together for searching
-  const int64_t* first_pair;  // by source n-gram, with an end marker
-  const uint32_t *source_counts, *target_counts;
-  NgramIds source, target;
-};
 
 struct ForcedSettings {
   float direct, inverse, direct_lexical, inverse_lexical, phrase, inversion;  // weights
@@ -23,12 +16,12 @@ struct ForcedSettings {
 };
 
 struct UsedPair {
-  uint32_t position;        // of the source phrase in the corpus
-  uint32_t source, target;  // n-gram numbers
+  int64_t position;             // of the source phrase in the shard
+  int64_t source, translation;  // their numbers in the table
 };
 
 // Appends the pairs of each derivation, less those seen in no other sentence. Returns how many were derived.
-int64_t Derive(const AlignedCorpus& corpus, const UnprunedTable& table, const ForcedSettings& settings, int64_t first,
-               int64_t last, std::vector<UsedPair>& out);
+int64_t Derive(const AlignedCorpus& shard, int64_t sentences, const UnprunedTable& table,
+               const ForcedSettings& settings, std::vector<UsedPair>& out);
 
 }  // namespace topicbtg

@@ -1,14 +1,19 @@
 #include "forced/matches.hh"
 
+#include <cmath>
+
+#include "phrases/table.hh"
+
 namespace topicbtg {
 namespace {
 
 constexpr float kSingletonCostPerWord = 5;
 
-template <class T>
-uint32_t Occurrences(const std::vector<T>& sorted, T value) {
-  const auto [begin, end] = std::equal_range(sorted.begin(), sorted.end(), value);
-  return static_cast<uint32_t>(end - begin);
+uint64_t PairHash(uint64_t source, uint64_t target) { return Mix(source) ^ target; }
+
+float Occurrences(const std::vector<uint64_t>& sorted, uint64_t hash) {
+  const auto [begin, end] = std::equal_range(sorted.begin(), sorted.end(), hash);
+  return static_cast<float>(end - begin);
 }
 
 // std::partition_point for a range that is not empty, without the branches that cannot be predicted.
@@ -21,34 +26,28 @@ Iterator Leap(Iterator first, Iterator last, Before before) {
 }  // namespace
 
 const std::vector<Match>& Matcher::Find(int64_t sentence) {
-  CountOwnPairs(sentence);
-  const int n = corpus_.source.Length(sentence), m = corpus_.target.Length(sentence), longest = table_.source.longest;
-  targets_.clear();
-  for (int begin = 0; begin < m; ++begin) {
-    for (int end = begin + 1; end <= std::min(begin + longest, m); ++end) {
-      targets_.push_back({table_.target.At(corpus_.target.offsets[sentence] + begin, end - begin), begin, end});
+  const int n = corpus_.source.Length(sentence), m = corpus_.target.Length(sentence), longest = table_.longest;
+  const auto each_span = [longest](int length, auto visit) {
+    for (int begin = 0; begin < length; ++begin) {
+      for (int end = begin + 1; end <= std::min(begin + longest, length); ++end) visit(begin, end);
     }
-  }
-  std::stable_sort(targets_.begin(), targets_.end(), [](const auto& a, const auto& b) { return a.ngram < b.ngram; });
+  };
+  source_hashes_.Reset(corpus_.source, sentence, longest);
+  target_hashes_.Reset(corpus_.target, sentence, longest);
+  // A look-up is two reads far apart in memory. Each is asked for while other work is done.
+  each_span(n, [&](int begin, int end) { __builtin_prefetch(table_.Bucket(source_hashes_.At(begin, end))); });
+  CountOwnPairs(sentence);
+  each_span(n, [&](int begin, int end) {
+    __builtin_prefetch(table_.source_hashes + *table_.Bucket(source_hashes_.At(begin, end)));
+  });
+  targets_.clear();
+  each_span(m, [&](int begin, int end) { targets_.push_back({target_hashes_.At(begin, end), begin, end}); });
+  std::stable_sort(targets_.begin(), targets_.end(), [](const auto& a, const auto& b) { return a.hash < b.hash; });
 
   matches_.clear();
-  for (int begin = 0; begin < n; ++begin) {
-    for (int end = begin + 1; end <= std::min(begin + longest, n); ++end) {
-      const uint32_t source = table_.source.At(corpus_.source.offsets[sentence] + begin, end - begin);
-      const uint32_t* known = table_.targets + table_.first_pair[source];
-      const uint32_t* const last = table_.targets + table_.first_pair[source + 1];
-      // Both lists are sorted, and either may be far the longer, so each leaps to the other's place.
-      for (auto target = targets_.begin(); known != last && target != targets_.end();) {
-        if (*known < target->ngram) {
-          known = Leap(known, last, [&](uint32_t each) { return each < target->ngram; });
-        } else if (target->ngram < *known) {
-          target = Leap(target, targets_.end(), [&](const TargetPhrase& each) { return each.ngram < *known; });
-        } else {
-          Add(begin, end, *target++, table_.pairs.begin[known - table_.targets]);
-        }
-      }
-    }
-  }
+  each_span(n, [&](int begin, int end) {
+    if (const int64_t source = table_.Find(source_hashes_.At(begin, end)); source >= 0) MatchSource(begin, end, source);
+  });
   return matches_;
 }
 
@@ -57,28 +56,43 @@ void Matcher::CountOwnPairs(int64_t sentence) {
   own_sources_.clear();
   own_targets_.clear();
   blocks_.Reset(corpus_, sentence);
-  EachPhrasePair(blocks_, table_.source.longest, [&](int begin, int end, int target_begin, int target_end) {
-    own_sources_.push_back(table_.source.At(corpus_.source.offsets[sentence] + begin, end - begin));
-    own_targets_.push_back(table_.target.At(corpus_.target.offsets[sentence] + target_begin, target_end - target_begin));
-    own_pairs_.push_back(uint64_t{own_sources_.back()} << 32 | own_targets_.back());
+  EachPhrasePair(blocks_, table_.longest, [&](int begin, int end, int target_begin, int target_end) {
+    own_sources_.push_back(source_hashes_.At(begin, end));
+    own_targets_.push_back(target_hashes_.At(target_begin, target_end));
+    own_pairs_.push_back(PairHash(own_sources_.back(), own_targets_.back()));
   });
   std::sort(own_pairs_.begin(), own_pairs_.end());
   std::sort(own_sources_.begin(), own_sources_.end());
   std::sort(own_targets_.begin(), own_targets_.end());
 }
 
-void Matcher::Add(int begin, int end, const TargetPhrase& target, const PairCount& pair) {
-  const float count = static_cast<float>(pair.count - Occurrences(own_pairs_, pair.Key()));
+void Matcher::MatchSource(int begin, int end, int64_t source) {
+  const uint64_t* known = table_.target_hashes + table_.sources[source].first_pair;
+  const uint64_t* const last = table_.target_hashes + table_.sources[source + 1].first_pair;
+  // Both lists are sorted, and either may be far the longer, so each leaps to the other's place.
+  for (auto target = targets_.begin(); known != last && target != targets_.end();) {
+    if (*known < target->hash) {
+      known = Leap(known, last, [&](uint64_t each) { return each < target->hash; });
+    } else if (target->hash < *known) {
+      target = Leap(target, targets_.end(), [&](const TargetPhrase& each) { return each.hash < *known; });
+    } else {
+      Add(begin, end, source, *target++, known - table_.target_hashes);
+    }
+  }
+}
+
+void Matcher::Add(int begin, int end, int64_t source, const TargetPhrase& target, int64_t translation) {
+  const Translation& pair = table_.translations[translation];
+  const uint64_t source_hash = source_hashes_.At(begin, end);
+  const float count = pair.count - Occurrences(own_pairs_, PairHash(source_hash, target.hash));
   float direct = -kSingletonCostPerWord * static_cast<float>(end - begin + target.end - target.begin), inverse = direct;
   if (count > 0) {
-    const uint32_t sources = table_.source_counts[pair.source] - Occurrences(own_sources_, pair.source);
-    const uint32_t targets = table_.target_counts[pair.target] - Occurrences(own_targets_, pair.target);
-    direct = std::log(count / static_cast<float>(sources));
-    inverse = std::log(count / static_cast<float>(targets));
+    direct = std::log(count / (table_.sources[source].count - Occurrences(own_sources_, source_hash)));
+    inverse = std::log(count / (pair.target_count - Occurrences(own_targets_, target.hash)));
   }
   const float lexical = settings_.direct_lexical * pair.lexical[0] + settings_.inverse_lexical * pair.lexical[1];
   const float score = settings_.direct * direct + settings_.inverse * inverse - lexical / kCostsPerNat + settings_.phrase;
-  matches_.push_back({begin, end, target.begin, target.end, &pair, score, count == 0});
+  matches_.push_back({begin, end, target.begin, target.end, source, translation, score, count == 0});
 }
 
 }  // namespace topicbtg

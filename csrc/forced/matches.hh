@@ -4,12 +4,13 @@
 #include <vector>
 
 #include "forced/derive.hh"
+#include "phrases/spans.hh"
 
 namespace topicbtg {
 
 struct Match {
   int begin, end, target_begin, target_end;
-  const PairCount* pair;
+  int64_t source, translation;
   float score;
   bool singleton;
 };
@@ -23,19 +24,20 @@ class Matcher {
 
  private:
   struct TargetPhrase {
-    uint32_t ngram;
+    uint64_t hash;
     int begin, end;
   };
 
   void CountOwnPairs(int64_t sentence);
-  void Add(int begin, int end, const TargetPhrase& target, const PairCount& pair);
+  void MatchSource(int begin, int end, int64_t source);
+  void Add(int begin, int end, int64_t source, const TargetPhrase& target, int64_t translation);
 
   const AlignedCorpus& corpus_;
   const UnprunedTable& table_;
   const ForcedSettings& settings_;
   Blocks blocks_;
-  std::vector<uint64_t> own_pairs_;
-  std::vector<uint32_t> own_sources_, own_targets_;
+  SpanHashes source_hashes_, target_hashes_;
+  std::vector<uint64_t> own_pairs_, own_sources_, own_targets_;
   std::vector<TargetPhrase> targets_;
   std::vector<Match> matches_;
 };

@@ -2,6 +2,9 @@
 
 #include <numeric>
 
+#include "phrases/spans.hh"
+#include "phrases/table.hh"
+
 namespace topicbtg {
 namespace {
 
@@ -40,77 +43,45 @@ class Corners {
   std::vector<uint8_t> corners_;
 };
 
-void Add(PairCount& sum, const PairCount& more) {
-  sum.count += more.count;
-  for (int side = 0; side < 2; ++side) {
-    sum.lexical[side] = std::min(sum.lexical[side], more.lexical[side]);
-    sum.monotone[side] += more.monotone[side];
-    sum.swapped[side] += more.swapped[side];
-  }
-}
-
-// Appends to sorted counts, which end at `end`.
-void Append(const PairCount& pair, const PairCount* begin, PairCount*& end) {
-  if (end != begin && end[-1].Key() == pair.Key()) {
-    Add(end[-1], pair);
-  } else {
-    *end++ = pair;
-  }
-}
-
 uint16_t SumCosts(const float* costs, int begin, int end) {
   return ToCost(std::accumulate(costs + begin, costs + end, 0.0));
 }
 
+Place PlaceOf(int64_t sentence_start, int begin, int end) {
+  return {sentence_start + begin, static_cast<uint8_t>(end - begin)};
+}
+
 }  // namespace
 
-std::vector<PairCount> CountPairs(const AlignedCorpus& corpus, NgramIds source, NgramIds target,
-                                  const float* source_word_costs, const float* target_word_costs, int64_t first,
-                                  int64_t last) {
-  std::vector<PairCount> pairs;
+int64_t ExtractPairs(const AlignedCorpus& shard, ShardSide source, ShardSide target, int longest, int64_t first,
+                     int64_t last, size_t enough, std::vector<Sighting>& out) {
   Blocks blocks;
   Corners corners(blocks);
-  for (int64_t s = first; s < last; ++s) {
-    blocks.Reset(corpus, s);
+  SpanHashes source_hashes, target_hashes;
+  int64_t s = first;
+  for (; s < last && out.size() < enough; ++s) {
+    blocks.Reset(shard, s);
     corners.Reset();
-    const int64_t source_at = corpus.source.offsets[s], target_at = corpus.target.offsets[s];
-    EachPhrasePair(blocks, source.longest, [&](int begin, int end, int target_begin, int target_end) {
+    source_hashes.Reset(shard.source, s, longest);
+    target_hashes.Reset(shard.target, s, longest);
+    const int64_t source_at = shard.source.offsets[s], target_at = shard.target.offsets[s];
+    EachPhrasePair(blocks, longest, [&](int begin, int end, int target_begin, int target_end) {
       const bool after_left = corners.At(begin, target_begin) & Corners::kEndEnd;
       const bool after_right = corners.At(end, target_begin) & Corners::kBeginEnd;
       const bool before_right = corners.At(end, target_end) & Corners::kBeginBegin;
       const bool before_left = corners.At(begin, target_end) & Corners::kEndBegin;
-      pairs.push_back({source.At(source_at + begin, end - begin),
-                       target.At(target_at + target_begin, target_end - target_begin),
-                       1,
-                       {SumCosts(target_word_costs + target_at, target_begin, target_end),
-                        SumCosts(source_word_costs + source_at, begin, end)},
-                       {after_left, before_right},
-                       {after_right && !after_left, before_left && !before_right}});
+      out.push_back({target_hashes.At(target_begin, target_end),
+                     source_hashes.At(begin, end),
+                     {PlaceOf(source.start + source_at, begin, end),
+                      PlaceOf(target.start + target_at, target_begin, target_end),
+                      {SumCosts(target.word_costs + target_at, target_begin, target_end),
+                       SumCosts(source.word_costs + source_at, begin, end)},
+                      1,
+                      {after_left, before_right},
+                      {after_right && !after_left, before_left && !before_right}}});
     });
   }
-  std::sort(pairs.begin(), pairs.end(), [](const PairCount& a, const PairCount& b) { return a.Key() < b.Key(); });
-  PairCount* end = pairs.data();
-  for (const PairCount& pair : pairs) Append(pair, pairs.data(), end);
-  pairs.resize(end - pairs.data());
-  return pairs;
-}
-
-int64_t MergePairCounts(std::vector<PairCounts> shards, PairCount* out) {
-  const auto spent = [](const PairCounts& shard) { return shard.begin == shard.end; };
-  const auto later = [](const PairCounts& a, const PairCounts& b) { return a.begin->Key() > b.begin->Key(); };
-  shards.erase(std::remove_if(shards.begin(), shards.end(), spent), shards.end());
-  std::make_heap(shards.begin(), shards.end(), later);
-  PairCount* end = out;
-  while (!shards.empty()) {
-    std::pop_heap(shards.begin(), shards.end(), later);
-    Append(*shards.back().begin++, out, end);
-    if (spent(shards.back())) {
-      shards.pop_back();
-    } else {
-      std::push_heap(shards.begin(), shards.end(), later);
-    }
-  }
-  return end - out;
+  return s;
 }
 
 }  // namespace topicbtg

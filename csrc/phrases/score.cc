@@ -1,5 +1,8 @@
 #include "phrases/score.hh"
 
+#include <cmath>
+#include <numeric>
+
 namespace topicbtg {
 namespace {
 
@@ -7,8 +10,7 @@ namespace {
 constexpr double kOrientationPrior = 2;
 
 struct Phrase {
-  Phrase(const PhraseSide& side, uint32_t ngram)
-      : side(side), begin(side.text + side.positions[ngram]), end(begin + side.Length(ngram)) {}
+  Phrase(const PhraseSide& side, Place place) : side(side), begin(side.text + place.start), end(begin + place.length) {}
 
   // Whether each of its words of this kind stands as often in the other phrase.
   bool CopiedInto(const Phrase& other, WordKind kind) const {
@@ -18,58 +20,55 @@ struct Phrase {
     });
   }
 
-  const PhraseSide& side;
+  const PhraseSide side;
   const uint32_t *begin, *end;
 };
 
 // No pair may change a literal. A number may change, as in dates and units, but only in a longer phrase
 // that recurs: the rest are slips of the aligner.
-bool Faithful(const Phrase& source, const Phrase& target, uint32_t count) {
+bool Faithful(const Phrase& source, const Phrase& target, float count) {
   if (!source.CopiedInto(target, kLiteral) || !target.CopiedInto(source, kLiteral)) return false;
   return (count > 1 && source.end - source.begin > 1) || source.CopiedInto(target, kNumber);
 }
 
 class Scorer {
  public:
-  Scorer(PairCounts pairs, const PhraseSide& source, const PhraseSide& target)
-      : source_(source), target_(target), distinct_(static_cast<double>(pairs.end - pairs.begin)) {
-    double with_count[5] = {1, 1, 1, 1, 1}, total = kOrientations;
-    for (const PairCount* pair = pairs.begin; pair != pairs.end; ++pair) {
-      if (pair->count < 5) ++with_count[pair->count];
-      total += pair->count;
-      for (int side = 0; side < 2; ++side) {
-        for (int o = 0; o < kOrientations; ++o) orientation_shares_[side][o] += Occurrences(*pair, side, o);
+  explicit Scorer(const PairTotals& totals) : distinct_(static_cast<double>(totals.distinct)) {
+    for (int side = 0; side < 2; ++side) {
+      for (int o = 0; o < kOrientations; ++o) {
+        orientation_shares_[side][o] = (totals.orientations[side][o] + 1.0) / (totals.occurrences + kOrientations);
       }
     }
-    for (auto& side : orientation_shares_) {
-      for (double& share : side) share = (share + 1) / total;
-    }
-    const double y = with_count[1] / (with_count[1] + 2 * with_count[2]);
+    const auto with_count = [&](int count) { return totals.with_count[count - 1] + 1.0; };
+    const double y = with_count(1) / (with_count(1) + 2 * with_count(2));
     for (int c = 1; c <= 3; ++c) {
-      discounts_[c] = std::clamp(c - (c + 1) * y * with_count[c + 1] / with_count[c], 0.1, c - 0.05);
+      discounts_[c] = std::clamp(c - (c + 1) * y * with_count(c + 1) / with_count(c), 0.1, c - 0.05);
     }
   }
 
-  Option Score(const PairCount& pair) const {
+  Option Score(const PairCount& pair, double source_count, double source_partners) const {
+    const Tally<double> tally = pair.tally.As<double>();
+    const double count = tally.count, target_count = pair.target_count;
     Option option{};
-    option.target = target_.positions[pair.target];
-    option.length = static_cast<uint8_t>(target_.Length(pair.target));
-    option.count = static_cast<uint8_t>(std::min(pair.count, 255u));
-    const double count = pair.count, source_count = source_.counts[pair.source],
-                 target_count = target_.counts[pair.target];
+    option.target = tally.target.start;
+    option.length = tally.target.length;
+    option.count = static_cast<uint8_t>(std::min(count, 255.0));
     option.costs[kDirect] = ToCost(std::log(source_count / count));
     option.costs[kInverse] = ToCost(std::log(target_count / count));
-    option.costs[kDirectLexical] = pair.lexical[0];
-    option.costs[kInverseLexical] = pair.lexical[1];
+    option.costs[kDirectLexical] = tally.lexical[0];
+    option.costs[kInverseLexical] = tally.lexical[1];
     // Kneser-Ney smoothing (Foster, Kuhn and Johnson 2006). The back-off term is the same in both directions.
-    const double smoothed = count - discounts_[std::min(pair.count, 3u)] +
-                            discounts_[1] * source_.partners[pair.source] * target_.partners[pair.target] / distinct_;
+    const double smoothed = count - discounts_[std::min<int>(option.count, 3)] +
+                            discounts_[1] * source_partners * pair.target_partners / distinct_;
     option.costs[kDirectSmoothed] = ToCost(std::log(source_count / smoothed));
     option.costs[kInverseSmoothed] = ToCost(std::log(target_count / smoothed));
     for (int side = 0; side < 2; ++side) {
+      // Rounded counts may add up to more than the whole.
+      const double occurrences[] = {tally.monotone[side], tally.swapped[side],
+                                    std::max(count - tally.monotone[side] - tally.swapped[side], 0.0)};
       for (int o = 0; o < kOrientations; ++o) {
-        const double share = (Occurrences(pair, side, o) + kOrientationPrior * orientation_shares_[side][o]) /
-                             (count + kOrientationPrior);
+        const double share =
+            (occurrences[o] + kOrientationPrior * orientation_shares_[side][o]) / (count + kOrientationPrior);
         option.orientation[side][o] =
             static_cast<uint8_t>(std::min(0.5 - kOrientationCostsPerNat * std::log(share), 255.0));
       }
@@ -78,12 +77,6 @@ class Scorer {
   }
 
  private:
-  static uint32_t Occurrences(const PairCount& pair, int side, int orientation) {
-    if (orientation == kMonotone) return pair.monotone[side];
-    return orientation == kSwapped ? pair.swapped[side] : pair.count - pair.monotone[side] - pair.swapped[side];
-  }
-
-  const PhraseSide &source_, &target_;
   const double distinct_;
   double discounts_[4] = {};
   double orientation_shares_[2][kOrientations] = {};
@@ -96,23 +89,73 @@ int RankingCost(const Option& option) {
          option.costs[kInverseLexical];
 }
 
+// The pairs in the order of their source words, which are copied out of the text so that sorting stays in cache.
+class BySource {
+ public:
+  BySource(const PairCount* first, const PairCount* last, const uint32_t* text, int longest)
+      : pairs_(first), longest_(longest), words_((last - first) * longest), order_(last - first) {
+    for (size_t i = 0; i < size(); ++i) {
+      if (i + kLookahead < size()) __builtin_prefetch(text + first[i + kLookahead].tally.source.start);
+      std::copy_n(text + first[i].tally.source.start, first[i].tally.source.length, &words_[i * longest]);
+    }
+    std::iota(order_.begin(), order_.end(), 0);
+    for (const PairCount *begin = first, *end; begin != last; begin = end) {
+      end = KeyEnd(begin, last);
+      std::sort(order_.begin() + (begin - first), order_.begin() + (end - first), [&](size_t a, size_t b) {
+        return std::lexicographical_compare(Row(a), Row(a + 1), Row(b), Row(b + 1));
+      });
+    }
+  }
+
+  size_t size() const { return order_.size(); }
+  const PairCount& operator[](size_t rank) const { return pairs_[order_[rank]]; }
+  const uint32_t* Words(size_t rank) const { return Row(order_[rank]); }
+  size_t PhraseEnd(size_t rank) const {
+    size_t end = rank + 1;
+    while (end < size() && std::equal(Words(rank), Words(rank) + longest_, Words(end))) ++end;
+    return end;
+  }
+
+ private:
+  const uint32_t* Row(size_t pair) const { return words_.data() + pair * longest_; }
+
+  const PairCount* pairs_;
+  size_t longest_;
+  std::vector<uint32_t> words_;
+  std::vector<size_t> order_;
+};
+
 }  // namespace
 
-void ScorePairs(PairCounts pairs, const PhraseSide& source, const PhraseSide& target, TableLimits limits,
-                std::vector<Option>& options, std::vector<uint32_t>& sources) {
-  const Scorer scorer(pairs, source, target);
-  for (const PairCount* pair = pairs.begin; pair != pairs.end;) {
-    const uint32_t ngram = pair->source;
-    const Phrase phrase(source, ngram);
-    const bool wanted = source.counts[ngram] > 1 || phrase.end - phrase.begin <= limits.singleton_length;
-    const size_t first = options.size();
-    for (; pair != pairs.end && pair->source == ngram; ++pair) {
-      if (wanted && Faithful(phrase, Phrase(target, pair->target), pair->count)) options.push_back(scorer.Score(*pair));
+void ScorePairs(const PairCount* first, const PairCount* last, const PairTotals& totals, const PhraseSide& source,
+                const PhraseSide& target, TableLimits limits, ScoredPhrases& out) {
+  const Scorer scorer(totals);
+  const BySource pairs(first, last, source.text, limits.longest);
+  const auto better = [&](const Option& a, const Option& b) {
+    if (RankingCost(a) != RankingCost(b)) return RankingCost(a) < RankingCost(b);
+    return Place{a.target, a.length}.Plainer({b.target, b.length}, target.text);
+  };
+  out.options.reserve(pairs.size());
+  for (size_t begin = 0, end; begin < pairs.size(); begin = end) {
+    end = pairs.PhraseEnd(begin);
+    const Phrase phrase({pairs.Words(begin), source.kinds, source.twins}, {0, pairs[begin].tally.source.length});
+    double count = 0;
+    for (size_t i = begin; i < end; ++i) count += pairs[i].tally.count;
+    if (count == 1 && phrase.end - phrase.begin > limits.singleton_length) continue;
+
+    const size_t known = out.options.size();
+    for (size_t i = begin; i < end; ++i) {
+      if (i + kLookahead < pairs.size()) __builtin_prefetch(target.text + pairs[i + kLookahead].tally.target.start);
+      if (Faithful(phrase, Phrase(target, pairs[i].tally.target), pairs[i].tally.count)) {
+        out.options.push_back(scorer.Score(pairs[i], count, static_cast<double>(end - begin)));
+      }
     }
-    std::stable_sort(options.begin() + first, options.end(),
-                     [](const Option& a, const Option& b) { return RankingCost(a) < RankingCost(b); });
-    options.resize(std::min(options.size(), first + limits.options));
-    sources.resize(options.size(), ngram);
+    const size_t kept = std::min<size_t>(out.options.size() - known, limits.options);
+    if (!kept) continue;
+    std::partial_sort(out.options.begin() + known, out.options.begin() + known + kept, out.options.end(), better);
+    out.options.resize(known + kept);
+    out.option_counts.push_back(static_cast<uint16_t>(kept));
+    out.words.insert(out.words.end(), phrase.begin, phrase.begin + limits.longest);
   }
 }
 

@@ -3,8 +3,7 @@
 
 #include <vector>
 
-#include "phrases/extract.hh"
-#include "phrases/table.hh"
+#include "phrases/merge.hh"
 
 namespace topicbtg {
 
@@ -12,27 +11,25 @@ enum WordKind : uint8_t { kPlainWord, kNumber, kLiteral };
 
 struct PhraseSide {
   const uint32_t* text;
-  const uint32_t* positions;  // by n-gram number
-  const int64_t* level_offsets;
-  const uint32_t* counts;    // by n-gram number: extracted pairs that hold it
-  const uint32_t* partners;  // by n-gram number: distinct pairs that hold it
-  const uint8_t* kinds;      // by word
-  const uint32_t* twins;     // by word: the id of the same spelling on the other side, or 0
-
-  int Length(uint32_t ngram) const {
-    int length = 1;
-    while (ngram >= level_offsets[length]) ++length;
-    return length;
-  }
+  const uint8_t* kinds;   // by word
+  const uint32_t* twins;  // by word: the id of the same spelling on the other side, or 0
 };
 
 struct TableLimits {
+  int longest;
   int options;           // for each source phrase
   int singleton_length;  // longer source phrases must have been extracted twice
 };
 
-// Fills `options`, best first for each source phrase, and `sources` with the n-gram number of each.
-void ScorePairs(PairCounts pairs, const PhraseSide& source, const PhraseSide& target, TableLimits limits,
-                std::vector<Option>& options, std::vector<uint32_t>& sources);
+// Source phrases in the order of their words, each with at least one option.
+struct ScoredPhrases {
+  std::vector<uint32_t> words;  // [phrases, longest], padded with 0
+  std::vector<uint16_t> option_counts;
+  std::vector<Option> options;  // best first
+};
+
+// The pairs are sorted by the first two source words, and are all that start with those.
+void ScorePairs(const PairCount* first, const PairCount* last, const PairTotals& totals, const PhraseSide& source,
+                const PhraseSide& target, TableLimits limits, ScoredPhrases& out);
 
 }  // namespace topicbtg

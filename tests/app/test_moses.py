@@ -1,7 +1,9 @@
 import gzip
 import random
 import re
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -9,13 +11,15 @@ import topicbtg
 from support.commands import RESERVED, SAME_LINES, contents, lines_of, resave, toy_documents
 from support.corpora import QUICK, write_lines, write_parallel
 from support.kenlm_module import kenlm
-from support.table_reader import read_table
+from support.table_reader import read_table, saved_table
+from support.workspaces import workspace
 from topicbtg.data.tokenizer import Tokenizer
 from topicbtg.data.vocabulary import Vocabulary
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.language_model import BINARY_FILE, spell
 from topicbtg.models.links import Links, read_links
-from topicbtg.models.moses_table import import_table, read_moses_table
+from topicbtg.models.moses_import import import_table
+from topicbtg.models.moses_table import read_moses_table
 from topicbtg.models.moses_words import from_moses, to_moses
 from topicbtg.models.phrase_table import PhraseSettings, PhraseTable
 from topicbtg.models.stored import StoredRows
@@ -76,13 +80,22 @@ def test_a_reserved_word_is_escaped_and_read_back(word):
     assert from_moses(to_moses(word)) == word
 
 
-def test_the_exported_table_is_sorted_and_reads_back_the_same(odd_model, exported):
+def imported(path, tokenizers, vocabularies, folder, **limits):
+    folder = Path(tempfile.mkdtemp(dir=folder))
+    given = read_moses_table(path, tokenizers, "utf-8", PhraseSettings.longest, folder)
+    _, skipped = import_table(folder, given, vocabularies, PhraseSettings(), workspace(folder, **limits))
+    return saved_table(folder), skipped
+
+
+def test_the_exported_table_is_sorted_and_reads_back_the_same(odd_model, exported, tmp_path):
     lines = (exported / "phrase-table").read_bytes().splitlines()
     assert lines == sorted(lines)
     assert {line.count(b"|") for line in lines} == {12}
     vocabularies = [Vocabulary(list(map(to_moses, side.words))) for side in odd_model.vocabularies()]
-    given = read_moses_table(exported / "phrase-table", odd_model.tokenizers(), "utf-8")
-    table, skipped = import_table(given, *vocabularies, PhraseSettings())
+    given = exported / "phrase-table", odd_model.tokenizers(), vocabularies, tmp_path
+    table, skipped = imported(*given)
+    spilled, _ = imported(*given, memory=100_000)
+    assert [a.tobytes() for a in vars(table).values()] == [a.tobytes() for a in vars(spilled).values()]
     expected = entries(odd_model.part("phrases").load(PhraseTable), vocabularies)
     assert (entries(table, vocabularies), skipped) == (expected, 0)
     assert {(word, word) for word in map(to_moses, ODD_WORDS)} <= expected.keys()
@@ -147,10 +160,12 @@ def test_train_takes_a_moses_table_with_words_of_its_own(cli, train, model, tmp_
 def test_a_table_reads_the_same_however_it_was_saved(odd_model, tmp_path, form):
     clean = write_lines(tmp_path / "table", [*TABLE, ""])
     tables = [
-        read_moses_table(path, odd_model.tokenizers(), "utf-8")
+        read_moses_table(path, odd_model.tokenizers(), "utf-8", 7, tmp_path)
         for path in (clean, resave(clean, form, tmp_path))
     ]
-    assert len({(*each.source_words, *each.target_words, each.scores.tobytes()) for each in tables}) == 1
+    assert (
+        len({(*each.source_words, *each.target_words, each.entries.read().tobytes()) for each in tables}) == 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -172,17 +187,14 @@ def test_a_table_of_another_kind_is_refused(train, tmp_path, lines, mentions):
 
 
 def test_a_mutated_table_is_read_or_refused(odd_model, tmp_path):
-    rng, whole, imported = random.Random(1), "\n".join(TABLE).encode(), 0
+    rng, whole, accepted = random.Random(1), "\n".join(TABLE).encode(), 0
     tokenizers = Tokenizer("fr"), Tokenizer("en")
     for _ in range(300):
         at = rng.randrange(len(whole))
         noise = rng.choice([b"", b" ||| ", b"\n", b" inf ", b" -0 ", b"&lt;", b"\\", rng.randbytes(1)])
         (tmp_path / "table").write_bytes(whole[:at] + noise + whole[at + rng.choice([0, 1, 5, 999]) :])
         with suppress(topicbtg.InputError):
-            given = read_moses_table(tmp_path / "table", tokenizers, "utf-8")
-            table, skipped = import_table(given, *odd_model.vocabularies(), PhraseSettings())
-            assert (
-                sum(map(len, read_table(table).values())) == len(table.options) <= len(given.counts) - skipped
-            )
-            imported += 1
-    assert 50 < imported < 250
+            table, skipped = imported(tmp_path / "table", tokenizers, odd_model.vocabularies(), tmp_path)
+            assert sum(map(len, read_table(table).values())) == len(table.options) <= len(TABLE) + 1 - skipped
+            accepted += 1
+    assert 50 < accepted < 250

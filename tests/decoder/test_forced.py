@@ -1,6 +1,5 @@
 import math
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import cache
 from itertools import product
@@ -10,10 +9,12 @@ import pytest
 
 from support.corpora import random_aligned
 from support.definitions import phrase_pairs
-from topicbtg.data.corpus import offsets_of
+from support.workspaces import workspace
+from topicbtg.data.progress import ignore_progress
 from topicbtg.decoder import _forced
 from topicbtg.decoder.forced import ForcedSettings, force_decode
-from topicbtg.models.phrase_counts import count_phrases
+from topicbtg.decoder.unpruned_table import index_pairs
+from topicbtg.models.aligned_text import AlignedText
 
 UNPRUNED = replace(ForcedSettings(), beam=1000, direct_lexical=0, inverse_lexical=0)
 
@@ -47,37 +48,68 @@ def best_derivations(source, target, own, others):
     return {pairs for _, pairs in derive(0, len(source), 0, len(target))}
 
 
-def words_of(index, text, ngram):
-    return tuple(text.words[index.positions[ngram] :][: index.lengths(ngram)].tolist())
+def phrases(text, starts, lengths):
+    return [
+        tuple(text.words[start:][:length].tolist()) for start, length in zip(starts, lengths, strict=True)
+    ]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_each_derivation_is_the_best_under_the_other_sentences_counts(seed):
-    corpus, links, rows = random_aligned(seed, sentences=40, words=4, longest=5)
-    own = [
+def own_counts(rows):
+    return [
         Counter((tuple(s[b:e]), tuple(t[f:p])) for b, e, f, p in phrase_pairs(s, t, linked, 2))
         for s, t, linked in rows
     ]
-    with ThreadPoolExecutor(1) as executor:
-        counts = count_phrases(corpus, links, (5, 5), 2, executor=executor)
-        pairs, _, share = force_decode(corpus, links, counts, UNPRUNED, executor=executor)
-    lookup = counts.pairs["target"].copy(), offsets_of(counts.source.partners)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_derivation_is_the_best_under_the_other_sentences_counts(seed, tmp_path):
+    corpus, links, rows = random_aligned(seed, sentences=40, words=4, longest=5)
+    own, text, space = own_counts(rows), AlignedText.save(tmp_path, corpus, links), workspace(tmp_path)
+    pairs, positions, share = force_decode(text, (5, 5), 2, UNPRUNED, space)
+    sources = phrases(corpus.source, pairs.source_start, pairs.source_length)
+    used = list(zip(sources, phrases(corpus.target, pairs.target_start, pairs.target_length), strict=True))
+    assert phrases(corpus.source, positions, pairs.source_length) == sources
+    owners = np.searchsorted(corpus.source.offsets, positions, side="right") - 1
+    table = index_pairs(text, (5, 5), 2, space, tmp_path, ignore_progress)
     derivable = 0
     for sentence, (source, target, _) in enumerate(rows):
         expected = best_derivations(
             tuple(source), tuple(target), own[sentence], sum(own, Counter()) - own[sentence]
         )
-        derived, used = _forced.derive(
-            corpus, links, counts, *lookup, asdict(UNPRUNED), range(sentence, sentence + 1)
-        )
-        found = sorted(
-            (words_of(counts.source.index, corpus.source, s), words_of(counts.target.index, corpus.target, t))
-            for _, s, t in used
-        )
+        derived, _ = _forced.derive(*text.shard(range(sentence, sentence + 1)), table, asdict(UNPRUNED))
         assert derived == bool(expected)
-        assert tuple(found) in (expected or {()})
+        assert tuple(sorted(used[row] for row in np.flatnonzero(owners == sentence))) in (expected or {()})
         derivable += derived
     assert 0 < share == derivable / len(rows) < 1
 
-    probabilities = np.add.reduceat(np.exp(pairs.candidate_log_probability), pairs.candidate_offsets[:-1])
-    assert ((probabilities > 0.3) & (probabilities < 1.0001)).all()
+
+def test_a_phrases_candidates_are_its_commonest_translations(tmp_path):
+    corpus, links, rows = random_aligned(4, sentences=200, words=4, longest=5)
+    counts = sum(own_counts(rows), Counter())
+    pairs, _, _ = force_decode(
+        AlignedText.save(tmp_path, corpus, links), (5, 5), 2, UNPRUNED, workspace(tmp_path)
+    )
+    candidates = phrases(corpus.target, pairs.candidate_start, pairs.candidate_length)
+    groups = set(
+        zip(pairs.group, phrases(corpus.source, pairs.source_start, pairs.source_length), strict=True)
+    )
+    assert len(groups) == len({source for _, source in groups}) == len(set(pairs.group)) > 10
+    for group, source in groups:
+        own = {target: count for (each, target), count in counts.items() if each == source}
+        best = sorted(own, key=lambda target: (-own[target], len(target), target))[:10]
+        span = slice(*pairs.candidate_offsets[group : group + 2])
+        assert candidates[span] == best
+        expected = [own[target] / sum(own.values()) for target in best]
+        assert np.exp(pairs.candidate_log_probability[span]) == pytest.approx(expected, rel=1e-5)
+    places = set(zip(pairs.candidate_start, pairs.candidate_length, strict=True))
+    assert len(places) == len(set(candidates))
+
+
+def test_the_pairs_do_not_depend_on_the_memory_or_the_workers(tmp_path):
+    text = AlignedText.save(tmp_path, *random_aligned(5, sentences=150)[:2])
+    (whole, *_), (spilled, *_) = (
+        force_decode(text, (6, 6), 3, ForcedSettings(), workspace(tmp_path, **limits))
+        for limits in ({"threads": 1}, {"memory": 60_000})
+    )
+    assert len(whole) > 50
+    assert all(np.array_equal(array, getattr(spilled, name)) for name, array in vars(whole).items())

@@ -2,15 +2,20 @@ import gzip
 import random
 import shutil
 import subprocess
+from collections import Counter
 
 import pytest
 
 from support.corpora import letters, write_lines
 from support.kenlm_module import kenlm
+from support.workspaces import workspace
 from topicbtg.data.corpus import Sentences
 from topicbtg.data.errors import InputError
 from topicbtg.models import _lm, kneser_ney
+from topicbtg.models.arpa import write_arpa
 from topicbtg.models.language_model import import_model, spell
+from topicbtg.models.stored import StoredArray, StoredRows
+from topicbtg.models.workspace import new_file
 
 WORDS = letters(300)
 
@@ -21,11 +26,43 @@ def zipf_text(seed, sentences):
     return [rng.choices(range(1, len(WORDS)), weights, k=rng.randint(1, 9)) for _ in range(sentences)]
 
 
-def write_model(path, text, minimum_counts):
-    model = kneser_ney.estimate(Sentences.from_lists(text), len(WORDS), minimum_counts)
+def write_model(path, text, minimum_counts, **limits):
+    sentences, folder = Sentences.from_lists(text), path.parent
+    rows = StoredRows(*(StoredArray.save(new_file(folder), array) for array in vars(sentences).values()))
+    space = workspace(folder, **limits)
+    model = kneser_ney.estimate([rows], len(WORDS), minimum_counts, space, folder)
     with path.open("wb") as file:
-        kneser_ney.write_arpa(model, WORDS.words, file)
+        write_arpa(model, WORDS.words, file, space, folder)
     return model
+
+
+def textbook_model(text, minimum_counts):
+    """{n-gram: (probability, back-off)} by Chen and Goodman's equations, one n-gram at a time."""
+    marked = [("<s>", *(WORDS.words[word] for word in sentence), "</s>") for sentence in text]
+    order = len(minimum_counts)
+    counts = Counter(s[i : i + n] for s in marked for n in range(1, order + 1) for i in range(len(s) - n + 1))
+    predecessors = Counter(ngram[1:] for ngram in counts)
+    adjusted = {g: counts[g] if len(g) == order or g[0] == "<s>" else predecessors[g] for g in counts}
+    del adjusted["<s>",]
+    totals, kept_mass, own = Counter(), Counter(), {("<unk>",): 0}
+    with_count = Counter((len(ngram), count) for ngram, count in adjusted.items())
+    for ngram, count in adjusted.items():
+        n, c = len(ngram), min(count, 3)
+        y = with_count[n, 1] / (with_count[n, 1] + 2 * with_count[n, 2])
+        totals[ngram[:-1]] += count
+        if counts[ngram] >= minimum_counts[n - 1]:
+            own[ngram] = count - (c - (c + 1) * y * with_count[n, c + 1] / with_count[n, c])
+            kept_mass[ngram[:-1]] += own[ngram]
+    uniform = 1 / sum(len(ngram) == 1 for ngram in own)
+
+    def backoff(context):
+        return 1 - kept_mass[context] / totals[context] if totals[context] else 1
+
+    def probability(ngram):
+        lower = probability(ngram[1:]) if len(ngram) > 1 else uniform
+        return own[ngram] / totals[ngram[:-1]] + backoff(ngram[:-1]) * lower
+
+    return {("<s>",): (1, backoff(("<s>",)))} | {ngram: (probability(ngram), backoff(ngram)) for ngram in own}
 
 
 def read_arpa(path):
@@ -48,6 +85,23 @@ def test_every_distribution_sums_to_one(tmp_path, text, minimum_counts):
             assert total == pytest.approx(1, abs=1e-4)
             before, state = state, kenlm.State()
             model.BaseScore(before, WORDS.words[word], state)
+
+
+@pytest.mark.parametrize("minimum_counts", [[1] * 4, [1, 1, 2, 2, 3], [1, 2, 2]])
+def test_the_estimate_is_the_textbooks(tmp_path, minimum_counts):
+    text = zipf_text(0, 1500)
+    assert not write_model(tmp_path / "lm.arpa", text, minimum_counts).fallback_orders
+    found = {tuple(ngram.split()): logs for ngram, logs in read_arpa(tmp_path / "lm.arpa").items()}
+    expected = textbook_model(text, minimum_counts)
+    assert found.keys() == expected.keys()
+    assert all([10**log for log in found[g]] == pytest.approx(expected[g], rel=1e-5) for g in found)
+
+
+@pytest.mark.parametrize("minimum_counts", [[1, 1], [1] * 6, [1, 1, 2, 2]])
+def test_the_model_does_not_depend_on_the_memory_or_the_workers(tmp_path, minimum_counts):
+    write_model(tmp_path / "whole.arpa", zipf_text(3, 300), minimum_counts, threads=1)
+    write_model(tmp_path / "spilled.arpa", zipf_text(3, 300), minimum_counts, memory=100_000)
+    assert (tmp_path / "whole.arpa").read_bytes() == (tmp_path / "spilled.arpa").read_bytes()
 
 
 def test_only_degenerate_text_needs_fallback_discounts(tmp_path):

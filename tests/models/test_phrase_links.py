@@ -1,9 +1,12 @@
 import pytest
 
 from support.corpora import write_lines
+from support.table_reader import saved_table
+from support.workspaces import workspace
 from topicbtg.data.tokenizer import Tokenizer
 from topicbtg.data.vocabulary import Vocabulary
-from topicbtg.models.moses_table import import_table, read_moses_table
+from topicbtg.models.moses_import import import_table
+from topicbtg.models.moses_table import read_moses_table
 from topicbtg.models.phrase_links import PhraseLinker
 from topicbtg.models.phrase_table import PhraseSettings
 
@@ -19,12 +22,12 @@ ONE_WORD_PHRASES = [
 @pytest.fixture(scope="module")
 def linker(tmp_path_factory):
     lines = [f"{source} ||| {target} ||| {p} 1 {p} 1" for source, target, p in ONE_WORD_PHRASES]
-    path = write_lines(tmp_path_factory.mktemp("links") / "table", lines)
-    given = read_moses_table(path, (Tokenizer("fr"), Tokenizer("en")), "utf-8")
+    folder, settings = tmp_path_factory.mktemp("links"), PhraseSettings()
+    path = write_lines(folder / "table", lines)
+    given = read_moses_table(path, (Tokenizer("fr"), Tokenizer("en")), "utf-8", settings.longest, folder)
     vocabularies = Vocabulary(given.source_words), Vocabulary(given.target_words)
-    return PhraseLinker(
-        import_table(given, *vocabularies, PhraseSettings())[0], *vocabularies, {"the", "of", "don"}
-    )
+    import_table(folder, given, vocabularies, settings, workspace(folder))
+    return PhraseLinker(saved_table(folder), *vocabularies, {"the", "of", "don"})
 
 
 @pytest.mark.parametrize(

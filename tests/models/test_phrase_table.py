@@ -1,25 +1,33 @@
 import math
+import tempfile
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from support.corpora import letters, random_aligned
 from support.definitions import blocks, phrase_pairs
-from support.table_reader import read_table
+from support.table_reader import read_table, saved_table
+from support.workspaces import workspace
 from topicbtg.data.corpus import ParallelCorpus, Sentences
 from topicbtg.data.vocabulary import Vocabulary
+from topicbtg.models.aligned_text import AlignedText
 from topicbtg.models.links import Links
-from topicbtg.models.phrase_counts import count_phrases
-from topicbtg.models.phrase_table import COSTS_PER_NAT, PhraseSettings, build_table
+from topicbtg.models.phrase_scoring import build_table
+from topicbtg.models.phrase_table import COSTS_PER_NAT, PhraseSettings
 
 EVERYTHING = PhraseSettings(longest=3, options=1000, singleton_length=3)
+SIX = letters(6)
 
 
-def count(corpus, links, size=6, longest=3):
-    with ThreadPoolExecutor(2) as executor:
-        return count_phrases(corpus, links, (size, size), longest, executor=executor)
+def build(corpus, links, settings=EVERYTHING, words=SIX, **limits):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        text = AlignedText.save(folder, corpus, links)
+        build_table(folder, text, (words, words), settings, workspace(folder, **limits))
+        return saved_table(folder)
 
 
 def lexical_weight(rows, flip):
@@ -54,7 +62,7 @@ def test_the_table_holds_the_defined_pairs_with_the_defined_scores(seed):
             sources[pair[0]] += 1
             targets[pair[1]] += 1
 
-    table = read_table(build_table(count(corpus, links), letters(6), letters(6), EVERYTHING))
+    table = read_table(build(corpus, links))
     options = {(source, target): option for source, entries in table.items() for target, option in entries}
     assert options.keys() == weights.keys()
     for (source, target), option in options.items():
@@ -68,7 +76,7 @@ def test_the_table_holds_the_defined_pairs_with_the_defined_scores(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_orientations_are_those_of_neighbouring_blocks(seed):
     corpus, links, rows = random_aligned(seed)
-    expected = np.zeros((2, 2), int)
+    seen = defaultdict(lambda: np.zeros((2, 3)))
     for source, target, linked in rows:
         found = list(blocks(source, target, linked))
         for begin, end, first, past in phrase_pairs(source, target, linked, 3):
@@ -80,29 +88,51 @@ def test_orientations_are_those_of_neighbouring_blocks(seed):
                 closes or any(b[0] == end for b in after),
             ]
             swapped = [any(b[0] == end for b in before), any(b[1] == begin for b in after)]
-            expected += [monotone, np.logical_and(swapped, np.logical_not(monotone))]
-    pairs = count(corpus, links).pairs
-    assert [
-        pairs["monotone"].sum(axis=0).tolist(),
-        pairs["swapped"].sum(axis=0).tolist(),
-    ] == expected.tolist()
+            for side in (0, 1):
+                kind = 0 if monotone[side] else 1 if swapped[side] else 2
+                seen[tuple(source[begin:end]), tuple(target[first:past])][side, kind] += 1
+    overall = sum(seen.values()) + 1
+    prior = 2 * overall / overall.sum(axis=1, keepdims=True)
+    for source, entries in read_table(build(corpus, links)).items():
+        for target, option in entries:
+            shares = (seen[source, target] + prior) / (int(option["count"]) + 2)
+            assert option["orientation"] == pytest.approx(-16 * np.log(shares), abs=0.501)
 
 
-def test_counts_do_not_depend_on_the_shards(monkeypatch):
-    corpus, links, _ = random_aligned(0, sentences=200)
-    whole = count(corpus, links).pairs
-    monkeypatch.setattr(ParallelCorpus.shards, "__defaults__", (7,))
-    assert len(corpus.shards()) > 1
-    assert count(corpus, links).pairs.tobytes() == whole.tobytes()
+@pytest.mark.parametrize("longest", [1, 2, 5])
+def test_the_table_does_not_depend_on_the_memory_or_the_workers(longest):
+    corpus, links, _ = random_aligned(0, sentences=150)
+    settings = PhraseSettings(longest, options=3)
+    whole, spilled = build(corpus, links, settings, threads=1), build(corpus, links, settings, memory=60_000)
+    assert len(whole.options) >= 15
+    assert all(
+        a.tobytes() == b.tobytes() for a, b in zip(vars(whole).values(), vars(spilled).values(), strict=True)
+    )
+
+
+def test_counts_past_one_byte_are_summed():
+    pairs = [([1], [1])] * 900 + [([1], [2])] * 100
+    sides = (Sentences.from_lists(side) for side in zip(*pairs, strict=True))
+    corpus = ParallelCorpus(*sides, np.array([0, len(pairs)]))
+    table = read_table(build(corpus, Links.from_lists([[(0, 0)]] * len(pairs)), threads=1))
+    assert [int(option["count"]) for _, option in table[1,]] == [255, 100]
+    direct = [math.exp(-int(option["costs"][0]) / COSTS_PER_NAT) for _, option in table[1,]]
+    assert direct == pytest.approx([0.9, 0.1], rel=0.003)
+
+
+def test_the_tables_methods_find_what_its_arrays_hold():
+    table = build(*random_aligned(2, sentences=20)[:2])
+    entries = read_table(table)
+    for phrase in (phrase for length in (1, 2, 3, 4) for phrase in product(range(1, 6), repeat=length)):
+        node = table.find(phrase)
+        found = [] if node is None else [tuple(words) for words, _ in table.translations(node)]
+        assert found == [target for target, _ in entries.get(phrase, [])]
 
 
 def test_the_limits_keep_the_likeliest_options_and_recurring_long_phrases():
     corpus, links, _ = random_aligned(1, sentences=100)
-    counts = count(corpus, links)
-    whole = read_table(build_table(counts, letters(6), letters(6), EVERYTHING))
-    cut = read_table(
-        build_table(counts, letters(6), letters(6), PhraseSettings(3, options=2, singleton_length=1))
-    )
+    whole = read_table(build(corpus, links))
+    cut = read_table(build(corpus, links, PhraseSettings(3, options=2, singleton_length=1)))
     recurring = {
         s for s, entries in whole.items() if len(s) == 1 or sum(int(o["count"]) for _, o in entries) > 1
     }
@@ -126,8 +156,7 @@ def test_no_pair_changes_a_literal_or_a_lone_number():
     ]
     sides = (Sentences.from_lists(side) for side in zip(*pairs, strict=True))
     links = Links.from_lists([[(i, 0) for i in range(len(source))] for source, _ in pairs])
-    counts = count(ParallelCorpus(*sides, np.array([0, len(pairs)])), links, len(words))
-    table = read_table(build_table(counts, words, words, EVERYTHING))
+    table = read_table(build(ParallelCorpus(*sides, np.array([0, len(pairs)])), links, words=words))
     assert {source: [t for t, _ in entries] for source, entries in table.items()} == {
         (1,): [(1,)],
         (3,): [(3,)],

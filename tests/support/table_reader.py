@@ -1,18 +1,30 @@
-"""Reads a phrase table's arrays into a dictionary."""
+"""Reads a phrase table's arrays into a dictionary, without the table's own methods."""
+
+import numpy as np
+
+from topicbtg.models.phrase_table import PhraseTable
+
+
+def saved_table(folder):
+    return PhraseTable(*(np.load(folder / f"{array}.npy", "r") for array in PhraseTable.__annotations__))
+
+
+def offset(field):
+    return int(field["low"]) + (int(field["high"]) << 32)
 
 
 def read_table(table):
     """{source ids: [(target ids, option record), ...]}"""
     nodes, entries = table.nodes, {}
-    waiting = [((word,), word) for word in range(nodes["children"][0])]
+    waiting = [((word,), word) for word in range(offset(nodes["children"][0]))]
     while waiting:
         phrase, node = waiting.pop()
-        options = table.options[nodes["options"][node] : nodes["options"][node + 1]]
+        options = table.options[offset(nodes["options"][node]) :][: nodes["option_count"][node]]
         if len(options):
             entries[phrase] = [
-                (tuple(table.target_text[option["target"] :][: option["length"]].tolist()), option)
+                (tuple(table.target_text[offset(option["target"]) :][: option["length"]].tolist()), option)
                 for option in options
             ]
-        children = range(nodes["children"][node], nodes["children"][node + 1])
+        children = range(offset(nodes["children"][node]), offset(nodes["children"][node + 1]))
         waiting += [((*phrase, int(nodes["word"][child])), child) for child in children]
     return entries

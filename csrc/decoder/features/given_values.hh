@@ -13,7 +13,7 @@ class GivenValues : public Feature<GivenValues> {
 
   void BeginDocument(const Resources& document) {
     if (slots_.empty()) return;
-    options_ = document.Get<uint32_t>("given.options");
+    options_ = document.Get<int64_t>("given.options");
     values_ = document.Get<float>("given.values");
     if (values_.size != options_.size * slots_.size()) throw std::invalid_argument("the given values do not fit");
   }
@@ -22,7 +22,7 @@ class GivenValues : public Feature<GivenValues> {
   template <class Sum>
   void ScorePhrase(const Phrase& phrase, State&, Sum& sum) {
     if (slots_.empty() || !phrase.option) return;
-    const uint32_t option = static_cast<uint32_t>(phrase.option - table_);
+    const int64_t option = phrase.option - table_;
     const size_t row = std::lower_bound(options_.data, options_.data + options_.size, option) - options_.data;
     if (row == options_.size || options_[row] != option) return;
     for (size_t i = 0; i < slots_.size(); ++i) sum.Add(slots_[i], values_[row * slots_.size() + i]);
@@ -31,8 +31,8 @@ class GivenValues : public Feature<GivenValues> {
  private:
   const Option* table_;
   std::vector<Slot> slots_;
-  Array<uint32_t> options_;  // in rising order
-  Array<float> values_;      // [options, slots]
+  Array<int64_t> options_;  // in rising order
+  Array<float> values_;     // [options, slots]
 };
 
 }  // namespace topicbtg

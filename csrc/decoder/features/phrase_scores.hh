@@ -2,7 +2,7 @@
 #pragma once
 
 #include "decoder/feature.hh"
-#include "phrases/extract.hh"
+#include "phrases/table.hh"
 
 namespace topicbtg {
 
