@@ -30,8 +30,11 @@ def fingerprint(value: Any) -> str:
 
 
 class PartStore:
-    def __init__(self, model: Path, reporter: Reporter) -> None:
+    def __init__(
+        self, model: Path, reporter: Reporter, before_making: Callable[[str], None] | None = None
+    ) -> None:
         self._model = model
+        self._before_making = before_making
         self._reporter = reporter
         self._ready: dict[Path, Part] = {}
 
@@ -49,6 +52,8 @@ class PartStore:
         folder = self._model / PARTS / f"{name}-{fingerprint([version, sources, settings])}"
         if folder not in self._ready:
             part = self._reuse(folder)
+            if not part and self._before_making:
+                self._before_making(name)
             with self._reporter.task(f"{title} (unchanged)" if part else title) as advance:
                 self._ready[folder] = part or self._make(folder, settings, make, advance)
         return self._ready[folder]

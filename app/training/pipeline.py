@@ -19,6 +19,7 @@ from topicbtg.models.storage import Part
 from topicbtg.options import PathLike, path_list, require_seed, thread_count
 from topicbtg.training.context import source_context
 from topicbtg.training.embeddings import EmbeddingStages
+from topicbtg.training.estimate import GivenFiles, Need, stage_needs
 from topicbtg.training.given_table import GivenTable
 from topicbtg.training.language_model import estimated_lm, given_lm
 from topicbtg.training.links import aligned_links, given_links
@@ -27,6 +28,7 @@ from topicbtg.training.parts import PartStore, building, publish
 from topicbtg.training.phrases import extracted_phrases, forced_pairs
 from topicbtg.training.raw_text import read_text
 from topicbtg.training.reordering import reordering_model
+from topicbtg.training.room import RoomCheck
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
 from topicbtg.training.text import write_text
@@ -97,7 +99,12 @@ def train(
         table = None
         if phrase_table is not None:
             table = GivenTable(Path(phrase_table), tokenizers, encoding, chosen.phrases, workspace)
-        store = PartStore(folder, reporter)
+        given = GivenFiles(*(None if path is None else Path(path) for path in (alignments, lm, phrase_table)))
+
+        def estimate() -> dict[str, Need]:
+            return stage_needs(raw.size(tokenizers, chosen.text.max_length), chosen, given, workspace)
+
+        store = PartStore(folder, reporter, RoomCheck(folder, estimate, limit, reporter))
         text = store.build(
             "text",
             "Tokenising",

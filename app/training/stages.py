@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.corpus import ParallelCorpus
 from topicbtg.data.progress import Reporter
 from topicbtg.data.vocabulary import Vocabulary, unpack_words
 from topicbtg.models.aligned_text import AlignedText
@@ -16,7 +15,6 @@ from topicbtg.models.stored import StoredRows
 from topicbtg.models.workspace import Workspace
 from topicbtg.training.parts import PartStore
 from topicbtg.training.settings import TrainingSettings
-from topicbtg.training.text import load_corpus
 
 
 @dataclass
@@ -29,10 +27,6 @@ class Stages:
     workspace: Workspace
     reporter: Reporter
     pretokenized: bool = False
-
-    @cached_property
-    def corpus(self) -> ParallelCorpus:
-        return load_corpus(self.text)
 
     @cached_property
     def vocabularies(self) -> tuple[Vocabulary, Vocabulary]:
