@@ -10,11 +10,12 @@ from topicbtg.data.errors import InputError, ModelError, TopicBtgError
 from topicbtg.data.progress import Reporter
 
 if TYPE_CHECKING:
+    from topicbtg.batch_translator import Translation
     from topicbtg.details import Candidate, Details, Node, Phrase
     from topicbtg.evaluation import evaluate
     from topicbtg.phrase_features import PhrasePair
     from topicbtg.training.pipeline import train
-    from topicbtg.translator import Translation, Translator
+    from topicbtg.translator import Translator
     from topicbtg.tuner import tune
 
 __all__ = [
@@ -41,7 +42,7 @@ _MODULES = {
     "Node": "details",
     "Phrase": "details",
     "PhrasePair": "phrase_features",
-    "Translation": "translator",
+    "Translation": "batch_translator",
     "Translator": "translator",
     "evaluate": "evaluation",
     "train": "training.pipeline",

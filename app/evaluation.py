@@ -9,7 +9,7 @@ from typing import Any, Literal
 from topicbtg.data.atomic import replacing
 from topicbtg.data.errors import InputError
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.options import PathLike, path_list, require_new_output, require_range, require_seed
+from topicbtg.options import PathLike, path_list, require_new_outputs, require_range, require_seed
 from topicbtg.reports.evaluation_page import BleuByLine, evaluation_page
 from topicbtg.scored_text import read_scored_text
 from topicbtg.tuning.metrics import (
@@ -104,7 +104,7 @@ def evaluate(
     names = _metric_names(metrics)
     require_range("--samples", samples, 1, MAX_SAMPLES)
     require_seed(seed)
-    require_new_output("--html", html, [*system_paths, *reference_paths, *corpora, docs])
+    require_new_outputs({"--html": html}, {"an input": [*system_paths, *reference_paths, *corpora, docs]})
 
     like = InputFile(None, format, encoding, target_language=target_lang or "")
     text = read_scored_text(

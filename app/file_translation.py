@@ -3,9 +3,12 @@
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from topicbtg.batch_translator import Translation
 from topicbtg.data.atomic import replacing
 from topicbtg.data.documents import within_limit
 from topicbtg.data.errors import InputError
@@ -14,7 +17,7 @@ from topicbtg.data.formats.input_file import InputFile, UnsupportedError
 from topicbtg.data.formats.plain import files_under
 from topicbtg.data.markup import Segment
 from topicbtg.data.progress import Reporter
-from topicbtg.translator import Translation
+from topicbtg.streaming import map_in_threads
 
 Best = Callable[[Iterable[Sequence[str | Segment]]], Iterator[Translation]]
 """The best translation of each line of some documents."""
@@ -37,7 +40,9 @@ def translate_file(file: InputFile, best: Best) -> str:
     return translated
 
 
-def translate_tree(folder: InputFile, root: Path, output: Path, best: Best, reporter: Reporter) -> None:
+def translate_tree(
+    folder: InputFile, root: Path, output: Path, best: Best, at_once: int, reporter: Reporter
+) -> None:
     """Each file is a document. Pictures, style sheets and the like are copied, so that a site still works."""
     files = [replace(folder, path=path) for path in files_under(root)]
     # Every file is parsed before any is written, so a bad one leaves the output folder as it was.
@@ -60,12 +65,14 @@ def translate_tree(folder: InputFile, root: Path, output: Path, best: Best, repo
     if output.exists() and not output.is_dir():
         raise InputError(f"--output {output} is a file, but the input is a folder. Name a folder.")
 
-    with reporter.task(f"Translating {root}") as advance:
+    text_files = (text_file for _, text_file in plan.values() if text_file)
+    translations = map_in_threads(partial(translate_file, best=best), text_files, at_once)
+    with reporter.task(f"Translating {root}") as advance, closing(translations):
         for destination, (path, text_file) in plan.items():
             destination.parent.mkdir(parents=True, exist_ok=True)
             with replacing(destination) as stream:
                 if text_file:
-                    stream.write(translate_file(text_file, best))
+                    stream.write(next(translations))
                 else:
                     with path.open("rb") as original:
                         shutil.copyfileobj(original, stream.buffer)

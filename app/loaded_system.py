@@ -29,7 +29,7 @@ def available_systems(folder: ModelFolder) -> list[str]:
 
 class LoadedSystem:
     def __init__(self, folder: ModelFolder, name: str) -> None:
-        self.folder = folder
+        self.folder, self.resolved_folder = folder, folder.resolved()
         self.name = name
         self.system = find_system(name).given(folder.parts)
         if name not in (available := available_systems(folder)):

@@ -1,7 +1,7 @@
 """The model folder and its manifest. docs/model-folder.md describes the format."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -67,6 +67,14 @@ class ModelFolder:
     @property
     def part_folders(self) -> set[Path]:
         return {part.folder for part in self.parts.values()}
+
+    def resolved(self) -> Self:
+        """The same under its real path, which means the same to every process."""
+        path = self.path.resolve()
+        parts = {
+            name: replace(part, folder=path / PARTS / part.folder.name) for name, part in self.parts.items()
+        }
+        return replace(self, path=path, parts=parts)
 
     def part(self, name: str) -> Part:
         if name not in self.parts:

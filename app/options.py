@@ -1,7 +1,7 @@
 """Options that mean the same wherever they apply."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,12 +33,24 @@ def path_list(paths: PathLike | Sequence[PathLike]) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
 
 
-def require_new_output(option: str, output: PathLike | None, inputs: Iterable[PathLike | None]) -> None:
-    if output is None or not Path(output).is_file():
-        return
-    for path in map(Path, filter(None, inputs)):
-        if path.exists() and (path.samefile(output) or path.resolve() in Path(output).resolve().parents):
-            raise InputError(f"{option} {output} would overwrite an input. Choose another file.")
+def require_new_outputs(
+    outputs: Mapping[str, PathLike | None], inputs: Mapping[str, Iterable[PathLike | None]]
+) -> None:
+    """No output may take the place of an input, of a file in an input folder, or of another output.
+
+    The keys say in the message what each file is.
+    """
+    taken = [(role, Path(path)) for role, paths in inputs.items() for path in paths if path is not None]
+    for option, output in ((option, Path(path)) for option, path in outputs.items() if path is not None):
+        exists, real = output.exists(), output.resolve()
+        if exists and not output.is_file():
+            continue  # a device or a folder is not replaced
+        for role, path in taken:
+            if path.resolve() == real or (exists and path.exists() and path.samefile(output)):
+                raise InputError(f"{option} {output} would overwrite {role}. Choose another file.")
+            if exists and path.resolve() in real.parents:
+                raise InputError(f"{option} {output} would overwrite a file of {role}. Choose another file.")
+        taken.append((option, output))
 
 
 @contextmanager

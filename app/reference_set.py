@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.batch_translator import BatchTranslator
+from topicbtg.batches import Batch, batches_of
 from topicbtg.data.corpus import offsets_of
 from topicbtg.data.documents import document_starts, starts_or_blocks
 from topicbtg.data.errors import InputError
@@ -18,10 +21,8 @@ from topicbtg.data.formats.parallel import is_plain
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text_files import read_lines
 from topicbtg.data.windows import require_window
-from topicbtg.decoder.search import Candidates, Decoder
 from topicbtg.options import PathLike, path_list
 from topicbtg.text_codec import TextCodec
-from topicbtg.translator import BATCH_TOKENS
 from topicbtg.tuning.metrics import ReferenceBleu
 from topicbtg.tuning.nbest import NbestLists
 
@@ -83,7 +84,6 @@ class ReferenceSet:
     """Documents with their references, encoded once and decoded many times."""
 
     def __init__(self, codec: TextCodec, text: ReferenceText) -> None:
-        self._codec = codec
         self._bleu = ReferenceBleu(text.references, lowercase=True)
         self.documents = [
             document
@@ -108,22 +108,14 @@ class ReferenceSet:
                     ]
                 )
 
-    def decode(self, decoder: Decoder, nbest: int, executor: Executor) -> NbestLists:
-        def decode_batch(job: tuple[int, range]) -> tuple[Candidates, list[str]]:
-            document, lines = self.documents[job[0]], job[1]
-            found = decoder.decode(document.encoded, lines, nbest)
-            best = []
-            for line, first in zip(lines, found.line_offsets.tolist(), strict=False):
-                ids = found.words[found.word_offsets[first] : found.word_offsets[first + 1]].tolist()
-                best.append(self._codec.text(document, line, self._codec.words(document, ids)))
-            return found, best
+    @property
+    def batches(self) -> list[Batch]:
+        return [batch for document in self.documents for batch in batches_of(document)]
 
-        jobs = [
-            (number, lines)
-            for number, each in enumerate(self.documents)
-            for lines in each.encoded.batches(BATCH_TOKENS)
-        ]
-        batches, texts = zip(*executor.map(decode_batch, jobs), strict=True)
+    def decode(self, translator: BatchTranslator, nbest: int, executor: Executor) -> NbestLists:
+        batches, texts = zip(
+            *executor.map(partial(translator.search, count=nbest), self.batches), strict=True
+        )
         return NbestLists(
             offsets_of(np.concatenate([np.diff(batch.line_offsets) for batch in batches])),
             offsets_of(np.concatenate([np.diff(batch.word_offsets) for batch in batches])),

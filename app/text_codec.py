@@ -54,6 +54,7 @@ class TextCodec:
         """With `rewrites_source`, unknown words are cut into known parts and Chinese amounts are converted."""
         if unknown not in UNKNOWN_POLICIES:
             raise InputError(f"--unknown is {unknown!r}; use {', '.join(UNKNOWN_POLICIES)}.")
+        self.options = pretokenized, unknown
         self.source_tokenizer, self.target_tokenizer = folder.tokenizers(pretokenized)
         self.source_vocabulary, self.target_vocabulary = folder.vocabularies()
         is_raw_chinese = folder.source_language == "zh" and not self.source_tokenizer.pretokenized

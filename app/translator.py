@@ -1,61 +1,34 @@
-"""Translating documents with one system of a model folder."""
+"""`Translator`: the public face of one system of a model folder."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
 from functools import cached_property, partial
-from itertools import groupby, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.batch_translator import BatchTranslator, Translation, choose_pruning
+from topicbtg.batches import Encoder, Request
 from topicbtg.data.errors import InputError, ModelError
 from topicbtg.data.progress import Reporter
 from topicbtg.data.windows import require_window
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
-from topicbtg.decoder.mbr import MBR_CANDIDATES, rank_by_consensus
-from topicbtg.decoder.search import Candidates, Decoder, Pruning
 from topicbtg.loaded_system import LoadedSystem
 from topicbtg.model_folder import ModelFolder
 from topicbtg.options import PathLike, path_list, require_range, thread_count
-from topicbtg.streaming import map_in_order
-from topicbtg.text_codec import SourceDocument, TextCodec
+from topicbtg.streaming import map_in_threads
 from topicbtg.topic_words import commonest_words
 
 if TYPE_CHECKING:
-    from topicbtg.data.glossary import Glossary
+    from topicbtg.cluster.workers import Workers
     from topicbtg.data.markup import Segment
-    from topicbtg.data.translation_memory import TranslationMemory
-    from topicbtg.derivation import Ranking
-    from topicbtg.details import Candidate, Details
-    from topicbtg.phrase_features import PhraseFeature, PhraseFeatures
+    from topicbtg.details import Candidate
+    from topicbtg.phrase_features import PhraseFeature
     from topicbtg.phrase_vectors import PhraseVectors
-    from topicbtg.tracing import TracedDocument, Tracer
 
-BATCH_TOKENS = 400
-"""Lines go to a thread in batches of about this size, so that threads share even one document."""
-
-_Job = tuple[SourceDocument, "TracedDocument | None", range]
 _Line = TypeVar("_Line", bound="str | Segment")
-
-
-@dataclass(frozen=True)
-class Translation:
-    text: str
-    score: float
-    features: Mapping[str, float]
-    """Their sum under the translator's weights is the score."""
-    segment: "Segment | None" = None
-    """The text with its markup, if the line was a segment."""
-    details: "Details | None" = None
-    """Tokens, word links, topics, phrase pairs and trees, if they were asked for."""
-
-
-def choose_pruning(beam: int, span_limit: int) -> Pruning:
-    require_range("--beam", beam, 1, 100_000)
-    require_range("--span-limit", span_limit, 0, 100_000)
-    return Pruning.for_beam(beam, span_limit)
 
 
 def _checked_lines(lines: Iterable[_Line], subject: str = "A document") -> list[_Line]:
@@ -78,23 +51,9 @@ def _checked_lines(lines: Iterable[_Line], subject: str = "A document") -> list[
 class Translator:
     """Threads may share one. Make it with `load`."""
 
-    def __init__(
-        self,
-        system: LoadedSystem,
-        codec: TextCodec,
-        weights: Mapping[str, float],
-        decoder: Decoder,
-        glossary: "Glossary | None" = None,
-        memory: "TranslationMemory | None" = None,
-        features: "PhraseFeatures | None" = None,
-    ) -> None:
-        self._system = system
-        self._codec = codec
-        self._weights = weights
-        self._decoder = decoder
-        self._glossary = glossary
-        self._memory = memory
-        self._features = features
+    def __init__(self, encoder: Encoder, translator: BatchTranslator) -> None:
+        self._encoder, self._translator = encoder, translator
+        self._system, self._codec = translator.system, translator.codec
 
     @classmethod
     def load(
@@ -128,13 +87,16 @@ class Translator:
 
                     added = PhraseFeatures(features, loaded, codec) if features else None
                     chosen = changed_weights(chosen, features or (), weights or {})
-                decoder = loaded.decoder(chosen, pruning, features or ())
+                translator = BatchTranslator(loaded, codec, chosen, pruning, features or ())
                 break
             except (ModelError, FileNotFoundError):
                 # A training run may have just published new parts and deleted these.
                 tried, folder = folder, ModelFolder.open(Path(model))
                 if folder.part_folders == tried.part_folders:
                     raise
+        with suppress(ModelError):
+            # Retraining deletes these files, and `embed` needs them even where the search does not.
+            _ = loaded.embedding_arrays
         terms = stored = None
         if paths := path_list(glossary):
             from topicbtg.data.glossary_files import read_glossary
@@ -146,7 +108,7 @@ class Translator:
             from topicbtg.data.translation_memory import read_memory
 
             stored = read_memory(paths, folder.source_language, folder.target_language, encoding)
-        return cls(loaded, codec, chosen, decoder, terms, stored, added)
+        return cls(Encoder(loaded, codec, terms, stored, added), translator)
 
     @property
     def source_language(self) -> str:
@@ -162,7 +124,7 @@ class Translator:
 
     @property
     def weights(self) -> dict[str, float]:
-        return dict(self._weights)
+        return dict(self._translator.weights)
 
     def translate(
         self,
@@ -173,6 +135,7 @@ class Translator:
         alternatives: int = 0,
         window: int | None = None,
         mbr: bool = False,
+        cluster: str | None = None,
         threads: int | None = 1,
     ) -> list[Translation]:
         """Translates the lines of one document or, with a `window`, of a text without document boundaries.
@@ -187,6 +150,7 @@ class Translator:
             alternatives=alternatives,
             window=window,
             mbr=mbr,
+            cluster=cluster,
             threads=threads,
         )
         return [candidates[0] for candidates in lists]
@@ -198,10 +162,15 @@ class Translator:
         *,
         topics: Sequence[float] | None = None,
         details: bool = False,
+        cluster: str | None = None,
         threads: int | None = 1,
     ) -> list[list[Translation]]:
         """Up to `count` distinct translations of each line of one document, best first."""
-        return list(self.stream([lines], nbest=count, topics=topics, details=details, threads=threads))
+        return list(
+            self.stream(
+                [lines], nbest=count, topics=topics, details=details, cluster=cluster, threads=threads
+            )
+        )
 
     def stream(
         self,
@@ -214,11 +183,13 @@ class Translator:
         alternatives: int = 0,
         window: int | None = None,
         mbr: bool = False,
+        cluster: "str | Workers | None" = None,
         threads: int | None = 1,
     ) -> Iterator[list[Translation]]:
         """Yields up to `nbest` distinct translations of each line, best first, reading documents as it goes.
 
         With `mbr` the best is the one that agrees most with the other likely ones, not the one that scores highest.
+        A `cluster` is opened when the first line is asked for, and closed with the iterator.
         """
         require_range("--nbest", nbest, 1, 100_000)
         require_range("alternatives", alternatives, 0, 100_000)
@@ -226,25 +197,19 @@ class Translator:
         if topics is not None and window is not None:
             raise InputError("A window is for inferring topics. Give topics or a window, not both.")
         shares = None if topics is None else self._shares(topics)
+        request = Request(nbest, features, details or alternatives > 0, alternatives, mbr, window, shares)
+        checked, threads = map(_checked_lines, documents), thread_count(threads)
+        if cluster is not None:
+            from topicbtg.cluster.translation import spread
 
-        def jobs() -> Iterator[_Job]:
-            for lines in documents:
-                for document, traced in self._encode(
-                    _checked_lines(lines), window, details or alternatives > 0
-                ):
-                    document = self._adjust(document, shares)
-                    traced = traced and replace(traced, source=document)
-                    yield from ((document, traced, batch) for batch in document.encoded.batches(BATCH_TOKENS))
-
-        def work(job: _Job) -> list[list[Translation]]:
-            with self._system.naming_damage():
-                return self._translate_batch(*job, nbest, features, mbr, alternatives)
-
-        return (line for batch in map_in_order(work, jobs(), thread_count(threads)) for line in batch)
+            return spread(checked, request, self._encoder, self._translator, cluster, threads)
+        batches = (batch for lines in checked for batch in self._encoder.batches(lines, request))
+        results = map_in_threads(partial(self._translator.translate, request=request), batches, threads)
+        return (line for batch in results for line in batch)
 
     def topics(self, lines: Sequence[str]) -> list[float]:
         """The share of each topic in one document."""
-        ((document, _),) = self._encode(_checked_lines(lines), None, details=False)
+        ((document, _),) = self._encoder.documents(_checked_lines(lines), Request())
         shares: list[float] = document.encoded.topics.tolist()
         return shares
 
@@ -264,9 +229,9 @@ class Translator:
             document = self._codec.encode(lines)
         if len(document.encoded.sentence_offsets) != 2:
             return []  # no phrase is empty, or crosses the end of a sentence
-        document = self._adjust(document, shares)
+        document = self._encoder.adjusted(document, shares)
         with self._system.naming_damage():
-            ranking = Ranking(self._decoder.score_phrase(document.encoded), self._weights)
+            ranking = Ranking(self._translator.decoder.score_phrase(document.encoded), self.weights)
             return ranking.candidates(0, partial(self._codec.phrase_text, document, 0))
 
     def embed(
@@ -292,94 +257,3 @@ class Translator:
         from topicbtg.given_topics import topic_shares
 
         return topic_shares(topics, self._codec.topic_model)
-
-    def _adjust(self, document: SourceDocument, shares: NDArray[np.float32] | None) -> SourceDocument:
-        """Call it outside `naming_damage`, which would blame the model for an error in the caller's feature."""
-        if shares is not None:
-            from topicbtg.given_topics import under_topics
-
-            document = under_topics(document, shares, self._codec.topic_model)
-        return self._features.attach(document) if self._features else document
-
-    @cached_property
-    def _tracer(self) -> "Tracer":
-        from topicbtg.tracing import Tracer
-
-        return Tracer(self._codec, self._system.table, self._glossary, self._memory)
-
-    def _encode(
-        self, lines: Sequence["str | Segment"], window: int | None, details: bool
-    ) -> Iterator[tuple[SourceDocument, "TracedDocument | None"]]:
-        plain = [line for line in lines if isinstance(line, str)]
-        with self._system.naming_damage():
-            if details or self._glossary or self._memory or len(plain) < len(lines):
-                yield from (
-                    (each.source, each) for each in self._tracer.encode_windows(lines, window, details)
-                )
-            else:
-                yield from ((document, None) for document in self._codec.encode_windows(plain, window))
-
-    def _translate_batch(
-        self,
-        document: SourceDocument,
-        traced: "TracedDocument | None",
-        lines: range,
-        nbest: int,
-        with_features: bool,
-        mbr: bool,
-        alternatives: int,
-    ) -> list[list[Translation]]:
-        count = max(nbest, MBR_CANDIDATES) if mbr else nbest
-        translated = []
-        for is_stored, numbers in groupby(lines, lambda line: traced and traced.is_stored(line)):
-            run = list(numbers)
-            if traced and is_stored:
-                zeros = dict.fromkeys(self._weights if with_features else (), 0.0)
-                for output in map(traced.recall, run):
-                    translated.append([Translation(output.text, 0.0, zeros, output.segment, output.details)])
-                continue
-            found = self._decoder.decode(
-                document.encoded,
-                range(run[0], run[-1] + 1),
-                count,
-                with_features,
-                traced is not None,
-                alternatives > 0,
-            )
-            ranking = None
-            if found.alternatives:
-                from topicbtg.derivation import Ranking
-
-                ranking = Ranking(found.alternatives, self._weights, alternatives)
-            for line, (first, last) in zip(run, pairwise(found.line_offsets.tolist()), strict=True):
-                order: Sequence[int] = range(first, last)
-                if mbr:
-                    order = rank_by_consensus(found, first, last, self._decoder.unit)[:nbest]
-                # Different tokens can be written as the same text.
-                by_text: dict[str, Translation] = {}
-                for index in order:
-                    translation = self._write(document, traced, line, found, index, ranking)
-                    by_text.setdefault(translation.text, translation)
-                translated.append(list(by_text.values()))
-        return translated
-
-    def _write(
-        self,
-        document: SourceDocument,
-        traced: "TracedDocument | None",
-        line: int,
-        found: Candidates,
-        index: int,
-        ranking: "Ranking | None",
-    ) -> Translation:
-        ids = found.words[found.word_offsets[index] : found.word_offsets[index + 1]].tolist()
-        score = float(found.scores[index])
-        values = dict(zip(self._weights, found.features[index].tolist(), strict=False))
-        if traced is None:
-            return Translation(
-                self._codec.text(document, line, self._codec.words(document, ids)), score, values
-            )
-        output = traced.write(
-            line, ids, found.leaves[found.leaf_offsets[index] : found.leaf_offsets[index + 1]], ranking
-        )
-        return Translation(output.text, score, values, output.segment, output.details)

@@ -8,6 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.batch_translator import BatchTranslator, choose_pruning
+from topicbtg.cluster.checks import model_workers
+from topicbtg.cluster.workers import require_cluster
 from topicbtg.data.atomic import replacing
 from topicbtg.data.errors import InputError, ModelError
 from topicbtg.data.progress import Reporter
@@ -15,11 +18,10 @@ from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_
 from topicbtg.decoder.weights import write_weights
 from topicbtg.loaded_system import LoadedSystem
 from topicbtg.model_folder import ModelFolder
-from topicbtg.options import PathLike, require_range, require_seed, thread_count, thread_pool
+from topicbtg.options import PathLike, require_range, require_seed, thread_count
 from topicbtg.phrase_features import PhraseFeature, PhraseFeatures
 from topicbtg.reference_set import ReferenceSet, read_reference_text
 from topicbtg.reports.tuning_plot import tuning_plot
-from topicbtg.translator import choose_pruning
 from topicbtg.tuning.loop import Trial, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
@@ -54,6 +56,7 @@ def tune(
     plot: PathLike | None = None,
     pretokenized: bool = False,
     encoding: str = "utf-8",
+    cluster: str | None = None,
     threads: int | None = None,
     seed: int = 1,
     reporter: Reporter | None = None,
@@ -64,6 +67,7 @@ def tune(
     """
     reporter, threads = reporter or Reporter(), thread_count(threads)
     require_seed(seed)
+    require_cluster(cluster)
     require_range("--nbest", nbest, 2, 10_000)
     require_range("--runs", runs, 1, 100)
     if plot is not None and Path(plot).suffix.lower() != ".svg":
@@ -102,13 +106,13 @@ def tune(
     # The plot is opened first, so that a bad path does not waste the tuning.
     with (
         nullcontext() if plot is None else replacing(Path(plot)) as drawing,
-        thread_pool(threads) as executor,
+        model_workers(cluster, threads, loaded.folder) as workers,
     ):
 
         def decode(values: NDArray[np.float64]) -> NbestLists:
-            decoder = loaded.decoder(dict(zip(start, values.tolist(), strict=True)), pruning, features or ())
-            with loaded.naming_damage():
-                return tuning_set.decode(decoder, nbest, executor)
+            tried = dict(zip(start, values.tolist(), strict=True))
+            translator = BatchTranslator(loaded, codec, tried, pruning, features or ())
+            return tuning_set.decode(translator, nbest, workers.executor)
 
         result = tune_weights(
             decode,

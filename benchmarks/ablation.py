@@ -14,9 +14,10 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
+from topicbtg.batch_translator import BatchTranslator
 from topicbtg.cli.tables import format_table
 from topicbtg.data.progress import Reporter
-from topicbtg.decoder.search import Decoder, Pruning
+from topicbtg.decoder.search import Pruning
 from topicbtg.decoder.systems import SYSTEMS, System
 from topicbtg.experiment.control import exchange_topics
 from topicbtg.experiment.texts import parse_test_set, read_texts
@@ -68,19 +69,19 @@ class Bench:
         SYSTEMS["variant"] = variant.system
         self.optimizer, self.loaded = variant.optimizer, LoadedSystem(folder, "variant")
         self.start = np.array(list(self.loaded.default_weights.values()))
-        codec = self.loaded.codec()
+        codec = self.codec = self.loaded.codec()
         texts = read_texts([parse_test_set(given) for given in sets], "utf-8", Reporter())
         self.sets = [ReferenceSet(codec, text.text) for text in texts]
         for each in self.sets if variant.other_topics else ():
             each.documents = exchange_topics(each.documents, codec.topic_model, 1)
 
-    def decoder(self, values: NDArray[np.float64]) -> Decoder:
+    def translator(self, values: NDArray[np.float64]) -> BatchTranslator:
         weights = dict(zip(self.loaded.default_weights, values.tolist(), strict=True))
-        return self.loaded.decoder(weights, Pruning.for_beam())
+        return BatchTranslator(self.loaded, self.codec, weights, Pruning.for_beam())
 
     def decode(self, values: NDArray[np.float64], which: int = 0, nbest: int = 100) -> NbestLists:
         with ThreadPoolExecutor(1) as executor:
-            return self.sets[which].decode(self.decoder(values), nbest, executor)
+            return self.sets[which].decode(self.translator(values), nbest, executor)
 
     def runs(self, count: int, rounds: int) -> Iterator[list[float]]:
         """For each seed, BLEU on each set."""
@@ -102,7 +103,7 @@ class Bench:
 
 def search_seconds(benches: Mapping[str, Bench]) -> dict[str, float]:
     """Under the starting weights. The variants take turns at each document, so a slow minute falls on all."""
-    decoders = {name: bench.decoder(bench.start) for name, bench in benches.items()}
+    decoders = {name: bench.translator(bench.start).decoder for name, bench in benches.items()}
     seconds = dict.fromkeys(benches, 0.0)
     order = random.Random(1)
     for number in range(len(benches["full"].sets[-1].documents)):

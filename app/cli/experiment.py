@@ -70,6 +70,7 @@ def experiment(
     device: Annotated[str, Option(metavar="NAME", help="Where the embeddings train: cpu or cuda.")] = "cpu",
     encoding: shared.Encoding = "utf-8",
     memory_limit: shared.MemoryLimit = None,
+    cluster: shared.Cluster = None,
     threads: shared.Threads = None,
     seed: shared.Seed = 1,
 ) -> None:
@@ -105,6 +106,7 @@ def experiment(
         device=device,
         encoding=encoding,
         memory_limit=memory_limit,
+        cluster=cluster,
         threads=threads,
         seed=seed,
         reporter=reporter,

@@ -53,14 +53,15 @@ def explain(
 
     Example: topicbtg explain --model m report.zh --html report.html
     """
-    from topicbtg.options import require_new_output, require_range
+    from topicbtg.options import require_new_outputs, require_range
     from topicbtg.reports import explanation
 
     file, reporter = None if file == Path("-") else file, TerminalReporter()
     if format_of(file) != TEXT:
         raise topicbtg.InputError(f"{file} is not plain text, which explain needs. Give one segment a line.")
     require_range("--alternatives", alternatives, 0, 100)
-    require_new_output("--html", html, [file or Path("/dev/stdin"), docs, *(glossary or []), *(memory or [])])
+    inputs = [file or Path("/dev/stdin"), docs, *(glossary or []), *(memory or [])]
+    require_new_outputs({"--html": html}, {"an input": inputs})
     translator = topicbtg.Translator.load(
         model,
         system=system,

@@ -12,12 +12,14 @@ from typer import Argument, Option
 import topicbtg
 from topicbtg.cli import shared
 from topicbtg.cli.terminal import TerminalReporter
+from topicbtg.cluster.workers import LOCAL, require_cluster
 from topicbtg.data.atomic import replacing
 from topicbtg.data.documents import read_documents
 from topicbtg.data.formats import TEXT, format_of
 from topicbtg.data.text_files import name_of
 from topicbtg.data.windows import require_window
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
+from topicbtg.options import require_new_outputs, thread_count
 
 if TYPE_CHECKING:
     from topicbtg.data.markup import Segment
@@ -56,6 +58,7 @@ def translate(
     ] = "text",
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
+    cluster: shared.Cluster = None,
     threads: shared.Threads = None,
 ) -> None:
     """Translate a text, one line out for each line in. Without --docs it is one document.
@@ -67,6 +70,9 @@ def translate(
     if (nbest is None) != (nbest_output is None):
         raise topicbtg.InputError("--nbest N and --nbest-output FILE go together. Give both or neither.")
     require_window(window, docs is not None)
+    require_cluster(cluster)
+    if threads is not None and cluster not in (None, LOCAL):
+        raise topicbtg.InputError("The workers at --cluster have threads of their own. Leave out --threads.")
     if file == Path("-"):
         file = None
     is_folder = file is not None and file.is_dir()
@@ -84,17 +90,17 @@ def translate(
         )
     if is_folder and output is None:
         raise topicbtg.InputError(f"{file} is a folder. Name a folder for its translation with --output.")
-    _require_distinct(
+    require_new_outputs(
+        {"--output": output, "--alignments-output": alignments_output, "--nbest-output": nbest_output},
         {
-            "the input": file or Path("/dev/stdin"),
-            "--docs": docs,
-            **{f"{path}, a --glossary": path for path in glossary or []},
-            **{f"{path}, a --memory": path for path in memory or []},
-            "--output": output,
-            "--alignments-output": alignments_output,
-            "--nbest-output": nbest_output,
-        }
+            "the input": [file or "/dev/stdin"],
+            "--docs": [docs],
+            "a --glossary": glossary or [],
+            "a --memory": memory or [],
+        },
     )
+    from topicbtg.model_folder import ModelFolder
+
     translator = topicbtg.Translator.load(
         model,
         system=system,
@@ -107,11 +113,17 @@ def translate(
         encoding=encoding,
         reporter=TerminalReporter(),
     )
+    folder = ModelFolder.open(model)
     with ExitStack() as stack:
         stream = stack.enter_context(replacing(output)) if output and not is_folder else sys.stdout
         lists = stack.enter_context(replacing(nbest_output)) if nbest_output else None
         links = stack.enter_context(replacing(alignments_output)) if alignments_output else None
-        numbers = count()
+        numbers, workers = count(), None
+        if cluster is not None:
+            from topicbtg.cluster.checks import model_workers
+
+            # One connection serves every call of `best`, of which a file can make several.
+            workers = stack.enter_context(model_workers(cluster, thread_count(threads), folder))
 
         def best(documents: Iterable[Sequence["str | Segment"]]) -> Iterator["topicbtg.Translation"]:
             for candidates in translator.stream(
@@ -121,6 +133,7 @@ def translate(
                 details=with_details,
                 window=window,
                 mbr=mbr,
+                cluster=workers,
                 threads=threads,
             ):
                 number = next(numbers)
@@ -139,12 +152,12 @@ def translate(
 
         from topicbtg.data.formats.input_file import InputFile
         from topicbtg.file_translation import translate_file, translate_tree
-        from topicbtg.model_folder import ModelFolder
 
-        folder = ModelFolder.open(model)
         given = InputFile(file, format, encoding, folder.source_language, folder.target_language)
         if file and output and is_folder:
-            translate_tree(given, file, output, best, TerminalReporter())
+            # Small files keep a cluster busy only side by side, but n-best lists must come in order.
+            at_once = 2 * workers.slots if workers and not lists else 1
+            translate_tree(given, file, output, best, at_once, TerminalReporter())
         else:
             stream.write(translate_file(given, best))
 
@@ -174,21 +187,3 @@ def _json_record(translation: "topicbtg.Translation") -> str:
         "from_memory": details.from_memory,
     }
     return json.dumps(record, ensure_ascii=False)
-
-
-def _require_distinct(files: dict[str, Path | None]) -> None:
-    """An output must not take the place of an input, or of the other output."""
-    owners: dict[Path, str] = {}
-    source = files["the input"]
-    for role, path in files.items():
-        if path is not None and (path.is_file() or not path.exists()):
-            owner = owners.setdefault(path.resolve(), role)
-            if owner != role and role.endswith("output"):
-                raise topicbtg.InputError(f"{role} {path} would overwrite {owner}. Choose another file.")
-            if (
-                role.endswith("output")
-                and path.exists()
-                and source
-                and source.resolve() in path.resolve().parents
-            ):
-                raise topicbtg.InputError(f"{role} {path} is one of the files to translate. Choose another.")

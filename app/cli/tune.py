@@ -31,6 +31,7 @@ def tune(
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
+    cluster: shared.Cluster = None,
     threads: shared.Threads = None,
     seed: shared.Seed = 1,
 ) -> None:
@@ -57,6 +58,7 @@ def tune(
         span_limit=span_limit,
         pretokenized=pretokenized,
         encoding=encoding,
+        cluster=cluster,
         threads=threads,
         seed=seed,
         reporter=TerminalReporter(),

@@ -1,16 +1,35 @@
-"""What a worker must see on the shared disk. These run on the worker."""
+"""What a worker must see on the shared disk."""
 
 import os
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 
 from topicbtg.cluster.tasks import Unfit
+from topicbtg.cluster.workers import Workers, open_workers
 from topicbtg.data.errors import ModelError
 from topicbtg.model_folder import ModelFolder
+from topicbtg.models.workspace import new_file
 
 _SHARE = "Put the model on a disk that every worker has under the same path."
 
 
-def require_same_model(ours: ModelFolder) -> None:
+def model_workers(cluster: str | None, threads: int, folder: ModelFolder) -> AbstractContextManager[Workers]:
+    """Workers that can read this model."""
+    return open_workers(cluster, threads, partial(_require_same_model, folder.resolved()))
+
+
+def building_workers(
+    cluster: str | None, threads: int, model: Path, scratch: Path
+) -> AbstractContextManager[Workers]:
+    """Workers that can write to this model's scratch folder."""
+    witness = new_file(scratch)
+    if cluster:
+        witness.touch()
+    return open_workers(cluster, threads, partial(_require_same_scratch, model.resolve(), witness))
+
+
+def _require_same_model(ours: ModelFolder) -> None:
     try:
         seen = ModelFolder.open(ours.path).parts
     except (ModelError, OSError):
@@ -21,8 +40,7 @@ def require_same_model(ours: ModelFolder) -> None:
         )
 
 
-def require_same_scratch(model: Path, witness: Path) -> None:
-    """`witness` is a new file in the model's scratch folder."""
+def _require_same_scratch(model: Path, witness: Path) -> None:
     if not os.access(witness, os.R_OK):
         raise Unfit(f"cannot see the model {model}, or sees another folder there. {_SHARE}")
     if not os.access(witness.parent, os.W_OK):

@@ -37,6 +37,7 @@ class DaskExecutor(Executor):
         self._client: Client = None
         self._waiting: set[asyncio.Task[Any]] = set()
         self._failure: InputError | None = None
+        self._closing = threading.Lock()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -46,15 +47,21 @@ class DaskExecutor(Executor):
     def connect(self, address: str) -> int:
         """Checks every worker, and returns their threads."""
         self._address = address
-        return self._start(self._connect()).result()
+        return self._start(self._connect).result()
 
     def submit(self, task: Callable[..., Result], /, *arguments: Any, **keywords: Any) -> Future[Result]:
-        return self._start(self._run(self._pack(partial(task, *arguments, **keywords))))
+        payload = self._pack(partial(task, *arguments, **keywords))
+        with self._closing:
+            if self._loop.is_closed():
+                raise RuntimeError("cannot schedule new futures after shutdown")
+            return self._start(self._run, payload)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Always drops the unfinished tasks."""
-        if not self._loop.is_closed():
-            self._start(self._close()).result()
+        with self._closing:
+            if self._loop.is_closed():
+                return
+            self._start(self._close).result()
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
@@ -65,12 +72,8 @@ class DaskExecutor(Executor):
         """Our client logs, with tracebacks, the failures that we raise. The caller's own Dask may still log."""
         return record.thread != self._thread.ident
 
-    def _start(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
-        try:
-            return asyncio.run_coroutine_threadsafe(work, self._loop)
-        except RuntimeError:
-            work.close()
-            raise
+    def _start(self, work: Callable[..., Coroutine[Any, Any, Result]], *arguments: Any) -> Future[Result]:
+        return asyncio.run_coroutine_threadsafe(work(*arguments), self._loop)
 
     async def _connect(self) -> int:
         try:

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from topicbtg.batch_translator import choose_pruning
+from topicbtg.cluster.checks import model_workers
+from topicbtg.cluster.workers import require_cluster
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Advance, Reporter
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
@@ -34,7 +37,6 @@ from topicbtg.model_folder import ModelFolder
 from topicbtg.options import require_range, require_seed, thread_count, thread_pool
 from topicbtg.training.memory import memory_bytes, open_workspace
 from topicbtg.training.parts import building
-from topicbtg.translator import choose_pruning
 from topicbtg.tuning.loop import TuningSettings
 
 
@@ -82,6 +84,7 @@ def run_experiment(
     device: str = "cpu",
     encoding: str = "utf-8",
     memory_limit: int | str | None = None,
+    cluster: str | None = None,
     threads: int | None = None,
     seed: int = 1,
     reporter: Reporter | None = None,
@@ -89,6 +92,7 @@ def run_experiment(
     """`grid` asks for the hyper-parameter search; an empty one means the paper's."""
     recorder, threads = _Recorder(reporter or Reporter()), thread_count(threads)
     require_seed(seed)
+    require_cluster(cluster)
     limit = memory_bytes(memory_limit)
     require_range("--runs", runs, 1, 100)
     if resample not in ("documents", "lines"):
@@ -100,7 +104,7 @@ def run_experiment(
     catalogue = all_tables(topic_counts, dimensions)
     chosen = choose(catalogue, tables, systems)
     if report_only:
-        chosen = []
+        chosen, cluster = [], None
     every_row = list(dict.fromkeys(row for table in catalogue for row in table.rows))
     paper = PaperSettings.for_model(ModelFolder.open(model), settings or {})
     for row in every_row:
@@ -113,9 +117,9 @@ def run_experiment(
     tuning_text, *test_texts = read_texts([tuning, *tests], encoding, recorder)
     store = ResultStore(results)
 
-    with thread_pool(threads) as executor:
+    with thread_pool(threads) as executor, ExitStack() as stack:
         # All building comes first, so that the model is not locked during the hours of tuning.
-        with building(model), open_workspace(model, limit, threads) as workspace:
+        with building(model), open_workspace(model, limit, threads, cluster) as workspace:
             parts = PaperParts(ModelFolder.open(model), device, threads, workspace, recorder)
             _explain_limits(parts.folder, paper, chosen, runs, test_texts, recorder)
             trials: list[Trial] = []
@@ -127,7 +131,10 @@ def run_experiment(
             views = {row: view for row in every_row if (view := parts.find(row, paper))}
 
         folder, seeds = parts.folder, range(seed, seed + runs)
-        runner = Runner(store, tuning_text, seeds, tuning_settings, pruning, threads, executor, recorder)
+        spread = (
+            stack.enter_context(model_workers(cluster, threads, folder)).executor if cluster else executor
+        )
+        runner = Runner(store, tuning_text, seeds, tuning_settings, pruning, threads, spread, recorder)
         gaps = SimilarityGaps(store, folder, test_texts or [tuning_text], seed, executor, recorder)
         findings = Findings(catalogue, views, test_texts, runner, gaps, resample == "documents", seed)
         heading = {
@@ -139,6 +146,16 @@ def run_experiment(
             "search": [asdict(trial) for trial in trials],
             "notices": recorder.notices,
         }
+        if cluster:
+            runner.tune_side_by_side(
+                {
+                    row: views[row]
+                    for table, rows in chosen
+                    for row in rows
+                    if table.name != GAP
+                    and _usable_texts(row, tuning_text, findings.texts_of(table), recorder)
+                }
+            )
         for number, (table, rows) in enumerate(chosen):
             if number:
                 _write_report(store, heading | findings.gather())

@@ -1,35 +1,34 @@
 """One run of a row: tune its weights, then translate each set. A finished step is never repeated."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
-from copy import copy
+from concurrent.futures import Executor, as_completed
 from dataclasses import asdict, dataclass, field
-from itertools import chain
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.progress import Advance, Reporter
+from topicbtg.batch_translator import BatchTranslator
+from topicbtg.batches import Request
+from topicbtg.data.progress import Reporter
 from topicbtg.decoder.search import Pruning
 from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.decoder.weights import write_weights
 from topicbtg.experiment.catalogue import CONTROL, Row
-from topicbtg.experiment.control import exchange_topics
 from topicbtg.experiment.paper_parts import OWN_SYSTEMS
 from topicbtg.experiment.store import ResultStore, contents_key
 from topicbtg.experiment.texts import NamedText
+from topicbtg.experiment.tuning_run import NBEST, TuningRun, exchanged
 from topicbtg.loaded_system import LoadedSystem
 from topicbtg.model_folder import ModelFolder
 from topicbtg.reference_set import ReferenceSet
-from topicbtg.text_codec import SourceDocument, TextCodec
+from topicbtg.text_codec import TextCodec
 from topicbtg.training.parts import fingerprint
-from topicbtg.translator import BATCH_TOKENS
-from topicbtg.tuning.loop import TuningSettings, tune_weights
+from topicbtg.tuning.loop import TuningResult, TuningSettings
 from topicbtg.tuning.nbest import NbestLists
 
 _VERSION = 1
 """Raise it whenever the decoder or the tuner would give something else from the same parts and settings."""
-_NBEST = 100
 
 
 @dataclass(frozen=True)
@@ -61,6 +60,24 @@ class Runner:
     _codecs: dict[str, TextCodec] = field(default_factory=dict)
     _encoded: dict[tuple[str, str], ReferenceSet] = field(default_factory=dict)
 
+    def tune_side_by_side(self, views: Mapping[Row, ModelFolder]) -> None:
+        """Gives each unfinished tuning run of these rows to the executor whole, and stores it as it ends."""
+        running = {}
+        for row, view in views.items():
+            start = self._translator(LoadedSystem(view, row.system))
+            for seed in self.seeds:
+                if self.store.load(f"{self._folder(row, view, seed)}/tuning") is None:
+                    run = TuningRun(start, self.settings, seed)
+                    future = self.executor.submit(run.alone, self.tuning.text, row.name == CONTROL)
+                    running[future] = row, seed
+        if not running:
+            return
+        with self.reporter.task("Tuning on the cluster") as advance:
+            for future in as_completed(running):
+                row, seed = running[future]
+                self._store_tuning(row, LoadedSystem(views[row], row.system), seed, future.result())
+                advance(1 / len(running))
+
     def complete(self, row: Row, view: ModelFolder, texts: Sequence[NamedText]) -> None:
         """Does whatever the row's runs still lack."""
         loaded = LoadedSystem(view, row.system)
@@ -71,7 +88,11 @@ class Runner:
             if self.store.load(f"{folder}/tuning") is None:
                 with self.reporter.task(f"Tuning {title}") as advance:
                     # Runs start from the same lists, except where each has its own exchange of topics.
-                    self._tune(row, loaded, seed, folder, [] if row.name == CONTROL else first_lists, advance)
+                    shared = [] if row.name == CONTROL else first_lists
+                    run = TuningRun(self._translator(loaded), self.settings, seed)
+                    tuning_set = self._documents(row, loaded, seed, self.tuning)
+                    result = run.tune(tuning_set, self.executor, self.threads, shared, advance)
+                    self._store_tuning(row, loaded, seed, result)
             tuned = self.store.load(f"{folder}/tuning")
             if number == 1:
                 self._offer_weights(row, loaded, tuned["weights"], tuned["bleu"])
@@ -107,46 +128,13 @@ class Runner:
             self.tuning.key,
             asdict(self.settings),
             asdict(self.pruning),
-            _NBEST,
+            NBEST,
         ]
         return f"runs/{row.name}-{fingerprint(deciding)}/seed-{seed}"
 
-    def _tune(
-        self,
-        row: Row,
-        loaded: LoadedSystem,
-        seed: int,
-        folder: str,
-        first_lists: list[NbestLists],
-        advance: Advance,
-    ) -> None:
-        defaults = loaded.default_weights
-        start = np.array(list(defaults.values()))
-        tuning_set = self._documents(row, loaded, seed, self.tuning)
-
-        def decode(values: NDArray[np.float64]) -> NbestLists:
-            advance(1 / (self.settings.rounds + 1))
-            is_start = np.array_equal(values, start)
-            if is_start and first_lists:
-                return first_lists[0]
-            decoder = loaded.decoder(dict(zip(defaults, values.tolist(), strict=True)), self.pruning)
-            with loaded.naming_damage():
-                lists = tuning_set.decode(decoder, _NBEST, self.executor)
-            if is_start:
-                first_lists.append(lists)
-            return lists
-
-        result = tune_weights(
-            decode,
-            tuning_set.reference_ids,
-            start,
-            settings=self.settings,
-            runs=1,
-            seed=seed,
-            threads=self.threads,
-            reporter=Reporter(),
-        )
-        weights = dict(zip(defaults, result.weights.tolist(), strict=True))
+    def _store_tuning(self, row: Row, loaded: LoadedSystem, seed: int, result: TuningResult) -> None:
+        folder = self._folder(row, loaded.folder, seed)
+        weights = dict(zip(loaded.default_weights, result.weights.tolist(), strict=True))
         write_weights(
             self.store.path(f"{folder}/weights.txt"), weights, loaded.version, self._note(result.bleu)
         )
@@ -173,21 +161,14 @@ class Runner:
     def _translate(
         self, row: Row, loaded: LoadedSystem, seed: int, weights: Mapping[str, float], text: NamedText
     ) -> list[str]:
-        decoder, codec = loaded.decoder(weights, self.pruning), self._codec(loaded)
+        translate = partial(self._translator(loaded, weights).translate, request=Request())
+        results = self.executor.map(translate, self._documents(row, loaded, seed, text).batches)
+        return [best.text for lines in results for best, *_ in lines]
 
-        def translate(job: tuple[SourceDocument, range]) -> list[str]:
-            document, lines = job
-            found = decoder.decode(document.encoded, lines, with_features=False)
-            best = np.split(found.words, found.word_offsets[1:-1])
-            return [
-                codec.text(document, line, codec.words(document, ids.tolist()))
-                for line, ids in zip(lines, best, strict=True)
-            ]
-
-        documents = self._documents(row, loaded, seed, text).documents
-        jobs = [(each, lines) for each in documents for lines in each.encoded.batches(BATCH_TOKENS)]
-        with loaded.naming_damage():
-            return list(chain.from_iterable(self.executor.map(translate, jobs)))
+    def _translator(
+        self, loaded: LoadedSystem, weights: Mapping[str, float] | None = None
+    ) -> BatchTranslator:
+        return BatchTranslator(loaded, self._codec(loaded), weights or loaded.default_weights, self.pruning)
 
     def _codec(self, loaded: LoadedSystem) -> TextCodec:
         if (key := _codec_key(loaded)) not in self._codecs:
@@ -199,11 +180,7 @@ class Runner:
         if (key := (_codec_key(loaded), text.key)) not in self._encoded:
             with loaded.naming_damage():
                 self._encoded[key] = ReferenceSet(codec, text.text)
-        if row.name != CONTROL:
-            return self._encoded[key]
-        exchanged = copy(self._encoded[key])
-        exchanged.documents = exchange_topics(exchanged.documents, codec.topic_model, seed)
-        return exchanged
+        return exchanged(self._encoded[key], codec, seed) if row.name == CONTROL else self._encoded[key]
 
 
 def _codec_key(loaded: LoadedSystem) -> str:

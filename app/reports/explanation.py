@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from topicbtg.batch_translator import Translation
 from topicbtg.data.words import located
 from topicbtg.details import Candidate, Details
 from topicbtg.reports.text import counted
-from topicbtg.translator import Translation, Translator
+from topicbtg.translator import Translator
 
 MOST_TOPICS = 6
 _SMALLEST_SHARE = 0.02

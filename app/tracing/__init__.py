@@ -5,6 +5,7 @@ imports this package.
 """
 
 from topicbtg.tracing.document import TracedDocument
+from topicbtg.tracing.line import Line
 from topicbtg.tracing.tracer import Tracer
 
-__all__ = ["TracedDocument", "Tracer"]
+__all__ = ["Line", "TracedDocument", "Tracer"]

@@ -8,34 +8,21 @@ import numpy as np
 
 from topicbtg.data.glossary import Glossary
 from topicbtg.data.markup import Segment
-from topicbtg.data.stop_words import stop_list
 from topicbtg.data.translation_memory import TranslationMemory
 from topicbtg.data.vocabulary import UNKNOWN
 from topicbtg.data.words import Word, segment_words
 from topicbtg.decoder.document import LONGEST_TERM
-from topicbtg.models.phrase_links import PhraseLinker
-from topicbtg.models.phrase_table import PhraseTable
 from topicbtg.text_codec import SourceDocument, TextCodec
-from topicbtg.tracing.document import TracedDocument
 from topicbtg.tracing.line import Line, folded_words
 
 
 class Tracer:
-    def __init__(
-        self,
-        codec: TextCodec,
-        table: PhraseTable,
-        glossary: Glossary | None,
-        memory: TranslationMemory | None,
-    ) -> None:
-        self._codec = codec
-        self._glossary, self._memory = glossary, memory
-        function_words = stop_list(codec.target_tokenizer.language) or ()
-        self._linker = PhraseLinker(table, codec.source_vocabulary, codec.target_vocabulary, function_words)
+    def __init__(self, codec: TextCodec, glossary: Glossary | None, memory: TranslationMemory | None) -> None:
+        self._codec, self._glossary, self._memory = codec, glossary, memory
 
     def encode_windows(
-        self, lines: Sequence[str | Segment], reach: int | None, with_details: bool
-    ) -> Iterator[TracedDocument]:
+        self, lines: Sequence[str | Segment], reach: int | None
+    ) -> Iterator[tuple[SourceDocument, list[Line]]]:
         read = [self._read(line) for line in lines]
         surface = [[word.text for word in line.words] for line in read]
         folded = [folded_words(line.words, self._codec.source_tokenizer) for line in read]
@@ -47,9 +34,7 @@ class Tracer:
         for document in self._codec.encode_tokens(surface, folded, ids, reach):
             own = read[first : first + len(document.encoded)]
             first += len(own)
-            yield TracedDocument(
-                self._codec, self._linker, self._with_terms(document, own), own, with_details
-            )
+            yield self._with_terms(document, own), own
 
     def _read(self, line: str | Segment) -> Line:
         segment, tokenizer = Segment(line) if isinstance(line, str) else line, self._codec.source_tokenizer

@@ -5,14 +5,13 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 
-from topicbtg.cluster.checks import require_same_scratch
-from topicbtg.cluster.workers import LOCAL, open_workers
+from topicbtg.cluster.checks import building_workers
+from topicbtg.cluster.workers import LOCAL
 from topicbtg.data.errors import InputError
 from topicbtg.model_folder import PARTS
-from topicbtg.models.workspace import Workspace, new_file
+from topicbtg.models.workspace import Workspace
 
 PROGRAM_BYTES = 500_000_000
 """Python, torch and the vocabularies of a corpus of some millions of pairs."""
@@ -60,12 +59,7 @@ def open_workspace(model: Path, limit: int, threads: int, cluster: str | None = 
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
     try:
-        witness = new_file(scratch)
-        if cluster:
-            witness.touch()
-        with open_workers(
-            cluster, threads, partial(require_same_scratch, model.resolve(), witness)
-        ) as workers:
+        with building_workers(cluster, threads, model, scratch) as workers:
             yield Workspace(workers.executor, workers.slots, threads, memory, scratch)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

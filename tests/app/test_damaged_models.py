@@ -144,8 +144,9 @@ def test_a_translator_that_loads_as_retraining_ends_gets_the_new_model(train, to
     assert topicbtg.Translator.load(old_model).translate(["cat"])[0].text == "Chat"
 
 
-def test_retraining_does_not_disturb_a_running_translators_phrase_vectors(train, toy, old_model):
-    expected = topicbtg.Translator.load(old_model).embed(["chat"])
-    running = topicbtg.Translator.load(old_model)
+@pytest.mark.parametrize("system", ["full", "baseline"])
+def test_retraining_does_not_disturb_a_running_translators_phrase_vectors(train, toy, old_model, system):
+    expected = topicbtg.Translator.load(old_model, system=system).embed(["chat"])
+    running = topicbtg.Translator.load(old_model, system=system)
     train(source=toy["target"], target=toy["source"]).ok()
     assert running.embed(["chat"]).tolist() == expected.tolist()

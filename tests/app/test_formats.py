@@ -168,7 +168,7 @@ def test_a_tree_is_never_written_over_its_input_or_in_part(translate, tmp_path):
     translate(site).assert_refused("--output")
     translate(site, output=site).assert_refused("into the input")
     translate(site, output=site / "en").assert_refused("into the input")
-    translate(site, output=tmp_path / "out", nbest=2, nbest_output=page).assert_refused("files to translate")
+    translate(site, output=tmp_path / "out", nbest=2, nbest_output=page).assert_refused("a file of the input")
     saved(site, "b.po", "oops")
     translate(site, output=tmp_path / "out").assert_refused("b.po, line 1")
     assert page.read_text() == "Le chat.\n"
