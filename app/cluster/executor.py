@@ -25,7 +25,7 @@ LOST_SECONDS = 20.0
 """How long tasks wait for a silent scheduler, or for a worker after the last has gone."""
 _LOOKS = 20
 """A wait is counted in looks and not by the clock, since a native call may hold this process still for a while."""
-_LOGGERS = ("asyncio", "tornado.application", "distributed.client", "distributed.batched", "distributed.core")
+_LOGGERS = ("tornado.application", "distributed.client", "distributed.batched", "distributed.core")
 
 
 class DaskExecutor(Executor):
@@ -39,6 +39,8 @@ class DaskExecutor(Executor):
         self._failure: InputError | None = None
         self._closing = threading.Lock()
         self._loop = asyncio.new_event_loop()
+        # Or a question that a lost scheduler left open is printed when it is collected.
+        self._loop.set_exception_handler(lambda loop, context: None)
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         for name in _LOGGERS:

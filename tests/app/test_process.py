@@ -67,7 +67,7 @@ def test_translate_imports_no_training_library(sample, sample_model, tmp_path):
     assert len(lines_of(tmp_path / "out")) == len(lines_of(sample.test.source))
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in errors.decode().splitlines()}
     assert "numpy" in imported
-    assert not imported & {"torch", "scipy", "tomotopy", "sacrebleu", "sacremoses", "rich", "lxml"}
+    assert not imported & {"torch", "scipy", "tomotopy", "sacrebleu", "sacremoses", "rich", "lxml", "dask"}
     assert b"topicbtg.tracing" not in errors
 
 

@@ -20,16 +20,16 @@ NAMES = """Candidate Details InputError ModelError Node Phrase PhrasePair Report
 # `!` marks what is required, and what stands before `*` is taken by position.
 CALLS = {
     topicbtg.train: """model! * source_lang! target_lang! source target corpus format docs window mono mono_docs
-        alignments lm phrase_table pretokenized encoding settings device threads seed reporter""",
+        alignments lm phrase_table pretokenized encoding settings device memory_limit cluster threads seed reporter""",
     topicbtg.tune: """model! * source references corpus format docs window system optimizer runs rounds nbest beam
-        span_limit resume features plot pretokenized encoding threads seed reporter""",
+        span_limit resume features plot pretokenized encoding cluster threads seed reporter""",
     topicbtg.evaluate: """systems! references * corpus format target_lang docs lowercase metrics tokenize samples seed
         encoding html""",
     Translator.load: """model! * system beam span_limit unknown pretokenized glossary memory encoding features weights
         reporter""",
-    Translator.translate: "lines! * topics details alternatives window mbr threads",
-    Translator.nbest: "lines! count! * topics details threads",
-    Translator.stream: "documents! * nbest features topics details alternatives window mbr threads",
+    Translator.translate: "lines! * topics details alternatives window mbr cluster threads",
+    Translator.nbest: "lines! count! * topics details cluster threads",
+    Translator.stream: "documents! * nbest features topics details alternatives window mbr cluster threads",
     Translator.topics: "lines! *",
     Translator.topic_words: "count *",
     Translator.candidates: "phrase! topics *",
@@ -57,12 +57,12 @@ COMMANDS = {
     "demo": "--sample --dir --threads --seed",
     "train": """--model! --source-lang! --target-lang! --source --target --corpus --format --docs --window --mono
         --mono-docs --alignments --lm --phrase-table --topics --set --device --pretokenized --encoding --threads
-        --seed""",
+        --seed --memory-limit --cluster""",
     "tune": """--model! --source --reference --corpus --format --docs --window --system --optimizer --runs --rounds
-        --nbest --resume --plot --beam --span-limit --pretokenized --encoding --threads --seed""",
+        --nbest --resume --plot --beam --span-limit --pretokenized --encoding --threads --seed --cluster""",
     "translate": """--model! file --format --docs --window --output --system --beam --span-limit --unknown --mbr
         --nbest --nbest-output --glossary --memory --alignments-output --output-format --pretokenized --encoding
-        --threads""",
+        --threads --cluster""",
     "explain": """--model! file --html --docs --document --lines --alternatives --system --beam --span-limit --unknown
         --glossary --memory --pretokenized --encoding --threads""",
     "serve": """--model! --host --port --api-key --max-bytes --max-queue --system --beam --span-limit --unknown
@@ -71,7 +71,7 @@ COMMANDS = {
         --tokenize --samples --encoding --seed""",
     "experiment": """--model! --source! --reference! --docs --test --dir --table --system --set --topic-count
         --dimension --search --grid --runs --optimizer --rounds --beam --span-limit --resample --report-only --device
-        --encoding --threads --seed""",
+        --encoding --threads --seed --memory-limit --cluster""",
     "info": "--model! --verify --json",
     "export": "--model! --output!",
     "tokenize": "--lang! file --encoding",

@@ -45,15 +45,15 @@ class Cluster(ExitStack):
         wait_until(lambda: len(self.client.nthreads()) == workers)
         return self.address
 
-    def execute(self, code, **options):
+    def execute(self, code):
         """Runs Python source in the workers."""
-        self.client.run(_evaluate, f"exec({code!r})", **options)
+        self.client.run(_evaluate, f"exec({code!r})")
 
     def evaluate(self, expression):
         return list(self.client.run(_evaluate, expression).values())
 
-    def kill_once_it_holds_work(self, scheduler=False):
-        """Freezes a worker now, and kills it or the scheduler once it has a task. The future gives those tasks."""
+    def kill_once_it_holds_work(self):
+        """Freezes a worker now, and kills it once it has a task. The future gives those tasks."""
         address, worker = next(iter(self.client.scheduler_info(-1)["workers"].items()))
         frozen = self._workers[worker["name"]]
         frozen.send_signal(signal.SIGSTOP)
@@ -62,9 +62,6 @@ class Cluster(ExitStack):
             try:
                 return wait_until(lambda: self.client.processing()[address])
             finally:
-                if scheduler:
-                    self.client.close()
-                    self.scheduler.kill()
                 frozen.kill()
                 frozen.wait()
 

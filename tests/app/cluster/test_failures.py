@@ -114,8 +114,8 @@ def test_unfit_workers_and_none(translate, own_cluster, tmp_path, monkeypatch):
     translate(cluster=address).assert_refused("The worker tcp://", "has topicbtg 0.0.1")
 
 
-def test_a_worker_that_joins_late_is_checked_too(cluster, address, tmp_path):
-    with open_workers(address, 1, partial(os.stat, tmp_path / "..")) as workers:
+def test_a_worker_that_was_not_checked_at_the_start_is_refused_too(cluster, address):
+    with open_workers(address, 1, int) as workers:
         cluster.execute("import sys; sys.kept = sys.modules['topicbtg.cluster.tasks']")
         cluster.execute("import sys; sys.modules['topicbtg.cluster.tasks'] = None")
         try:

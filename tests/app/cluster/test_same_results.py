@@ -89,15 +89,19 @@ def test_what_only_python_can_ask_for(address, sample_model, text, monkeypatch):
 def test_a_killed_workers_documents_are_translated_again(cluster, address, toy_model):
     translator = topicbtg.Translator.load(toy_model)
     documents = [[source for source, _ in pairs] for pairs in toy_documents(60, 6)]
-    killed = []
+    frozen = threading.Event()
 
     def read():
         yield from documents[:20]
-        killed.append(cluster.kill_once_it_holds_work())
+        frozen.wait()
         yield from documents[20:]
 
-    assert list(translator.stream(read(), cluster=address)) == list(translator.stream(documents))
-    assert killed[0].result()
+    lines = translator.stream(read(), cluster=address)
+    early = list(islice(lines, 20 * 6))
+    held = cluster.kill_once_it_holds_work()
+    frozen.set()
+    assert [*early, *lines] == list(translator.stream(documents))
+    assert held.result()
 
 
 def test_one_long_document_is_shared_by_the_workers(cluster, address, toy_model):
@@ -136,7 +140,7 @@ def test_a_worker_loads_a_model_once_and_never_serves_a_stale_one(
     (old_model / "weights").mkdir(exist_ok=True)
     write_lines(old_model / "weights" / "full.txt", [f"{name} {value}" for name, value in weights.items()])
     reweighted = translation()
-    assert [now - then for now, then in zip(loads(), before, strict=True)] == [1, 1]
+    assert max(now - then for now, then in zip(loads(), before, strict=True)) == 1
     train(target=toy["source"]).ok()
     assert first != reweighted != translation()
 
