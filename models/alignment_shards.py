@@ -3,10 +3,9 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Self
 
 from topicbtg.data.corpus import Sentences
 from topicbtg.data.progress import Advance
@@ -40,22 +39,9 @@ class _StemmedText:
         )
         return grid_of(source, target)
 
-    def text_bytes(self, run: range) -> int:
-        """What a task takes for its text, and for counting its word pairs."""
-        words = sum(map(len, self.stems))
-        return BUFFER_BYTES + _SENTENCE_BYTES * len(run) + _TOKEN_BYTES * (self._tokens(run) + words)
-
     def sampler_bytes(self, run: range) -> int:
         grid = self.grid(run)
         return _WORD_PAIR_BYTES * grid.pair_count + _STEM_BYTES * grid.vocabulary_size
-
-    def most_sampler_bytes(self, run: range) -> int:
-        """If every token were a new word."""
-        cells = int(self.sides[0].lengths(run) @ self.sides[1].lengths(run))
-        return _WORD_PAIR_BYTES * cells + _STEM_BYTES * self._tokens(run)
-
-    def _tokens(self, run: range) -> int:
-        return sum(int(side.lengths(run).sum()) for side in self.sides)
 
     def vote(
         self, folder: Path, settings: AlignmentSettings, seed: int, job: tuple[range, bool, Advance]
@@ -66,33 +52,25 @@ class _StemmedText:
 
 @dataclass(frozen=True)
 class ShardAligner:
-    text: _StemmedText
+    sides: tuple[StoredRows, StoredRows]
+    vocabularies: Sequence[Vocabulary]
     settings: AlignmentSettings
     workspace: Workspace
     scratch: Path
 
-    @classmethod
-    def of(
-        cls,
-        source: StoredRows,
-        target: StoredRows,
-        vocabularies: Sequence[Vocabulary],
-        settings: AlignmentSettings,
-        workspace: Workspace,
-        scratch: Path,
-    ) -> Self:
-        stems = [
-            StoredArray.save(new_file(scratch), ids) for ids in stem_ids(vocabularies, settings.stem_length)
-        ]
-        return cls(_StemmedText((source, target), stems), settings, workspace, scratch)
+    @cached_property
+    def text(self) -> _StemmedText:
+        """Made when first needed, so that planning for links that are already there writes nothing."""
+        stems = stem_ids(self.vocabularies, self.settings.stem_length)
+        return _StemmedText(self.sides, [StoredArray.save(new_file(self.scratch), ids) for ids in stems])
 
     @property
     def fewest_shards(self) -> int:
-        return math.ceil(len(self.text.sides[0]) / self.settings.shard_pairs)
+        return math.ceil(len(self.sides[0]) / self.settings.shard_pairs)
 
     def plan(self) -> Shards:
         """There are more shards than the settings ask for only if one task alone would not fit the memory."""
-        count, total = self.fewest_shards, len(self.text.sides[0])
+        count, total = self.fewest_shards, len(self.sides[0])
         while True:
             runs = [range(*ends) for ends in pairwise(total * n // count for n in range(count + 1))]
             needed = self._task_bytes(runs)
@@ -112,20 +90,33 @@ class ShardAligner:
             progress.finish()
             files.append(file)
             if backward:
-                source, target = (side.lengths(run) for side in self.text.sides)
+                source, target = (side.lengths(run) for side in self.sides)
                 yield from voted_links(files, source, target, self.settings)
                 while files:
                     files.pop().unlink()
 
     def _task_bytes(self, runs: list[range]) -> int:
-        texts = list(map(self.text.text_bytes, runs))
+        texts = list(map(self._text_bytes, runs))
         if max(texts) > self.workspace.memory:
             return max(texts)
         # Counting the word pairs takes time, and is needless if there is room for the worst case.
-        most = max(texts) + max(map(self.text.most_sampler_bytes, runs))
+        most = max(texts) + max(map(self._most_sampler_bytes, runs))
         if most * self.workspace.threads <= self.workspace.memory:
             return most
         return max(texts) + max(self._map(self.text.sampler_bytes, runs, max(texts)))
+
+    def _text_bytes(self, run: range) -> int:
+        """What a task takes for its text, and for counting its word pairs."""
+        words = sum(map(len, self.vocabularies))
+        return BUFFER_BYTES + _SENTENCE_BYTES * len(run) + _TOKEN_BYTES * (self._tokens(run) + words)
+
+    def _most_sampler_bytes(self, run: range) -> int:
+        """If every token were a new word."""
+        cells = int(self.sides[0].lengths(run) @ self.sides[1].lengths(run))
+        return _WORD_PAIR_BYTES * cells + _STEM_BYTES * self._tokens(run)
+
+    def _tokens(self, run: range) -> int:
+        return sum(int(side.lengths(run).sum()) for side in self.sides)
 
     def _map(self, task: Callable[[Job], Result], jobs: Sequence[Job], task_bytes: int) -> Iterator[Result]:
         """Leaves some workers idle if the memory does not hold a task for each."""

@@ -12,7 +12,7 @@ from topicbtg.models.alignment_shards import ShardAligner
 from topicbtg.models.links import Links, read_links
 from topicbtg.models.storage import Part, checksum
 from topicbtg.models.stored import StoredRows, appending_rows
-from topicbtg.training.parts import Report
+from topicbtg.training.parts import Report, unwritable
 from topicbtg.training.stages import Stages
 
 
@@ -27,8 +27,11 @@ def aligned_links(stages: Stages) -> Part:
     )
     inputs: list[Part | str] = [stages.text, str(stages.seed)]
     with stages.workspace.folder() as scratch:
-        aligner = ShardAligner.of(source, target, stages.vocabularies, settings, stages.workspace, scratch)
-        shards = aligner.plan()
+        aligner = ShardAligner((source, target), stages.vocabularies, settings, stages.workspace, scratch)
+        try:
+            shards = aligner.plan()
+        except OSError as error:
+            raise unwritable(scratch.parent, error) from None
         if (count := len(shards.runs)) > aligner.fewest_shards:
             inputs.append(f"{count} shards")
             stages.reporter.notice(

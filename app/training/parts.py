@@ -29,6 +29,13 @@ def fingerprint(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def unwritable(folder: Path, error: OSError) -> ModelError:
+    return ModelError(
+        f"{folder} cannot be written: {error.strerror or error}. "
+        "Make room on the disk and rerun the same command; it keeps the finished stages."
+    )
+
+
 class PartStore:
     def __init__(
         self, model: Path, reporter: Reporter, before_making: Callable[[str], None] | None = None
@@ -81,10 +88,7 @@ class PartStore:
             shutil.rmtree(folder, ignore_errors=True)
             partial.rename(folder)
         except OSError as error:
-            raise ModelError(
-                f"{folder} cannot be written: {error.strerror or error}. "
-                "Make room on the disk and rerun the same command; it keeps the finished stages."
-            ) from None
+            raise unwritable(folder, error) from None
         finally:
             shutil.rmtree(partial, ignore_errors=True)
         return part

@@ -11,15 +11,21 @@ from support.commands import PATIENCE, contents, disk_full_at, manifest, started
 from support.corpora import QUICK, write_parallel
 
 _STOPPED_IN_THE_THIRD_STAGE = """
-import json, os, signal, sys, threading
+import signal, sys, threading, time
 from contextlib import contextmanager
 from topicbtg.cli.main import main
 from topicbtg.cli.terminal import TerminalReporter
 
 stop, stages = int(sys.argv.pop(1)), []
 def stop_now(share):
-    signal.pthread_kill(threading.main_thread().ident, stop)
-    threading.Event().wait()  # A stage that would go on for ever.
+    # A stage that would go on for ever. Python misses a signal that comes just as it starts to wait.
+    while True:
+        signal.pthread_kill(threading.main_thread().ident, stop)
+        time.sleep(0.2)
+
+def interrupt_once(*_):
+    signal.signal(signal.SIGINT, lambda *_: None)
+    raise KeyboardInterrupt
 
 @contextmanager
 def task(self, name):
@@ -27,7 +33,7 @@ def task(self, name):
     yield stop_now if len(stages) >= 3 else lambda share: None
 
 TerminalReporter.task = task
-signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGINT, interrupt_once)
 main()
 """
 

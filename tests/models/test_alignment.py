@@ -43,7 +43,7 @@ def run(corpus, threads=2):
 
 def aligner_of(text, scratch, shard_pairs, space):
     settings = AlignmentSettings(shard_pairs=shard_pairs)
-    return ShardAligner.of(text.source, text.target, VOCABULARIES, settings, space, scratch)
+    return ShardAligner((text.source, text.target), VOCABULARIES, settings, space, scratch)
 
 
 def listed(*pieces):
@@ -97,7 +97,7 @@ def test_each_shard_is_aligned_as_a_text_of_its_own(tmp_path, shard_pairs, sizes
     text, shares = AlignedText.save(tmp_path, *random_aligned(2, sentences=31)[:2]), []
     space = workspace(tmp_path) if pickled else replace(workspace(tmp_path), executor=ThreadPoolExecutor(1))
     aligner = aligner_of(text, tmp_path, shard_pairs, space)
-    shards, files = aligner.plan(), set(tmp_path.iterdir())
+    shards, files = aligner.plan(), {*tmp_path.iterdir(), *(stems.path for stems in aligner.text.stems)}
     found = listed(*aligner.links(shards, 1, shares.append))
     assert list(map(len, shards.runs)) == sizes
     assert found == listed(*(run(text.shard(each)[0]) for each in shards.runs))
