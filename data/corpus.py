@@ -1,13 +1,11 @@
 """Text as flat arrays of word ids."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-
-SHARD_SENTENCES = 20_000
 
 
 def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
@@ -24,12 +22,6 @@ class Sentences:
     def from_lists(cls, sentences: Sequence[Sequence[int]]) -> "Sentences":
         words = np.fromiter(chain.from_iterable(sentences), np.uint32)
         return cls(words, offsets_of([len(sentence) for sentence in sentences]))
-
-    @classmethod
-    def concatenate(cls, parts: Iterable["Sentences"]) -> "Sentences":
-        parts = [cls.from_lists([]), *parts]
-        words = np.concatenate([part.words for part in parts])
-        return cls(words, offsets_of(np.concatenate([part.lengths for part in parts])))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -61,7 +53,3 @@ class ParallelCorpus:
 
     def document_of(self, sentences: NDArray[np.integer]) -> NDArray[np.int64]:
         return np.searchsorted(self.document_offsets, sentences, side="right") - 1
-
-    def shards(self, size: int = SHARD_SENTENCES) -> list[range]:
-        """Runs of sentences for one worker each. They never depend on how many workers there are."""
-        return [range(*ends) for ends in pairwise([*range(0, len(self), size), len(self)])]

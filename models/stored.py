@@ -15,9 +15,10 @@ from typing import Any, BinaryIO, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from topicbtg.data.corpus import SHARD_SENTENCES, offsets_of
+from topicbtg.data.corpus import offsets_of
 
 _OFFSETS_AT_ONCE = 1 << 20
+_ROWS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class StoredRows:
     def take(self, rows: NDArray[np.int64]) -> tuple[NDArray[Any], NDArray[np.int64]]:
         """`rows` must rise."""
         values, lengths = [self.values.read(0, 0)], [np.empty(0, np.int64)]
-        for near in np.split(rows, np.flatnonzero(np.diff(rows // SHARD_SENTENCES)) + 1) if len(rows) else ():
+        for near in np.split(rows, np.flatnonzero(np.diff(rows // _ROWS_AT_ONCE)) + 1) if len(rows) else ():
             all_values, offsets = self.read(range(near[0], near[-1] + 1))
             is_taken = np.zeros(len(offsets) - 1, bool)
             is_taken[near - near[0]] = True

@@ -95,11 +95,6 @@ def load_sentences(text: Part, name: str) -> Sentences:
     return Sentences(text.array(f"{name}_words"), text.array(f"{name}_offsets"))
 
 
-def load_mono_documents(text: Part) -> Sentences:
-    offsets = text.array("mono_document_word_offsets")
-    return Sentences(text.array("mono_words")[: offsets[-1]], offsets)
-
-
 @dataclass(frozen=True)
 class _Pairs:
     source: StoredRows

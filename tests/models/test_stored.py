@@ -59,7 +59,7 @@ def test_a_pickle_holds_the_path_and_not_the_mapping(tmp_path):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_rows_are_read_and_taken_as_lists_are(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(stored, "SHARD_SENTENCES", 4)
+    monkeypatch.setattr(stored, "_ROWS_AT_ONCE", 4)
     lists = random_lists(seed)
     rows, rng = save_rows(tmp_path, lists), random.Random(seed)
     for count in range(len(lists) + 1):
