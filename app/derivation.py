@@ -14,9 +14,8 @@ def build_trees(
 ) -> list[Node | Phrase]:
     """Each phrase, in target order, has its place in the source and the number of merges that begin with it."""
     trees = []
-    waiting: list[
-        tuple[Node | Phrase, int] | None
-    ] = []  # for each open merge, its first half once that is known
+    # For each open merge, its first half once that is known.
+    waiting: list[tuple[Node | Phrase, int] | None] = []
     for phrase, begin, count in zip(phrases, begins, opened, strict=True):
         waiting += [None] * count
         tree: Node | Phrase = phrase

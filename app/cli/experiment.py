@@ -84,7 +84,7 @@ def experiment(
     from topicbtg.experiment.texts import TUNING, TextFiles, parse_test_set
 
     reporter = TerminalReporter()
-    searched = {name: values.split(",") for name, values in _assignments(grid).items()}
+    searched = {name: values.split(",") for name, values in shared.assignments(grid).items()}
     report = run_experiment(
         model,
         folder,
@@ -92,7 +92,7 @@ def experiment(
         [parse_test_set(given) for given in tests or []],
         tables=tables or [],
         systems=systems or [],
-        settings=_assignments(changes),
+        settings=shared.assignments(changes),
         topic_counts=topic_counts or TOPIC_COUNTS,
         dimensions=dimensions or DIMENSIONS,
         grid=searched if search or searched else None,
@@ -113,7 +113,3 @@ def experiment(
     )
     print(report.text, end="")
     reporter.notice(f"The report is in {folder}, as report.txt, report.json and report.html.")
-
-
-def _assignments(given: list[str] | None) -> dict[str, str]:
-    return {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in given or [])}

@@ -52,3 +52,8 @@ Seed = Annotated[int, Option(metavar="N", help="The seed of every random choice.
 MemoryLimit = Annotated[
     str | None, Option(metavar="SIZE", help="The most to train in, such as 8G.  [default: half the machine]")
 ]
+
+
+def assignments(given: list[str] | None) -> dict[str, str]:
+    """The values of a repeated NAME=VALUE option, by name."""
+    return {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in given or [])}

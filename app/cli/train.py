@@ -50,9 +50,7 @@ def train(
 
     Example: topicbtg train --model m --source-lang zh --target-lang en --source train.zh --target train.en
     """
-    settings = {
-        name.strip(): value.strip() for name, _, value in (change.partition("=") for change in changes or [])
-    }
+    settings = shared.assignments(changes)
     if topics is not None:
         settings["topics.topics"] = str(topics)
     topicbtg.train(

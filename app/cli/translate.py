@@ -1,5 +1,3 @@
-import json
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -11,6 +9,7 @@ from typer import Argument, Option
 
 import topicbtg
 from topicbtg.cli import shared
+from topicbtg.cli.records import json_record, nbest_entry
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.cluster.workers import LOCAL, require_cluster
 from topicbtg.data.atomic import replacing
@@ -138,12 +137,12 @@ def translate(
             ):
                 number = next(numbers)
                 if lists:
-                    lists.writelines(_nbest_entry(number, candidate) for candidate in candidates)
+                    lists.writelines(nbest_entry(number, candidate) for candidate in candidates)
                 yield candidates[0]
 
         if is_plain:
             for translation in best(read_documents(file, docs, encoding)):
-                stream.write((_json_record(translation) if as_json else translation.text) + "\n")
+                stream.write((json_record(translation) if as_json else translation.text) + "\n")
                 if links and translation.details:
                     links.write(" ".join(f"{i}-{j}" for i, j in translation.details.links) + "\n")
                 if not output:
@@ -160,30 +159,3 @@ def translate(
             translate_tree(given, file, output, best, at_once, TerminalReporter())
         else:
             stream.write(translate_file(given, best))
-
-
-def _nbest_entry(line: int, candidate: "topicbtg.Translation") -> str:
-    # Moses writes a bar as this entity. One that was in the text already gets its ampersand escaped.
-    text = re.sub("&(?=(?:amp;)*#124;)", "&amp;", candidate.text).replace("|", "&#124;")
-    features = " ".join(f"{name}= {value:.6g}" for name, value in candidate.features.items())
-    return f"{line} ||| {text} ||| {features} ||| {candidate.score:.6g}\n"
-
-
-def _json_record(translation: "topicbtg.Translation") -> str:
-    def rounded(value: float) -> float:
-        return float(f"{value:.6g}")
-
-    details = translation.details
-    assert details
-    record = {
-        "text": translation.text,
-        "score": rounded(translation.score),
-        "features": {name: rounded(value) for name, value in translation.features.items()},
-        "source_tokens": details.source_tokens,
-        "target_tokens": details.target_tokens,
-        "links": details.links,
-        "unknown": details.unknown,
-        "topics": list(map(rounded, details.topics)),
-        "from_memory": details.from_memory,
-    }
-    return json.dumps(record, ensure_ascii=False)
