@@ -1,7 +1,7 @@
 """A system under one set of weights: searches a batch, and writes out what it finds."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any
@@ -27,10 +27,10 @@ class Translation:
     score: float
     features: Mapping[str, float]
     """Their sum under the translator's weights is the score."""
-    segment: "Segment | None" = None
-    """The text with its markup, if the line was a segment."""
     details: "Details | None" = None
     """Tokens, word links, topics, phrase pairs and trees, if they were asked for."""
+    _segment: "Segment | None" = field(default=None, repr=False)
+    """For our own file formats: the text with its markup, if the line was a segment."""
 
 
 def choose_pruning(beam: int, span_limit: int) -> Pruning:
@@ -83,7 +83,7 @@ class BatchTranslator:
                 if traced and is_stored:
                     zeros = dict.fromkeys(self.weights if request.features else (), 0.0)
                     for each in map(traced.recall, run):
-                        translated.append([Translation(each.text, 0.0, zeros, each.segment, each.details)])
+                        translated.append([Translation(each.text, 0.0, zeros, each.details, each.segment)])
                 else:
                     translated += self._decode(batch.document, traced, range(run[0], run[-1] + 1), request)
         return translated
@@ -141,4 +141,4 @@ class BatchTranslator:
         output = traced.write(
             line, ids, found.leaves[found.leaf_offsets[index] : found.leaf_offsets[index + 1]], ranking
         )
-        return Translation(output.text, score, values, output.segment, output.details)
+        return Translation(output.text, score, values, output.details, output.segment)

@@ -34,7 +34,7 @@ def translate_file(file: InputFile, best: Best) -> str:
         _require_limits(file, documents)
         # Without marks a segment is a line, and is translated exactly as in plain text.
         lines = [[segment if segment.marks else segment.text for segment in each] for each in documents]
-        return [translation.segment or Segment(translation.text) for translation in best(lines)]
+        return [translation._segment or Segment(translation.text) for translation in best(lines)]
 
     translated: str = module_of(file.format).translate(file, engine)
     return translated

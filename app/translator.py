@@ -128,7 +128,7 @@ class Translator:
 
     def translate(
         self,
-        lines: Sequence["str | Segment"],
+        lines: Sequence[str],
         *,
         topics: Sequence[float] | None = None,
         details: bool = False,
@@ -157,7 +157,7 @@ class Translator:
 
     def nbest(
         self,
-        lines: Sequence["str | Segment"],
+        lines: Sequence[str],
         count: int,
         *,
         topics: Sequence[float] | None = None,
@@ -190,6 +190,7 @@ class Translator:
 
         With `mbr` the best is the one that agrees most with the other likely ones, not the one that scores highest.
         A `cluster` is opened when the first line is asked for, and closed with the iterator.
+        `Segment` and `Workers` are internal: they are how the commands pass markup and an open cluster.
         """
         require_range("--nbest", nbest, 1, 100_000)
         require_range("alternatives", alternatives, 0, 100_000)

@@ -4,7 +4,7 @@ A reader lists plain strings and marks in reading order and calls `Segment.of`:
 
     Segment.of(["按 ", Mark(OPEN, "<b>"), "保存", Mark(CLOSE, "</b>"), " 写入 ", Mark(PROTECTED, text="%s")])
 
-`Translator.translate` and `stream` take a segment wherever they take a line, and `Translation.segment` then
+`Translator.stream` takes a segment wherever it takes a line, and `Translation._segment` then
 holds the output, which a writer walks with `pieces`. The output keeps these promises:
 
 - Every mark comes out exactly once, with its kind, payload and text. Only offsets and order change.

@@ -77,7 +77,7 @@ def test_the_lm_scores_a_term_in_its_context(toy_model, table):
 def test_terms_go_with_tags_and_never_touch_protected_text(toy_model, table):
     translator = topicbtg.Translator.load(toy_model, glossary=table(("chat", "Big Cat")))
     (translation,) = translator.translate([parse("Le <b>chat</b> voit ⟦chat⟧.")])
-    assert show(translation.segment) == "The <b>Big Cat</b> sees ⟦chat⟧."
+    assert show(translation._segment) == "The <b>Big Cat</b> sees ⟦chat⟧."
 
 
 @pytest.mark.parametrize(
@@ -158,8 +158,8 @@ def test_a_stored_translation_takes_the_segments_markup(toy_model, table):
     found, lacking = topicbtg.Translator.load(toy_model, memory=memory).translate(
         [parse("Le <b>chat</b> voit ⟦%1⟧ et <i>⟦%10⟧</i>"), parse("chat ⟦%s⟧")]
     )
-    assert show(found.segment) == "<i>⟦%10⟧</i>  and ⟦%1⟧: seen by the <b>cat</b>!"
-    assert show(lacking.segment) == "Cat ⟦%s⟧"
+    assert show(found._segment) == "<i>⟦%10⟧</i>  and ⟦%1⟧: seen by the <b>cat</b>!"
+    assert show(lacking._segment) == "Cat ⟦%s⟧"
 
 
 def test_links_count_the_tokens_of_the_whole_line(translate, table, tmp_path):

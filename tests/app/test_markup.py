@@ -44,21 +44,21 @@ def translator(toy_model):
 )
 def test_tags_follow_their_words_and_protected_spans_stay(translator, source, expected):
     (translation,) = translator.translate([parse(source)])
-    assert show(translation.segment) == expected
-    assert translation.text == translation.segment.text
+    assert show(translation._segment) == expected
+    assert translation.text == translation._segment.text
 
 
 def test_a_tag_cuts_a_chinese_word(sample_model):
     translator = topicbtg.Translator.load(sample_model, unknown="copy")
     (translation,) = translator.translate([parse("请打开<b>鹦</b>鹉。")])
-    assert "<b>鹦</b>" in show(translation.segment)
+    assert "<b>鹦</b>" in show(translation._segment)
 
 
 @pytest.mark.parametrize("unknown", ["romanize", "drop"])
 def test_protected_text_is_never_romanised_or_dropped(sample_model, unknown):
     translator = topicbtg.Translator.load(sample_model, unknown=unknown)
     (translation,) = translator.translate([parse("请打开⟦鹦鹉⟧<b>鸵鸟</b>和⟦3⟧万文件。")])
-    assert {"⟦鹦鹉⟧", "⟦3⟧"} <= set(re.findall("⟦.*?⟧", show(translation.segment)))
+    assert {"⟦鹦鹉⟧", "⟦3⟧"} <= set(re.findall("⟦.*?⟧", show(translation._segment)))
     assert "鸵" not in translation.text
 
 
@@ -105,12 +105,12 @@ def test_any_marks_come_out_once_and_nested_as_they_were(sample, sample_model, o
         segments, translator.stream([segments], nbest=2, details=True), strict=True
     ):
         for translation in candidates:
-            assert ancestry(translation.segment) == ancestry(segment)
+            assert ancestry(translation._segment) == ancestry(segment)
 
 
 def test_deep_nesting_needs_no_recursion(translator):
     (translation,) = translator.translate([parse("Le " + "<b>" * 2000 + "chat" + "</b>" * 2000 + " voit")])
-    assert show(translation.segment) == "The " + "<b>" * 2000 + "cat" + "</b>" * 2000 + " sees"
+    assert show(translation._segment) == "The " + "<b>" * 2000 + "cat" + "</b>" * 2000 + " sees"
 
 
 @pytest.mark.parametrize("window", [None, 2])

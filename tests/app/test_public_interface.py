@@ -1,4 +1,4 @@
-"""What outside scripts rely on. Keywords, fields and options may be added, but none of these may go or move."""
+"""What outside scripts rely on, for good. Nothing here may go or move, and whatever is added must be listed."""
 
 import dataclasses
 import inspect
@@ -9,7 +9,9 @@ import typer
 import topicbtg
 from topicbtg import Translator
 from topicbtg.cli.main import app
+from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.evaluation import Evaluation, SystemScores
+from topicbtg.training.settings import TrainingSettings
 from topicbtg.tuner import TunedWeights
 from topicbtg.tuning.loop import Trial
 from topicbtg.tuning.significance import Estimate
@@ -39,7 +41,9 @@ CALLS = {
 }
 
 ATTRIBUTES = {
-    Translator: "weights system source_language target_language",
+    Translator: """weights system source_language target_language load translate nbest stream topics topic_words
+        candidates embed""",
+    topicbtg.Reporter: "task notice",
     topicbtg.Translation: "text score features details",
     topicbtg.Details: "source_tokens target_tokens links unknown topics from_memory word_topics phrases trees",
     topicbtg.Phrase: "source target source_span target_span source_token_span target_token_span alternatives",
@@ -78,13 +82,24 @@ COMMANDS = {
 }
 
 
-def assert_kept(pinned, present):
-    assert set(pinned) <= set(present)
-    assert {name for name in present if name.endswith("!")} <= set(pinned)
+SETTINGS = {
+    "text": "max_length",
+    "alignment": "chains stem_length link_probability effort shard_pairs",
+    "phrases": "longest options singleton_length",
+    "lm": "order minimum_counts",
+    "topics": "topics alpha beta sweeps minimum_count token_limit",
+    "reordering": """examples widest_block draws token_limit variance conjunction_variance conjoined_words
+        iterations""",
+    "forced": """token_limit beam span_limit direct inverse direct_lexical inverse_lexical phrase inversion""",
+    "tbrae": """dimension vocabulary_limit objective target_context freeze reconstruction_weight mapping_weight
+        word_topic_weight l2_weight noise_weight level_weight learning_rate batch_size passes min_steps
+        max_steps""",
+    "context": "width layers source_words target_words passes min_tokens max_tokens learning_rate",
+}
 
 
 def test_the_public_names_are_these_and_errors_are_one_family():
-    assert topicbtg.__all__ == NAMES.split()
+    assert topicbtg.__all__ == NAMES.split() == [name for name in dir(topicbtg) if name[0] != "_"]
     assert all(getattr(topicbtg, name).__name__ == name for name in topicbtg.__all__)
     assert issubclass(topicbtg.InputError, topicbtg.TopicBtgError)
     assert issubclass(topicbtg.ModelError, topicbtg.TopicBtgError)
@@ -96,13 +111,17 @@ def test_calls_keep_their_parameters(function):
     parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
     names = {each.name + "!" * (each.default is each.empty): each.kind for each in parameters}
     assert [name for name, kind in names.items() if kind != inspect.Parameter.KEYWORD_ONLY] == positional
-    assert_kept(positional + keywords, names)
+    assert names.keys() == {*positional, *keywords}
 
 
 @pytest.mark.parametrize("kind", ATTRIBUTES, ids=lambda kind: kind.__name__)
 def test_results_keep_their_attributes(kind):
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
-    assert set(ATTRIBUTES[kind].split()) <= {*dir(kind), *(field.name for field in fields)}
+    pinned, present = set(ATTRIBUTES[kind].split()), {*dir(kind), *(field.name for field in fields)}
+    assert pinned <= present
+    # The others are only returned, and what the manual does not name of them is internal.
+    if kind.__name__ in topicbtg.__all__:
+        assert {name for name in present if not name.startswith("_")} == pinned
 
 
 def test_commands_keep_their_options():
@@ -110,4 +129,10 @@ def test_commands_keep_their_options():
     assert commands.keys() == COMMANDS.keys()
     for name, command in commands.items():
         options = [option + "!" * each.required for each in command.params for option in each.opts]
-        assert_kept(COMMANDS[name].split(), options)
+        assert set(options) == set(COMMANDS[name].split())
+
+
+def test_settings_and_systems_keep_their_names():
+    pinned = {f"{group}.{name}" for group, names in SETTINGS.items() for name in names.split()}
+    assert TrainingSettings().by_name().keys() == pinned
+    assert " ".join(SYSTEMS) == "baseline dt wt dt+wt brae tbrae-cont tbrae-ss tbrae-ts tbrae topics full"
