@@ -58,7 +58,7 @@ def read_reference_text(
     if corpora or not is_plain(paths, format):
         like = InputFile(None, format, encoding, *languages)
         rows = read_rows(next(iter(paths), None), paths[1:], corpora, docs_path, like, about_blocks)
-        return _translated_rows(rows, window, reporter)
+        return _translated_rows(list(rows), window, reporter)
     texts = [list(read_lines(path, encoding)) for path in paths]
     counts = {str(path): len(lines) for path, lines in zip(paths, texts, strict=True)}
     starts = starts_or_blocks(docs_path, counts, encoding, about_blocks)

@@ -60,7 +60,7 @@ def read_scored_text(
         outputs.append((name, [column[line] or "" for line in scored]))
         if missing := sum(column[line] is None for line in scored):
             notices.append(f"{name} lacks {missing:,} segments, which count as empty.")
-    documents = numbered(starts or [0], count)
+    documents = list(numbered(starts or [0], count))
     starts = document_starts(str(documents[line]) for line in scored)
     return ScoredText(
         outputs,
@@ -93,7 +93,7 @@ def _joined(corpus: Sequence[Path], like: InputFile) -> Text:
         for number, text in enumerate(texts)
         for unit in text.units
     ]
-    return Text("--corpus", units)
+    return Text.of("--corpus", units)
 
 
 def _columns(texts: Sequence[Text], role: Role) -> list[tuple[str, Column]]:

@@ -47,6 +47,10 @@ def document_starts(ids: Iterable[str]) -> list[int]:
     return starts
 
 
+def count_documents(ids: Iterable[str]) -> int:
+    return sum(1 for _ in groupby(ids))
+
+
 def starts_or_blocks(
     docs: Path | None, counts: Mapping[str, int], encoding: str, reporter: Reporter
 ) -> list[int]:

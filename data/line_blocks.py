@@ -2,14 +2,13 @@
 
 import hashlib
 import os
-import tempfile
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Self
 
 from topicbtg.data.errors import InputError
+from topicbtg.data.spool import Spool
 from topicbtg.data.text_files import read_lines
 
 BLOCK_CHARACTERS = 500_000
@@ -28,12 +27,12 @@ class LineBlocks:
         self.sample: list[str] = []
         """Evenly spaced lines, cut short if very long. Texts of one length give the same places."""
         self._files, self._encoding, self._spacing = files, encoding, 1
-        self._copy = None if files else _Copy(name)
+        self._copy = None if files else Spool[bytes](name, batch=1)
         digest = hashlib.sha256()
         for batch in _batches(lines):
             self._take_note(batch)
             digest.update(block := _packed(batch))
-            if self._copy:
+            if self._copy is not None:
                 self._copy.append(block)
         self.checksum = digest.hexdigest()
 
@@ -62,31 +61,6 @@ class LineBlocks:
 
 def lines_of(block: bytes) -> list[str]:
     return block.decode().split("\n")[:-1]
-
-
-class _Copy:
-    """Its file has no name, so even a killed run leaves nothing behind."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self._sizes: list[int] = []
-        weakref.finalize(self, self._file.close)
-
-    def append(self, block: bytes) -> None:
-        self._sizes.append(len(block))
-        try:
-            while block:
-                block = block[self._file.write(block) :]
-        except OSError as error:
-            raise InputError(
-                f"{self._name} cannot be copied to {tempfile.gettempdir()}: {error.strerror}. "
-                "Set TMPDIR to a folder with room for it, or give plain text in ordinary files."
-            ) from None
-
-    def __iter__(self) -> Iterator[bytes]:
-        self._file.seek(0)
-        return map(self._file.read, self._sizes)
 
 
 def _lines(files: Sequence[Path], encoding: str) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The user's training files, checked and measured before any stage starts."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from topicbtg.data.formats.parallel import is_plain
 from topicbtg.data.formats.plain import files_under
 from topicbtg.data.line_blocks import LineBlocks
 from topicbtg.data.progress import Reporter
+from topicbtg.data.spool import Spool
 from topicbtg.data.tokenizer import Tokenizer
 from topicbtg.data.windows import require_window
 
@@ -115,16 +116,20 @@ def read_text(
     return RawText(sources, targets, np.array(starts, np.int64), mono_texts, np.array(mono_starts, np.int64))
 
 
-def _pairs(rows: Sequence[Row]) -> tuple[LineBlocks, LineBlocks, list[int]]:
+def _pairs(rows: Spool[Row]) -> tuple[LineBlocks, LineBlocks, list[int]]:
     """Sources, targets and document starts. A second reference makes a second copy of its document."""
-    pairs = [(row.source, "".join(row.references[:1]), f"{row.document}") for row in rows]
-    for number in range(1, max((len(row.references) for row in rows), default=0)):
-        more = (row for row in rows if len(row.references) > number)
-        pairs += [(row.source, row.references[number], f"{row.document} {number}") for row in more]
+
+    def pairs() -> Iterator[tuple[str, str, str]]:
+        yield from ((row.source, "".join(row.references[:1]), f"{row.document}") for row in rows)
+        for number in range(1, most):
+            more = (row for row in rows if len(row.references) > number)
+            yield from ((row.source, row.references[number], f"{row.document} {number}") for row in more)
+
+    most = max((len(row.references) for row in rows), default=0)
     return (
-        LineBlocks("The source text", (pair[0] for pair in pairs)),
-        LineBlocks("The target text", (pair[1] for pair in pairs)),
-        document_starts(pair[2] for pair in pairs),
+        LineBlocks("The source text", (pair[0] for pair in pairs())),
+        LineBlocks("The target text", (pair[1] for pair in pairs())),
+        document_starts(pair[2] for pair in pairs()),
     )
 
 

@@ -1,25 +1,33 @@
 """The formats that are XML. The root element says which one a file is in."""
 
 from collections.abc import Iterator
+from itertools import tee
 
 from topicbtg.data.formats import nist, tmx, wmt, xliff
 from topicbtg.data.formats.input_file import InputFile, UnsupportedError
 from topicbtg.data.formats.passages import Engine
 from topicbtg.data.formats.units import Unit
-from topicbtg.data.formats.xml_tree import Tree, parse
+from topicbtg.data.formats.xml_tree import Tree, each_element, parse, root_name, text_of
 
+_MEMORY_ROOT = "tmx"
 _NIST_ROOTS = ("mteval", *nist.SETS)
-_READERS = {"dataset": wmt.read, "tmx": tmx.read, "xliff": xliff.read} | dict.fromkeys(_NIST_ROOTS, nist.read)
+_READERS = {"dataset": wmt.read, "xliff": xliff.read} | dict.fromkeys(_NIST_ROOTS, nist.read)
 _WRITERS = {"dataset": wmt.translate, "xliff": xliff.translate} | dict.fromkeys(_NIST_ROOTS, nist.translate)
 
 
 def read(file: InputFile) -> Iterator[Unit]:
-    tree = _known(file)
+    # A pipe can be read only once.
+    start, pieces = tee(text_of(file))
+    is_memory = root_name(file, start) == _MEMORY_ROOT
+    del start  # or it would keep every piece
+    if is_memory:
+        return tmx.read(file, each_element(file, pieces, "tu"))
+    tree = _known(file, parse(file, pieces))
     return _READERS[tree.root.name](file, tree)
 
 
 def translate(file: InputFile, engine: Engine) -> str:
-    tree = _known(file)
+    tree = _known(file, parse(file))
     if tree.root.name not in _WRITERS:
         raise UnsupportedError(
             f"{file.name} is a translation memory, which has nothing to translate. Give it to train as --corpus."
@@ -27,9 +35,8 @@ def translate(file: InputFile, engine: Engine) -> str:
     return _WRITERS[tree.root.name](file, tree, engine)
 
 
-def _known(file: InputFile) -> Tree:
-    tree = parse(file)
-    if tree.root.name not in _READERS:
+def _known(file: InputFile, tree: Tree) -> Tree:
+    if tree.root.name not in (*_READERS, _MEMORY_ROOT):
         raise UnsupportedError(
             f"{file.name}, line {tree.root.line}: XML that starts with <{tree.root.name}> is not TMX, XLIFF, "
             "or a NIST or WMT test set. For XHTML, add --format html."

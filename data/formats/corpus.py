@@ -1,18 +1,20 @@
 """The parallel text that train and tune are given: --corpus files, or a --source and its translations."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise, repeat
 from pathlib import Path
+from typing import NamedTuple
 
 from topicbtg.data.documents import BLOCK_LINES, document_starts, starts_or_blocks
 from topicbtg.data.errors import InputError
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.parallel import Column, Text, in_step, read_corpus, read_text
 from topicbtg.data.progress import Reporter
+from topicbtg.data.spool import Spool
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     source: str
     references: list[str]
     """None, one or several."""
@@ -26,17 +28,17 @@ def read_rows(
     docs: Path | None,
     like: InputFile,
     reporter: Reporter,
-) -> list[Row]:
+) -> Spool[Row]:
     """`like` gives the files' format, encoding and languages."""
     if corpus and docs is not None:
         raise InputError("A --corpus holds its own documents. Leave out --docs.")
-    rows: list[Row] = []
+    rows = Spool[Row]("The parallel text")
     for path in corpus:
         for text in read_corpus(replace(like, path=path)):
-            rows += _rows(text, [text], None, like.encoding, len(rows), reporter)
+            rows.extend(_rows(text, [text], None, like.encoding, len(rows), reporter))
     if source is not None:
         first, *others = in_step([read_text(replace(like, path=path)) for path in (source, *translations)])
-        rows += _rows(first, others, docs, like.encoding, len(rows), reporter)
+        rows.extend(_rows(first, others, docs, like.encoding, len(rows), reporter))
     return rows
 
 
@@ -47,10 +49,9 @@ def documents_of(texts: Sequence[Text]) -> list[int] | None:
     return None if ids is None else document_starts(name or "" for name in ids)
 
 
-def numbered(starts: Sequence[int], count: int) -> list[int]:
+def numbered(starts: Sequence[int], count: int) -> Iterator[int]:
     """For each line, the line that starts its document."""
-    ends = [*starts[1:], count]
-    return [start for start, end in zip(starts, ends, strict=False) for _ in range(start, end)]
+    return chain.from_iterable(repeat(start, end - start) for start, end in pairwise([*starts, count]))
 
 
 def present(columns: Sequence[Column]) -> list[list[str]]:
@@ -71,7 +72,7 @@ def _rows(
     encoding: str,
     first: int,
     reporter: Reporter,
-) -> list[Row]:
+) -> Iterator[Row]:
     count = len(source.units)
     starts = documents_of([source, *translations])
     if docs is not None:
@@ -79,6 +80,7 @@ def _rows(
     elif starts is None:
         reporter.notice(f"{source.name} names no documents, so every {BLOCK_LINES} segments count as one.")
         starts = list(range(0, count, BLOCK_LINES))
-    references = present([column for text in translations for column in text.columns("reference").values()])
-    lines = zip(source.columns("source")[""], references, numbered(starts, count), strict=True)
-    return [Row(text or "", versions, first + start) for text, versions, start in lines]
+    versions = source.versions("source"), *(text.versions("reference") for text in translations)
+    # Being strict runs each of them to its end, where it refuses a text that had no such version.
+    for start, sources, *references in zip(numbered(starts, count), *versions, strict=True):
+        yield Row(sources.get("", ""), [text for each in references for text in each.values()], first + start)

@@ -1,14 +1,19 @@
 """A file to parse: its text, the languages wanted of it, and how to tell the user what is wrong with it."""
 
+import codecs
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.formats import format_of
-from topicbtg.data.formats.limits import LARGEST_FILE, LONGEST_LINE
+from topicbtg.data.formats.limits import LARGEST_FILE, LARGEST_RECORD, LONGEST_LINE
 from topicbtg.data.languages import base_language
 from topicbtg.data.text_files import BYTE_ORDER_MARK, name_of, opened, undecodable, unknown_encoding
+
+CHUNK_BYTES = 1 << 16
 
 
 class UnsupportedError(InputError):
@@ -36,42 +41,66 @@ class InputFile:
     def error(self, line: int | None, message: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {message}" if line else f"{self.name}: {message}")
 
-    def content(self) -> bytes:
+    def chunks(self) -> Iterator[bytes]:
         with opened(self.path) as stream:
-            too_large = self.path is not None and self.path.stat().st_size > LARGEST_FILE
-            content = b"" if too_large else stream.read(LARGEST_FILE + 1)
-        if too_large or len(content) > LARGEST_FILE:
-            raise self.error(None, f"it holds over {LARGEST_FILE:,} bytes. Split it into smaller files.")
-        return content
+            while chunk := stream.read(CHUNK_BYTES):
+                yield chunk
+
+    def content(self) -> bytes:
+        return self.whole(self.chunks())
+
+    def whole(self, chunks: Iterable[bytes]) -> bytes:
+        held, size = [], 0
+        for chunk in chunks:
+            held.append(chunk)
+            if (size := size + len(chunk)) > LARGEST_FILE:
+                raise self.error(None, f"it holds over {LARGEST_FILE:,} bytes. Split it into smaller files.")
+        return b"".join(held)
 
     def text(self) -> str:
         """With its line endings and any byte order mark, so that a writer can keep them."""
         return self.decode(self.content(), None)
 
     def decode(self, content: bytes, declared: str | None) -> str:
-        """An encoding that the file declares comes before --encoding."""
-        encoding = declared or self.encoding
+        return "".join(self.decoded([content], declared))
+
+    def decoded(self, chunks: Iterable[bytes], declared: str | None) -> Iterator[str]:
+        """The text in pieces, none empty. An encoding that the file declares comes before --encoding."""
+        encoding, line = declared or self.encoding, 1
         try:
-            text = content.decode(encoding)
-        except LookupError:
+            "".encode(encoding)  # Some codecs, such as hex, are not for text.
+        except (LookupError, ValueError):
             if declared:
                 raise self.error(None, f"its encoding, {declared!r}, is unknown. Correct the name.") from None
             raise unknown_encoding(encoding) from None
-        except UnicodeError as error:
-            line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            if declared:
-                raise self.error(
-                    line, f"this is not {declared} text, as the file declares. Correct the declaration."
-                ) from None
-            raise undecodable(self.name, line, encoding) from None
-        if "\0" in text:
-            raise undecodable(self.name, text.count("\n", 0, text.index("\0")) + 1, encoding)
-        return text
+        decoder = codecs.getincrementaldecoder(encoding)()
+        for chunk in chain(chunks, [b""]):
+            try:
+                text = decoder.decode(chunk, final=not chunk)
+            except UnicodeError as error:
+                if isinstance(error, UnicodeDecodeError):
+                    line += error.object.count(b"\n", 0, error.start)
+                if declared:
+                    raise self.error(
+                        line, f"this is not {declared} text, as the file declares. Correct the declaration."
+                    ) from None
+                raise undecodable(self.name, line, encoding) from None
+            if "\0" in text:
+                raise undecodable(self.name, line + text.count("\n", 0, text.index("\0")), encoding)
+            line += text.count("\n")
+            if text:
+                yield text
 
     def require_length(self, segment: str) -> None:
         if len(segment) > LONGEST_LINE:
             raise self.error(
                 None, f"the segment {segment[:30]!r}... has over {LONGEST_LINE:,} characters. Split it."
+            )
+
+    def require_record_size(self, line: int, size: int) -> None:
+        if size > LARGEST_RECORD:
+            raise self.error(
+                line, f"a row or unit has over {LARGEST_RECORD:,} characters. Check the file's format."
             )
 
     def runs(self, source: str, target: str) -> bool:

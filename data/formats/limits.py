@@ -5,6 +5,8 @@ LONGEST_LINE = 1_000_000
 LARGEST_DOCUMENT = 100_000_000
 """Characters in a document to translate."""
 LARGEST_FILE = 2**30
-"""Bytes, once decompressed, in a file that is parsed whole: any but plain text and JSON lines."""
+"""Bytes, once decompressed, in a file that is parsed whole."""
+LARGEST_RECORD = 50_000_000
+"""Characters in a row of a table, or in a unit of a translation memory."""
 DEEPEST_NESTING = 200
 """Levels of XML elements."""

@@ -1,11 +1,11 @@
 """Parallel text from files of any format: one bilingual file, or several files that are paired here."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, zip_longest
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from topicbtg.data.documents import require_equal_lengths
 from topicbtg.data.errors import InputError
@@ -13,6 +13,7 @@ from topicbtg.data.formats import TEXT, format_of, module_of, uncompressed
 from topicbtg.data.formats.input_file import InputFile, UnsupportedError
 from topicbtg.data.formats.plain import files_under
 from topicbtg.data.formats.units import Unit, one_line
+from topicbtg.data.spool import Spool
 
 Role = Literal["source", "reference", "output"]
 Column = list[str | None]
@@ -26,30 +27,43 @@ class Text:
     """The units of a file or folder, and the name that messages call it by."""
 
     name: str
-    units: list[Unit]
+    units: Spool[Unit]
+
+    @classmethod
+    def of(cls, name: str, units: Iterable[Unit]) -> Self:
+        return cls(name, Spool(name, units))
 
     def columns(self, role: Role) -> dict[str, Column]:
-        """By translator or system. A finished translation can be scored as a system's too."""
-        versions: list[Mapping[str, str]]
-        if role == "source":
-            versions = [{} if unit.source is None else {"": unit.source} for unit in self.units]
-        elif role == "reference":
-            versions = [unit.references for unit in self.units]
-        else:
-            # A catalogue that was partly translated before holds both kinds, and a table both in a row.
-            named = any(name for unit in self.units for name in unit.outputs)
-            versions = [unit.outputs if named else unit.outputs or unit.references for unit in self.units]
+        """By translator or system."""
+        versions = list(self.versions(role))
         names = dict.fromkeys(name for version in versions for name in version)
-        if self.units and not names:
+        return {name: [version.get(name) for version in versions] for name in names or [""]}
+
+    def versions(self, role: Role) -> Iterator[dict[str, str]]:
+        """Those of each unit, in the order in which the text first names their makers."""
+        ranks: dict[str, int] = {}
+        for version in self._versions(role):
+            ranked = sorted(version, key=lambda name: ranks.setdefault(name, len(ranks)))
+            yield {name: version[name] for name in ranked}
+        if self.units and not ranks:
             lacking = {"source": "source text", "reference": "finished translations"}.get(
                 role, "translations"
             )
             raise InputError(f"{self.name} holds no {lacking}. Check that it is the right file.")
-        return {name: [version.get(name) for version in versions] for name in names or [""]}
+
+    def _versions(self, role: Role) -> Iterator[Mapping[str, str]]:
+        """A finished translation can be scored as a system's too."""
+        if role == "source":
+            return ({} if unit.source is None else {"": unit.source} for unit in self.units)
+        if role == "reference":
+            return (unit.references for unit in self.units)
+        # A catalogue that was partly translated before holds both kinds, and a table both in a row.
+        named = any(name for unit in self.units for name in unit.outputs)
+        return (unit.outputs if named else unit.outputs or unit.references for unit in self.units)
 
     @property
-    def documents(self) -> list[str | None]:
-        return [unit.document for unit in self.units]
+    def documents(self) -> Iterator[str | None]:
+        return (unit.document for unit in self.units)
 
 
 def read_pairs(
@@ -63,7 +77,7 @@ def read_pairs(
     return [pairs for text in texts for pairs in pairs_by_document(text.units)]
 
 
-def pairs_by_document(units: Sequence[Unit]) -> Iterator[list[tuple[str, str]]]:
+def pairs_by_document(units: Iterable[Unit]) -> Iterator[list[tuple[str, str]]]:
     """Each translator's version of a document is a document."""
     for _, run in groupby(units, lambda unit: unit.document):
         versions: dict[str, list[tuple[str, str]]] = {}
@@ -74,7 +88,7 @@ def pairs_by_document(units: Sequence[Unit]) -> Iterator[list[tuple[str, str]]]:
         yield from versions.values()
 
 
-def read_corpus(corpus: InputFile) -> list[Text]:
+def read_corpus(corpus: InputFile) -> Iterator[Text]:
     """A bilingual file, or those of a folder that have translations."""
     files = [corpus]
     if corpus.path is not None and corpus.path.is_dir():
@@ -88,28 +102,29 @@ def read_corpus(corpus: InputFile) -> list[Text]:
             f"a bilingual file is needed. Give it the extension of one of {', '.join(_BILINGUAL)}, or name "
             "its --format. Plain text needs a file for each language.",
         )
-    texts = [
-        text for text in map(read_text, files) if any(unit.source and unit.references for unit in text.units)
-    ]
-    if not texts:
+    has_pairs = False
+    for text in map(read_text, files):
+        if any(unit.source and unit.references for unit in text.units):
+            has_pairs = True
+            yield text
+    if not has_pairs:
         raise corpus.error(
             None,
             "no segment has both a source and a finished translation. Those marked for review do not count, "
             "and a table needs columns named source and target, or named for the two languages.",
         )
-    return texts
 
 
 def read_text(file: InputFile) -> Text:
     if file.path is not None and file.path.is_dir():
-        return Text(file.name, list(_read_folder(file, file.path)))
+        return Text.of(file.name, _read_folder(file, file.path))
     module = module_of(file.format)
     if not hasattr(module, "read"):
         raise UnsupportedError(
             f"{file.name}: {file.format} can only be translated. If it is one segment a line, add --format text."
         )
     units = module.read(file)
-    return Text(file.name, list(units if file.format == TEXT else _on_one_line(file, units)))
+    return Text.of(file.name, units if file.format == TEXT else _on_one_line(file, units))
 
 
 def is_plain(paths: Sequence[Path], format: str | None) -> bool:
@@ -118,7 +133,10 @@ def is_plain(paths: Sequence[Path], format: str | None) -> bool:
 
 def in_step(texts: Sequence[Text]) -> list[Text]:
     """The texts in one order: by the segments' ids where all have them, else as they are."""
-    if not all(text.units and text.units[0].key is not None for text in texts):
+    has_keys = all(text.units and next(iter(text.units)).key is not None for text in texts)
+    # Only texts that are out of order need an index, which holds them in memory.
+    rows = zip_longest(*((unit.key for unit in text.units) for text in texts), fillvalue="")
+    if not has_keys or all(len(set(keys)) == 1 for keys in rows):
         require_equal_lengths({text.name: len(text.units) for text in texts})
         return list(texts)
     indexes = [_by_key(text.units) for text in texts]
@@ -132,12 +150,12 @@ def in_step(texts: Sequence[Text]) -> list[Text]:
                     "segments. Give files of the same text."
                 )
     return [
-        Text(text.name, [index[key] for key in everything])
+        Text.of(text.name, (index[key] for key in everything))
         for text, index in zip(texts, indexes, strict=True)
     ]
 
 
-def _by_key(units: Sequence[Unit]) -> dict[tuple[str | None, int], Unit]:
+def _by_key(units: Iterable[Unit]) -> dict[tuple[str | None, int], Unit]:
     """Ids that repeat pair in their order."""
     seen: Counter[str | None] = Counter()
     index = {}

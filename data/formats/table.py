@@ -1,17 +1,18 @@
 """TSV and CSV tables: finding the separator, the header and each column's role."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
-from topicbtg.data.documents import document_starts
+from topicbtg.data.documents import count_documents
 from topicbtg.data.formats.cells import Row, quoted_rows, read_rows, width_of, written_rows
 from topicbtg.data.formats.columns import HYPOTHESIS, TARGET, Role, roles_of
 from topicbtg.data.formats.input_file import InputFile, line_ending, split_mark
 from topicbtg.data.formats.passages import Engine, fill
 from topicbtg.data.formats.tags import message_tokens, template
-from topicbtg.data.formats.units import Unit, unnamed
+from topicbtg.data.formats.units import Unit
+from topicbtg.data.spool import Spool
 
 _SEPARATORS = {"tsv": "\t,;", "csv": ",;\t|"}
 _TITLE_ROWS = 10
@@ -22,49 +23,50 @@ _ADD_A_HEADER = "Add a first row that names the columns source, target and, if t
 @dataclass(frozen=True)
 class _Table:
     separator: str
-    rows: list[Row]
+    rows: Iterable[Row]
+    """A list or a spool."""
     header: int | None
     """Its place among the rows."""
     roles: dict[Role, list[int]]
 
-    @property
-    def body(self) -> list[list[str]]:
-        return [
-            cells
-            for _, cells in self.rows[0 if self.header is None else self.header + 1 :]
-            if width_of(cells)
-        ]
+    def body(self) -> Iterator[list[str]]:
+        below = islice(self.rows, 0 if self.header is None else self.header + 1, None)
+        return (cells for _, cells in below if width_of(cells))
 
-    def column(self, role: Role, number: int = 0) -> list[str]:
-        position = self.roles[role][number] if role in self.roles else None
-        return ["" if position is None else "".join(cells[position : position + 1]) for cells in self.body]
+    def cells(self, row: list[str], role: Role) -> list[str]:
+        return ["".join(row[position : position + 1]) for position in self.roles.get(role, [])]
 
-    def documents(self) -> Sequence[str | None]:
-        """A blank id repeats the one above."""
+    def cell(self, row: list[str], role: Role) -> str:
+        return "".join(self.cells(row, role)[:1])
+
+    def with_documents(self) -> Iterator[tuple[list[str], str | None]]:
+        """The body. A blank id repeats the one above."""
+        has_ids = "document" in self.roles and any(self.cell(row, "document").strip() for row in self.body())
         current = ""
-        ids = [current := cell.strip() or current for cell in self.column("document")]
-        return ids if any(ids) else [None] * len(ids)
+        for row in self.body():
+            yield row, (current := self.cell(row, "document").strip() or current) if has_ids else None
 
 
 def read(file: InputFile) -> Iterator[Unit]:
-    table = _parse(file, split_mark(file.text())[1])
-    targets = [table.column("target", number) for number in range(len(table.roles.get("target", [])))]
-    has_outputs = "output" in table.roles
-    columns = table.column("source"), table.column("output"), table.documents(), *targets
-    for source, output, document, *translations in zip(*columns, strict=True):
-        references = {str(number or ""): text for number, text in enumerate(translations) if text.strip()}
-        yield Unit(source, references, {"": output} if has_outputs else unnamed(output), document)
+    pieces = file.decoded(file.chunks(), None)
+    text = Spool(file.name, chain([split_mark(next(pieces, ""))[1]], pieces), batch=1)
+    table = _parse(file, text, lambda rows: Spool(file.name, rows))
+    del text  # to free its file
+    for row, document in table.with_documents():
+        targets, output = table.cells(row, "target"), table.cell(row, "output")
+        references = {str(number or ""): each for number, each in enumerate(targets) if each.strip()}
+        outputs = {"": output} if "output" in table.roles else {}
+        yield Unit(table.cell(row, "source"), references, outputs, document)
 
 
 def translate(file: InputFile, engine: Engine) -> str:
     mark, text = split_mark(file.text())
-    table = _parse(file, text)
-    sources = zip(table.column("source"), table.documents(), strict=True)
+    table = _parse(file, [text], list)
+    sources = ((table.cell(row, "source"), name) for row, name in table.with_documents())
     translations = fill([template(message_tokens(cell), document=name) for cell, name in sources], engine)
-    rows, body = [cells for _, cells in table.rows], table.body
-    role: Role = (
-        "output" if "output" in table.roles or any(map(str.strip, table.column("target"))) else "target"
-    )
+    rows, body = [cells for _, cells in table.rows], list(table.body())
+    has_targets = any(table.cell(row, "target").strip() for row in body)
+    role: Role = "output" if "output" in table.roles or has_targets else "target"
     if role in table.roles:
         position = table.roles[role][0]
     elif table.header is not None:
@@ -76,23 +78,25 @@ def translate(file: InputFile, engine: Engine) -> str:
             rows.insert(0, [*table.roles, HYPOTHESIS])
     for cells, translation in zip(body, translations, strict=True):
         _put(cells, position, translation)
-    return mark + written_rows(rows, table.separator, line_ending(text))
+    return mark + written_rows(file, rows, table.separator, line_ending(text))
 
 
-def _parse(file: InputFile, text: str) -> _Table:
-    separator = max(_SEPARATORS[file.format], key=lambda each: _fitness(file, text[:_SAMPLE], each))
-    rows = read_rows(file, text, separator)
+def _parse(file: InputFile, text: Iterable[str], keep: Callable[[Iterator[Row]], Iterable[Row]]) -> _Table:
+    sample = "".join(islice(chain.from_iterable(text), _SAMPLE))
+    separator = max(_SEPARATORS[file.format], key=lambda each: _fitness(file, sample, each))
+    rows = keep(read_rows(file, text, separator))
     header, roles = _header(file, rows)
     if header is None:
         return _Table(separator, rows, None, _roles_by_position(file, rows))
+    below = islice(rows, header, None)
+    line, names = next(below)
     if "source" not in roles:
-        line, cells = rows[header]
-        raise file.error(line, f"none of the columns {_quote(cells)} holds the source. Name one source.")
-    for line, cells in rows[header:]:
-        if width_of(cells) > len(rows[header][1]):
+        raise file.error(line, f"none of the columns {_quote(names)} holds the source. Name one source.")
+    for line, cells in below:
+        if width_of(cells) > len(names):
             raise file.error(
                 line,
-                f"there are {width_of(cells)} cells under a header of {len(rows[header][1])}. "
+                f"there are {width_of(cells)} cells under a header of {len(names)}. "
                 f"Put text that holds {separator!r} in quotes.",
             )
     return _Table(separator, rows, header, roles)
@@ -100,7 +104,7 @@ def _parse(file: InputFile, text: str) -> _Table:
 
 def _fitness(file: InputFile, sample: str, separator: str) -> tuple[int, bool]:
     """The right separator finds a header or, failing that, cuts nearly all rows alike."""
-    rows = list(quoted_rows(sample, separator, strict=False))
+    rows = list(quoted_rows(file, [sample], separator, strict=False))
     widths = Counter(len(cells) for _, cells in rows if width_of(cells))
     cuts_alike = any(width > 1 and count >= 0.7 * widths.total() for width, count in widths.items())
     if separator == _SEPARATORS[file.format][0] == "\t":
@@ -108,28 +112,30 @@ def _fitness(file: InputFile, sample: str, separator: str) -> tuple[int, bool]:
     return len(_header(file, rows)[1]), cuts_alike
 
 
-def _header(file: InputFile, rows: Sequence[Row]) -> tuple[int | None, dict[Role, list[int]]]:
-    filled = list(islice((number for number, (_, cells) in enumerate(rows) if width_of(cells)), _TITLE_ROWS))
-    found = [(number, roles_of(rows[number][1], file)) for number in filled]
-    for number, roles in found:
+def _header(file: InputFile, rows: Iterable[Row]) -> tuple[int | None, dict[Role, list[int]]]:
+    filled = ((number, cells) for number, (_, cells) in enumerate(rows) if width_of(cells))
+    found = [(number, cells, roles_of(cells, file)) for number, cells in islice(filled, _TITLE_ROWS)]
+    for number, _, roles in found:
         if "source" in roles and len(roles) > 1:
             return number, roles
     # One known name is weak evidence, so only a title may come before it.
-    for number, roles in found:
+    for number, cells, roles in found:
         if "source" in roles or len(roles) > 1:
             return number, roles
-        if sum(map(bool, rows[number][1])) > 1:
+        if sum(map(bool, cells)) > 1:
             break
     return None, {}
 
 
-def _roles_by_position(file: InputFile, rows: Sequence[Row]) -> dict[Role, list[int]]:
-    filled = [(line, cells) for line, cells in rows if width_of(cells)]
-    width = max((width_of(cells) for _, cells in filled), default=1)
+def _roles_by_position(file: InputFile, rows: Iterable[Row]) -> dict[Role, list[int]]:
+    def filled() -> Iterator[list[str]]:
+        return (cells for _, cells in rows if width_of(cells))
+
+    width = max(map(width_of, filled()), default=1)
     if width > 2:
-        runs = [len(document_starts("".join(cells[k : k + 1]) for _, cells in filled)) for k in range(3)]
-        if width > 3 or runs[2] >= min(runs[:2]) or width_of(filled[0][1]) < 3:
-            line, cells = next(row for row in filled if width_of(row[1]) == width)
+        runs = [count_documents("".join(cells[k : k + 1]) for cells in filled()) for k in range(3)]
+        if width > 3 or runs[2] >= min(runs[:2]) or width_of(next(filled())) < 3:
+            line, cells = next(row for row in rows if width_of(row[1]) == width)
             raise file.error(
                 line, f"it is unclear which of these {width} cells is which: {_quote(cells)}. {_ADD_A_HEADER}"
             )

@@ -1,36 +1,40 @@
 """TMX translation memories."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from topicbtg.data.documents import document_starts
+from topicbtg.data.documents import count_documents
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.units import Unit, unnamed
-from topicbtg.data.formats.xml_tree import Element, Tree
+from topicbtg.data.formats.xml_tree import Element
 from topicbtg.data.languages import base_language
+from topicbtg.data.spool import Spool
 
 _NATIVE_CODE = ("bpt", "ept", "it", "ph", "ut")
 _NAMES_A_DOCUMENT = re.compile(r"doc(?!.*(?:seg|pos))|file", re.IGNORECASE)
 _SHORTEST_MEAN_DOCUMENT = 3
 
 
-def read(file: InputFile, tree: Tree) -> Iterator[Unit]:
+def read(file: InputFile, units: Iterable[Element]) -> Iterator[Unit]:
     if not file.source_language or not file.target_language:
         raise file.error(None, "a translation memory serves train and tune, but cannot be scored.")
-    units = list(tree.root.find("tu"))
-    paired = False
-    for unit, document in zip(units, _documents(units), strict=True):
-        variants = {_code(variant.get("lang", "language")): variant for variant in unit.elements("tuv")}
-        source, target = _take(variants, file.source_language), _take(variants, file.target_language)
-        paired = paired or bool(source and target)
-        yield Unit(source, unnamed(target), document=document)
-    if units and not paired:
-        found = sorted({variant.get("lang", "language") for variant in tree.root.find("tuv")})
+    # Only the whole file shows which properties mark its documents.
+    pairs, origins = Spool[tuple[str, str]](file.name), Spool[tuple[str, str]](file.name)
+    languages: set[str] = set()
+    for unit in units:
+        listed = [(variant.get("lang", "language"), variant) for variant in unit.elements("tuv")]
+        languages.update(language for language, _ in listed)
+        variants = {_code(language): variant for language, variant in listed}
+        pairs.append((_take(variants, file.source_language), _take(variants, file.target_language)))
+        origins.append(_origin(unit))
+    if pairs and not any(map(all, pairs)):
         raise file.error(
             None,
             f"no unit has both {file.source_language} and {file.target_language}. "
-            f"Its languages are {', '.join(found)}; choose two of them.",
+            f"Its languages are {', '.join(sorted(languages))}; choose two of them.",
         )
+    for (source, target), document in zip(pairs, _documents(origins), strict=True):
+        yield Unit(source, unnamed(target), document=document)
 
 
 def _code(language: str) -> str:
@@ -46,13 +50,17 @@ def _take(variants: dict[str, Element], language: str) -> str:
     return "".join(segment.text(_NATIVE_CODE) for segment in variant.elements("seg"))
 
 
-def _documents(units: list[Element]) -> list[str] | list[None]:
+def _origin(unit: Element) -> tuple[str, str]:
+    """The properties that name a document, and all of them."""
+    properties = [(prop.get("type"), prop.text()) for prop in unit.elements("prop")]
+    named = " ".join(text for kind, text in properties if _NAMES_A_DOCUMENT.search(kind))
+    return named, " ".join(text for _, text in properties)
+
+
+def _documents(origins: Spool[tuple[str, str]]) -> Iterator[str | None]:
     """TMX has no documents, but tools record where a unit came from in its properties."""
-    properties = [[(prop.get("type"), prop.text()) for prop in unit.elements("prop")] for unit in units]
-    named = [" ".join(text for kind, text in each if _NAMES_A_DOCUMENT.search(kind)) for each in properties]
-    if any(named):
-        return named
-    together = [" ".join(text for _, text in each) for each in properties]
-    if 1 < len(document_starts(together)) <= len(units) / _SHORTEST_MEAN_DOCUMENT:
-        return together
-    return [None] * len(units)
+    if any(named for named, _ in origins):
+        return (named for named, _ in origins)
+    if 1 < count_documents(together for _, together in origins) <= len(origins) / _SHORTEST_MEAN_DOCUMENT:
+        return (together for _, together in origins)
+    return (None for _ in origins)

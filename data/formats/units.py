@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +19,10 @@ class Unit:
     """Finds the same segment in another file, in words that a message can quote."""
     language: str = ""
     """Of its translations, if the file declares one."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Several times as fast as a dataclass's own, for a corpus that is spooled."""
+        return Unit, (self.source, self.references, self.outputs, self.document, self.key, self.language)
 
     def reversed(self) -> Self:
         references = {} if self.source is None else {"": self.source}

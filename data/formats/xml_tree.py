@@ -5,9 +5,10 @@ Expat fetches nothing unless it is given a handler for that, and it is given non
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from html import escape as escape_html
+from itertools import chain
 from xml.parsers import expat
 
 from topicbtg.data.formats.input_file import InputFile
@@ -15,6 +16,7 @@ from topicbtg.data.formats.limits import DEEPEST_NESTING
 
 Edit = tuple[int, int, str]
 """The bytes from the first offset to the second, and what takes their place."""
+_Hook = Callable[["Element", int], None]
 
 _DECLARED = re.compile(r"""^(\ufeff?\s*<\?xml[^>]{0,100}?encoding\s*=\s*["'])(?!utf-?8["'])([\w.-]+)""", re.I)
 START_TAG = re.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
@@ -28,8 +30,8 @@ class Element:
     """In lower case and without a prefix, as are the attributes' names."""
     attributes: dict[str, str]
     line: int
-    start: int
-    inner_start: int
+    start: int = 0
+    inner_start: int = 0
     inner_end: int = 0
     end: int = 0
     children: list["Element | str"] = field(default_factory=list)
@@ -82,51 +84,121 @@ class Tree:
         return "".join([*parts, self.between(done, end)])
 
 
-def parse(file: InputFile) -> Tree:
-    content = _in_utf8(file)
-    parser = expat.ParserCreate("utf-8")
-    parser.buffer_text = parser.specified_attributes = True
-    top = Element("", {}, 0, 0, 0)
-    path = [top]
+def parse(file: InputFile, pieces: Iterable[str] | None = None) -> Tree:
+    """`pieces` are those of `text_of`, if the caller has begun to read the file."""
+    content = file.whole(map(str.encode, pieces or text_of(file)))
 
-    def start(name: str, attributes: dict[str, str]) -> None:
-        if len(path) > DEEPEST_NESTING:
-            raise file.error(
-                parser.CurrentLineNumber,
-                f"elements are nested over {DEEPEST_NESTING} deep. Look for tags that are never closed.",
-            )
-        tag = START_TAG.match(content, parser.CurrentByteIndex)
+    def opened(element: Element, at: int) -> None:
+        tag = START_TAG.match(content, at)
         assert tag
-        local = {_local(attribute): value for attribute, value in attributes.items()}
-        path.append(Element(_local(name), local, parser.CurrentLineNumber, *tag.span()))
-        path[-2].children.append(path[-1])
+        element.start, element.inner_start = tag.span()
 
-    def end(name: str) -> None:
-        element = path.pop()
+    def closed(element: Element, at: int) -> None:
         if content.endswith(b"/>", 0, element.inner_start):
             element.inner_end = element.end = element.inner_start
         else:
-            element.inner_end = parser.CurrentByteIndex
-            element.end = content.index(b">", element.inner_end) + 1
+            element.inner_end, element.end = at, content.index(b">", at) + 1
 
-    def refuse_entity(name: str, *details: object) -> None:
-        raise file.error(
-            parser.CurrentLineNumber,
-            f"the entity {name!r} is refused: entities are never expanded. Write its text in its place.",
-        )
+    builder = _Builder(file, opened, closed)
+    builder.feed(content, is_last=True)
+    return Tree(content, builder.path[0].elements()[0])
 
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler = lambda text: path[-1].children.append(text)
-    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
-    try:
-        parser.Parse(content, True)
-    except expat.ExpatError as error:
-        raise file.error(
-            error.lineno,
-            f"this is not well-formed XML: {expat.ErrorString(error.code)}, at column {error.offset + 1}. "
-            "Mend it; & and < in text are written &amp; and &lt;. For NIST's SGML, add --format sgml.",
-        ) from None
-    return Tree(content, top.elements()[0])
+
+def root_name(file: InputFile, pieces: Iterable[str]) -> str:
+    """Reads no further than it must."""
+    builder = _Builder(file)
+    read = 0
+    for size in builder.fed(pieces):
+        if builder.path[0].children:
+            break
+        file.require_record_size(1, read := read + size)
+    return builder.path[0].elements()[0].name
+
+
+def each_element(file: InputFile, pieces: Iterable[str], name: str) -> Iterator[Element]:
+    """What the root's `find` would give, without offsets, and with only a piece of the file in memory."""
+    found: list[Element] = []
+
+    def closed(element: Element, at: int) -> None:
+        if all(outer.name != name for outer in builder.path):
+            builder.path[-1].children.clear()
+            if element.name == name:
+                found.append(element)
+
+    builder, unfinished = _Builder(file, closed=closed), 0
+    for size in builder.fed(pieces):
+        unfinished = 0 if found else unfinished + size
+        file.require_record_size(builder.path[-1].line, unfinished)
+        yield from found
+        found.clear()
+
+
+def text_of(file: InputFile) -> Iterator[str]:
+    """XML names its own encoding, by a byte order mark or in its declaration. Expat knows too few of them."""
+    chunks = file.chunks()
+    head = next(chunks, b"")
+    named = re.match(rb"""[^>]{0,100}?encoding\s*=\s*["'](?!utf-?16)([\w.-]+)""", head, re.I)
+    declared = named[1].decode() if named else None
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        declared = "utf-16"
+    pieces = file.decoded(chain([head], chunks), declared)
+    yield _DECLARED.sub(r"\1UTF-8", next(pieces, "").lstrip())
+    yield from pieces
+
+
+class _Builder:
+    """Builds elements under `path[0]`. A hook is given the element and the offset of its start or end tag."""
+
+    def __init__(self, file: InputFile, opened: _Hook | None = None, closed: _Hook | None = None) -> None:
+        self.path = path = [Element("", {}, 0)]
+        """The open elements."""
+        self._file, self._parser = file, (parser := expat.ParserCreate("utf-8"))
+        parser.buffer_text = parser.specified_attributes = True
+
+        def start(name: str, attributes: dict[str, str]) -> None:
+            if len(path) > DEEPEST_NESTING:
+                raise file.error(
+                    parser.CurrentLineNumber,
+                    f"elements are nested over {DEEPEST_NESTING} deep. Look for tags that are never closed.",
+                )
+            local = {_local(attribute): value for attribute, value in attributes.items()}
+            path.append(Element(_local(name), local, parser.CurrentLineNumber))
+            path[-2].children.append(path[-1])
+            if opened:
+                opened(path[-1], parser.CurrentByteIndex)
+
+        def end(name: str) -> None:
+            element = path.pop()
+            if closed:
+                closed(element, parser.CurrentByteIndex)
+
+        def refuse_entity(name: str, *details: object) -> None:
+            raise file.error(
+                parser.CurrentLineNumber,
+                f"the entity {name!r} is refused: entities are never expanded. Write its text in its place.",
+            )
+
+        parser.StartElementHandler, parser.EndElementHandler = start, end
+        parser.CharacterDataHandler = lambda text: path[-1].children.append(text)
+        parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+
+    def fed(self, pieces: Iterable[str]) -> Iterator[int]:
+        """Pauses after each piece, to give its length, and after the end."""
+        for piece in pieces:
+            self.feed(piece.encode(), is_last=False)
+            yield len(piece)
+        self.feed(b"", is_last=True)
+        yield 0
+
+    def feed(self, content: bytes, is_last: bool) -> None:
+        try:
+            self._parser.Parse(content, is_last)
+        except expat.ExpatError as error:
+            raise self._file.error(
+                error.lineno,
+                f"this is not well-formed XML: {expat.ErrorString(error.code)}, at column {error.offset + 1}. "
+                "Mend it; & and < in text are written &amp; and &lt;. For NIST's SGML, add --format sgml.",
+            ) from None
 
 
 def escape(text: str) -> str:
@@ -152,13 +224,3 @@ def renamed(start_tag: str, name: str) -> tuple[str, str]:
 
 def _local(name: str) -> str:
     return name.rpartition(":")[2].lower()
-
-
-def _in_utf8(file: InputFile) -> bytes:
-    """XML names its own encoding, by a byte order mark or in its declaration. Expat knows too few of them."""
-    content = file.content()
-    named = re.match(rb"""[^>]{0,100}?encoding\s*=\s*["'](?!utf-?16)([\w.-]+)""", content, re.I)
-    declared = named[1].decode() if named else None
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        declared = "utf-16"
-    return _DECLARED.sub(r"\1UTF-8", file.decode(content, declared).lstrip()).encode()

@@ -22,7 +22,7 @@ def saved(folder, name, content, languages=("fr", "en"), **options):
 
 
 def units(file):
-    return read_text(file).units
+    return list(read_text(file).units)
 
 
 def pairs(file):

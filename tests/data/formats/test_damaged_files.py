@@ -70,8 +70,16 @@ def test_a_document_or_a_file_past_its_limit_is_refused(tmp_path, monkeypatch):
     file = saved(tmp_path, "a.csv", "source\n" * 2)
     with pytest.raises(InputError, match="document of over 10 characters"):
         list(documents.read_documents(file.path, None, "utf-8"))
-    with pytest.raises(InputError, match="over 10 bytes"):
-        units(file)
+    for use in (lambda: translated(file), lambda: units(saved(tmp_path, "a.xlf", SEEDS["a.xlf"]))):
+        with pytest.raises(InputError, match="over 10 bytes"):
+            use()
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.tsv", ""), ("a.tmx", "<tmx><tu>"), ("a.tmx", "<!--")])
+def test_a_file_that_is_streamed_has_a_limit_for_each_record(tmp_path, monkeypatch, name, start):
+    monkeypatch.setattr(input_file, "LARGEST_RECORD", 1000)
+    with pytest.raises(InputError, match="line 1: a row or unit has over 1,000 characters"):
+        units(saved(tmp_path, name, start + "a" * 2000))
 
 
 def test_a_format_is_named_as_users_type_it():
