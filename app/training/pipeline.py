@@ -77,8 +77,12 @@ def train(
 
         require_device(device)
     for option, path in (("--alignments", alignments), ("--lm", lm), ("--phrase-table", phrase_table)):
-        if path is not None and not Path(path).is_file():
+        if path is not None and not Path(path).exists():
             raise InputError(f"{option} {path}: no such file. Check the path.")
+        if path is not None and not Path(path).is_file():
+            raise InputError(
+                f"{option} {path} is read twice, so it cannot be a pipe or a folder. Name a file."
+            )
     docs_path = None if docs is None else Path(docs)
     raw = read_text(
         None if source is None else Path(source),

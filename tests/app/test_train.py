@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -288,6 +289,12 @@ def test_a_path_that_is_not_a_model_is_left_alone(train, tmp_path):
     train(model=file).assert_refused(file, "--model")
     train(model=tmp_path).assert_refused(file, "--model")
     assert lines_of(file) == ["mine"]
+
+
+@pytest.mark.parametrize("option", ["alignments", "lm", "phrase_table"])
+def test_a_pipe_is_refused_as_one_where_a_file_is_read_twice(train, tmp_path, option):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    train(**{option: pipe}).assert_refused(pipe, "cannot be a pipe")
 
 
 def test_the_api_raises_and_never_prints(toy, model, capfd):
