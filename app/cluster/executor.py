@@ -101,27 +101,43 @@ class DaskExecutor(Executor):
         return threads
 
     async def _threads(self, patience: float) -> int:
-        """Waits until the scheduler names a worker."""
-        asking = None
-        has_answered = False
+        """Waits until the scheduler names workers that can do the work."""
+        asking, fault = None, self._lost()
         for _ in range(_LOOKS):
             if self._client.status != "running":
                 raise self._lost()
-            asking = asking or asyncio.ensure_future(self._client.nthreads())
+            asking = asking or asyncio.ensure_future(self._client.scheduler.identity())
             await asyncio.wait([asking], timeout=patience / _LOOKS)
             if asking.done():
                 if asking.exception():
                     raise self._lost()
-                if threads := int(sum(asking.result().values())):
-                    return threads
-                asking, has_answered = None, True
+                workers = asking.result()["workers"]
+                if not (found := self._fault(workers)):
+                    return sum(int(worker["nthreads"]) for worker in workers.values())
+                asking, fault = None, found
                 await asyncio.sleep(patience / _LOOKS)
-        if not has_answered:
-            raise self._lost()
-        raise InputError(
-            f"The scheduler at {self._address} has no workers. Start some with `dask worker {self._address}`; "
-            "if there were any, their logs say why they ended."
-        )
+        raise fault
+
+    def _fault(self, workers: dict[str, Any]) -> InputError | None:
+        if not workers:
+            return InputError(
+                f"The scheduler at {self._address} has no workers. Start some with "
+                f"`dask worker {self._address}`; if there were any, their logs say why they ended."
+            )
+        # With no task running, a paused worker frees no memory. Nor need it give up the tasks that it holds.
+        tasks = {address: worker["metrics"].get("task_counts", {}) for address, worker in workers.items()}
+        stuck = [
+            each
+            for each in workers
+            if workers[each]["status"] == "paused" and not tasks[each].get("executing")
+        ]
+        for address in stuck:
+            if tasks[address].get("ready") or len(stuck) == len(workers):
+                return InputError(
+                    f"The worker {address} has paused at its Dask memory limit, which counts the mapped pages of "
+                    "a model. Restart the workers with --memory-limit 0."
+                )
+        return None
 
     async def _watch(self) -> None:
         try:

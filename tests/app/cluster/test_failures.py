@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 import topicbtg
-from support.clusters import Cluster
+from support.clusters import Cluster, wait_until
+from support.commands import PATIENCE
 from topicbtg.cluster import executor
 from topicbtg.cluster.workers import open_workers, require_cluster
 from topicbtg.options import require_range
@@ -123,6 +124,29 @@ def test_a_worker_that_was_not_checked_at_the_start_is_refused_too(cluster, addr
                 workers.executor.submit(int).result()
         finally:
             cluster.execute("import sys; sys.modules['topicbtg.cluster.tasks'] = sys.kept")
+
+
+@pytest.mark.parametrize("count", [1, 2], ids=["the only worker", "one that holds a task"])
+def test_a_worker_that_dask_has_paused(tmp_path, monkeypatch, count):
+    # Stealing takes some of a paused worker's tasks, but not reliably all.
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__WORK_STEALING", "False")
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__WORKER_SATURATION", "inf")
+    monkeypatch.setattr(executor, "LOST_SECONDS", 1)
+    gate = tmp_path / "gate"
+    waiting = f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.02)"
+    with Cluster(tmp_path) as cluster, open_workers(cluster.ready(count), 1, int) as workers:
+        futures = [workers.executor.submit(exec, waiting, {}) for _ in range(2 * count - 1)]
+        wait_until(lambda: sum(map(len, cluster.client.processing().values())) == len(futures))
+        paused = max((held := cluster.client.processing()), key=lambda address: len(held[address]))
+        cluster.client.run(
+            lambda dask_worker: setattr(dask_worker, "status", type(dask_worker.status).paused),
+            workers=[paused],
+        )
+        gate.touch()
+        with pytest.raises(topicbtg.InputError, match=f"The worker {paused} has paused .* --memory-limit 0"):
+            for future in futures:
+                future.result(PATIENCE)
+            workers.executor.submit(int).result(PATIENCE)
 
 
 def test_losing_every_worker_and_then_the_scheduler(own_cluster, monkeypatch, caplog):
