@@ -8,6 +8,7 @@ namespace topicbtg {
 namespace {
 
 constexpr float kSingletonCostPerWord = 5;
+constexpr int kManyTranslations = 48, kInterpolations = 3;
 
 uint64_t PairHash(uint64_t source, uint64_t target) { return Mix(source) ^ target; }
 
@@ -69,7 +70,8 @@ void Matcher::CountOwnPairs(int64_t sentence) {
 void Matcher::MatchSource(int begin, int end, int64_t source) {
   const uint64_t* known = table_.target_hashes + table_.sources[source].first_pair;
   const uint64_t* const last = table_.target_hashes + table_.sources[source + 1].first_pair;
-  // Both lists are sorted, and either may be far the longer, so each leaps to the other's place.
+  if (last - known >= kManyTranslations) return MatchCommonSource(begin, end, source);
+  // Both lists are sorted, so each leaps to the other's place.
   for (auto target = targets_.begin(); known != last && target != targets_.end();) {
     if (*known < target->hash) {
       known = Leap(known, last, [&](uint64_t each) { return each < target->hash; });
@@ -78,6 +80,27 @@ void Matcher::MatchSource(int begin, int end, int64_t source) {
     } else {
       Add(begin, end, source, *target++, known - table_.target_hashes);
     }
+  }
+}
+
+// A binary search of a long list waits for memory at every step. Hashes are spread evenly, so a few interpolations
+// come close, and those for different target phrases do not wait for each other.
+void Matcher::MatchCommonSource(int begin, int end, int64_t source) {
+  const int64_t first = table_.sources[source].first_pair, size = table_.sources[source + 1].first_pair - first;
+  const uint64_t* const known = table_.target_hashes + first;
+  const auto place = [size](uint64_t hash) { return static_cast<int64_t>((hash >> 32) * size >> 32); };
+  guesses_.clear();
+  for (const TargetPhrase& target : targets_) guesses_.push_back(place(target.hash));
+  for (int step = 0; step < kInterpolations; ++step) {
+    for (size_t i = 0; i < targets_.size(); ++i) {
+      guesses_[i] = std::clamp<int64_t>(guesses_[i] + place(targets_[i].hash) - place(known[guesses_[i]]), 0, size - 1);
+    }
+  }
+  for (size_t i = 0; i < targets_.size(); ++i) {
+    int64_t at = guesses_[i];
+    while (at > 0 && known[at] > targets_[i].hash) --at;
+    while (at + 1 < size && known[at] < targets_[i].hash) ++at;
+    if (known[at] == targets_[i].hash) Add(begin, end, source, targets_[i], first + at);
   }
 }
 

@@ -30,6 +30,7 @@ class Matcher {
 
   void CountOwnPairs(int64_t sentence);
   void MatchSource(int begin, int end, int64_t source);
+  void MatchCommonSource(int begin, int end, int64_t source);
   void Add(int begin, int end, int64_t source, const TargetPhrase& target, int64_t translation);
 
   const AlignedCorpus& corpus_;
@@ -39,6 +40,7 @@ class Matcher {
   SpanHashes source_hashes_, target_hashes_;
   std::vector<uint64_t> own_pairs_, own_sources_, own_targets_;
   std::vector<TargetPhrase> targets_;
+  std::vector<int64_t> guesses_;
   std::vector<Match> matches_;
 };
 

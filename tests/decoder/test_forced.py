@@ -61,21 +61,22 @@ def own_counts(rows):
     ]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_each_derivation_is_the_best_under_the_other_sentences_counts(seed, tmp_path):
-    corpus, links, rows = random_aligned(seed, sentences=40, words=4, longest=5)
+# In the last text, a word has so many translations that they are searched by interpolation.
+@pytest.mark.parametrize(("seed", "sentences", "words"), [(0, 40, 4), (1, 40, 4), (2, 40, 4), (3, 900, 10)])
+def test_each_derivation_is_the_best_under_the_other_sentences_counts(seed, sentences, words, tmp_path):
+    corpus, links, rows = random_aligned(seed, sentences, words, longest=5)
+    sizes = words + 1, words + 1
     own, text, space = own_counts(rows), AlignedText.save(tmp_path, corpus, links), workspace(tmp_path)
-    pairs, positions, share = force_decode(text, (5, 5), 2, UNPRUNED, space)
+    pairs, positions, share = force_decode(text, sizes, 2, UNPRUNED, space)
     sources = phrases(corpus.source, pairs.source_start, pairs.source_length)
     used = list(zip(sources, phrases(corpus.target, pairs.target_start, pairs.target_length), strict=True))
     assert phrases(corpus.source, positions, pairs.source_length) == sources
     owners = np.searchsorted(corpus.source.offsets, positions, side="right") - 1
-    table = index_pairs(text, (5, 5), 2, space, tmp_path, ignore_progress)
-    derivable = 0
+    table = index_pairs(text, sizes, 2, space, tmp_path, ignore_progress)
+    assert (np.diff(table.sources.mapped["first_pair"]).max() > 48) == (words > 4)
+    derivable, everything = 0, sum(own, Counter())
     for sentence, (source, target, _) in enumerate(rows):
-        expected = best_derivations(
-            tuple(source), tuple(target), own[sentence], sum(own, Counter()) - own[sentence]
-        )
+        expected = best_derivations(tuple(source), tuple(target), own[sentence], everything - own[sentence])
         derived, _ = _forced.derive(*text.shard(range(sentence, sentence + 1)), table, asdict(UNPRUNED))
         assert derived == bool(expected)
         assert tuple(sorted(used[row] for row in np.flatnonzero(owners == sentence))) in (expected or {()})
