@@ -149,6 +149,16 @@ def test_a_worker_that_dask_has_paused(tmp_path, monkeypatch, count):
             workers.executor.submit(int).result(PATIENCE)
 
 
+def test_a_task_that_kills_its_workers(tmp_path, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    with (
+        Cluster(tmp_path) as cluster,
+        open_workers(cluster.ready(1), 1, int) as workers,
+        pytest.raises(topicbtg.InputError, match="Workers keep dying on one task, the last at tcp://"),
+    ):
+        workers.executor.submit(os._exit, 1).result(PATIENCE)
+
+
 def test_losing_every_worker_and_then_the_scheduler(own_cluster, monkeypatch, caplog):
     address = own_cluster.ready(1)
     monkeypatch.setattr(executor, "LOST_SECONDS", 1)
