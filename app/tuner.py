@@ -20,7 +20,8 @@ from topicbtg.loaded_system import LoadedSystem
 from topicbtg.model_folder import ModelFolder
 from topicbtg.options import PathLike, require_range, require_seed, thread_count
 from topicbtg.phrase_features import PhraseFeature, PhraseFeatures
-from topicbtg.reference_set import ReferenceSet, read_reference_text
+from topicbtg.reference_set import ReferenceSet
+from topicbtg.reference_text import read_reference_text
 from topicbtg.reports.tuning_plot import tuning_plot
 from topicbtg.tuning.loop import Trial, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists

@@ -64,7 +64,7 @@ def _heaps_exponent(
     text: Sentences, document_offsets: NDArray[np.int64], random: np.random.Generator
 ) -> float:
     """The vocabulary grows as this power of the tokens, from a third of the documents to all."""
-    lengths = text.grouped(document_offsets).lengths
+    lengths = np.diff(text.offsets[document_offsets])
     third = text.words[np.repeat(random.permutation(len(lengths)) % 3 == 0, lengths)]
     growth = np.count_nonzero(np.bincount(text.words)) / np.count_nonzero(np.bincount(third))
     return min(math.log(growth) / math.log(len(text.words) / len(third)), 1)

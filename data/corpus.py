@@ -36,10 +36,6 @@ class Sentences:
     def renumbered(self, new_ids: NDArray[np.uint32]) -> "Sentences":
         return Sentences(new_ids[self.words], self.offsets)
 
-    def grouped(self, group_offsets: NDArray[np.int64]) -> "Sentences":
-        """The same words, with each group of sentences as one."""
-        return Sentences(self.words, self.offsets[group_offsets])
-
 
 @dataclass(frozen=True)
 class ParallelCorpus:

@@ -9,7 +9,7 @@ from pathlib import Path
 from topicbtg.data.documents import BLOCK_LINES
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Reporter
-from topicbtg.reference_set import ReferenceText, read_reference_text
+from topicbtg.reference_text import ReferenceText, read_reference_text
 from topicbtg.training.parts import fingerprint
 from topicbtg.tuning.metrics import ReferenceBleu
 

@@ -11,7 +11,8 @@ from topicbtg.batch_translator import BatchTranslator
 from topicbtg.data.progress import Advance, Reporter, ignore_progress
 from topicbtg.experiment.control import exchange_topics
 from topicbtg.options import thread_pool
-from topicbtg.reference_set import ReferenceSet, ReferenceText
+from topicbtg.reference_set import ReferenceSet
+from topicbtg.reference_text import ReferenceText
 from topicbtg.text_codec import TextCodec
 from topicbtg.tuning.loop import TuningResult, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists

@@ -21,7 +21,7 @@ SCRATCH = "scratch"
 _SMALLEST_TASK = 200_000_000
 _PROCESS_BYTES = 120_000_000
 """A process with Python, Dask and numpy."""
-_SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([mgt])(i?)b?", re.IGNORECASE)
+_SIZE = re.compile(r"(\d{1,20}(?:\.\d+)?)\s*([mgt])(i?)b?", re.IGNORECASE)
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -32,7 +32,7 @@ def memory_bytes(limit: int | str | None) -> int:
     size = limit
     if isinstance(limit, str) and (match := _SIZE.fullmatch(limit.strip())):
         size = int(float(match[1]) * (1024 if match[3] else 1000) ** (2 + "mgt".index(match[2].lower())))
-    elif isinstance(limit, str) and limit.strip().isdecimal():
+    elif isinstance(limit, str) and re.fullmatch(r"\d{1,20}", limit.strip()):
         size = int(limit)
     if not isinstance(size, int) or size < LOWEST_LIMIT:
         raise InputError(f"--memory-limit is {limit!r}; use a size of at least 1G with its unit, such as 8G.")
