@@ -1,5 +1,6 @@
 """Blocks of lines into word ids on disk. Workers tokenise the blocks, and their numberings are merged here."""
 
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,6 +19,9 @@ from topicbtg.data.tokenizer import Tokenizer
 from topicbtg.data.vocabulary import Numbering
 from topicbtg.models.stored import StoredArray, StoredRows, appending, appending_rows
 from topicbtg.models.workspace import Workspace, new_file
+
+_ONE_AT_A_TIME = threading.Lock()
+"""The segmenter drops the GIL for each few words, and two threads that trade it take twice as long as one."""
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,10 @@ def _encode_block(
 ) -> tuple[Sentences, list[str], CaseCounts, NDArray[np.bool_]]:
     """The lines under their own numbering of words, those words, their forms, and which tokens have a capital."""
     ids = Numbering()
-    surface = list(map(tokenizer.tokenize, lines_of(block)))
-    folded = surface if tokenizer.pretokenized else list(map(tokenizer.fold, surface))
-    text = Sentences(ids.encode(chain.from_iterable(folded)), offsets_of(list(map(len, folded))))
+    with _ONE_AT_A_TIME:
+        surface = list(map(tokenizer.tokenize, lines_of(block)))
+        folded = surface if tokenizer.pretokenized else list(map(tokenizer.fold, surface))
+        text = Sentences(ids.encode(chain.from_iterable(folded)), offsets_of(list(map(len, folded))))
     if not with_cases:
         return text, list(ids), CaseCounts(), np.empty(0, bool)
     capitals = np.fromiter(map(str.isupper, map(itemgetter(0), chain.from_iterable(surface))), bool)
