@@ -3,6 +3,7 @@
 #   make demo      train, tune, translate and evaluate; DEMO=--sample needs no download
 #   make test      format, lint, types, import directions, tests and the wheel; TESTS runs only those tests
 #                  (those of the web page are skipped unless chromium and chromedriver are on PATH)
+#   make install   an editable install in .venv; run it again only after a change to Cython or C++
 #   make dist      a wheel and a source archive, in dist/
 #   make sanitize  the native code's tests under AddressSanitizer and UBSan, or with SANITIZE=thread
 #   make clean     delete the virtual environment and the build
@@ -41,20 +42,19 @@ check-dist: dist
 	"$$clean/venv/bin/pip" --disable-pip-version-check install --quiet dist/*.whl; \
 	cd "$$clean" && venv/bin/topicbtg demo --sample
 
-# mypy and import-linter read the installed package: only there do the folders have their import names.
 lint: install-test
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
-	$(BIN)/mypy --package topicbtg
+	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
 install: $(VENV)/has-build-tools
 	@echo "Building topicbtg; the first time takes a few minutes."
-	$(BUILD) ".[serve]"
+	$(BUILD) --editable ".[serve]"
 
 install-test: $(VENV)/has-build-tools
 	@echo "Building topicbtg and its test tools; the first time takes a few minutes."
-	$(BUILD) ".[test]"
+	$(BUILD) --editable ".[test]"
 
 comma := ,
 SANITIZED := build/sanitize-$(subst $(comma),-,$(SANITIZE))
@@ -67,14 +67,15 @@ sanitize: install-test
 	  --config-settings build-dir=$(SANITIZED)/cmake \
 	  --config-settings cmake.define.TOPICBTG_SANITIZE=$(SANITIZE) \
 	  --config-settings install.strip=false
-	PYTHONPATH="$(CURDIR)/$(SANITIZED)/site" PYTHONMALLOC=malloc \
+	PYTHONPATH="$(CURDIR)/$(SANITIZED)/site" PYTHONSAFEPATH=1 PYTHONMALLOC=malloc \
 	  LD_PRELOAD="$$($(CXX) -print-file-name=$(RUNTIME)) $$($(CXX) -print-file-name=libstdc++.so)" \
 	  ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
 	  TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1 \
-	  $(BIN)/pytest --capture=sys $(or $(TESTS),tests/models tests/decoder tests/tuning tests/app/test_translate.py)
+	  $(BIN)/pytest --capture=sys $(or $(TESTS),tests/models tests/decoder tests/tuning tests/translation/test_translate.py)
 
 clean:
 	rm -rf $(VENV) build dist
+	find models decoder tuning -name '*.so' -delete
 
 # On Linux, PyPI's torch brings gigabytes of CUDA libraries. A CPU build is taken from pip's own sources if
 # they offer one, and otherwise from PyTorch's index.

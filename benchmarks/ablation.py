@@ -14,16 +14,16 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from topicbtg.batch_translator import BatchTranslator
 from topicbtg.cli.tables import format_table
 from topicbtg.data.progress import Reporter
 from topicbtg.decoder.search import Pruning
 from topicbtg.decoder.systems import SYSTEMS, System
 from topicbtg.experiment.control import exchange_topics
 from topicbtg.experiment.texts import parse_test_set, read_texts
-from topicbtg.loaded_system import LoadedSystem
 from topicbtg.model_folder import ModelFolder
-from topicbtg.reference_set import ReferenceSet
+from topicbtg.scoring.encoded_set import EncodedSet
+from topicbtg.translation.batch_translator import BatchTranslator
+from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.tuning.loop import TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
@@ -71,7 +71,7 @@ class Bench:
         self.start = np.array(list(self.loaded.default_weights.values()))
         codec = self.codec = self.loaded.codec()
         texts = read_texts([parse_test_set(given) for given in sets], "utf-8", Reporter())
-        self.sets = [ReferenceSet(codec, text.text) for text in texts]
+        self.sets = [EncodedSet(codec, text.text) for text in texts]
         for each in self.sets if variant.other_topics else ():
             each.documents = exchange_topics(each.documents, codec.topic_model, 1)
 

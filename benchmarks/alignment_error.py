@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from topicbtg.data.corpus import ParallelCorpus, Sentences
-from topicbtg.data.text_files import read_lines
-from topicbtg.data.vocabulary import Numbering, Vocabulary
-from topicbtg.models.alignment import AlignmentSettings, align
+from topicbtg.data.files.lines import read_lines
+from topicbtg.data.text.vocabulary import Numbering, Vocabulary
+from topicbtg.data.text.word_ids import ParallelCorpus, Sentences
+from topicbtg.models.alignment.aligner import AlignmentSettings, align
 
 
 def encode(lines: list[str]) -> tuple[Sentences, Vocabulary]:

@@ -55,7 +55,7 @@ def main(
         results = run_in_turn(jobs | loading, repeats)
 
     from topicbtg.cli.tables import format_table
-    from topicbtg.data.text_files import read_lines
+    from topicbtg.data.files.lines import read_lines
     from topicbtg.tuning.metrics import ReferenceBleu
 
     bleu = ReferenceBleu([list(read_lines(path)) for path in reference], lowercase=True)
@@ -89,7 +89,7 @@ def main(
 
 def mean_score(model: Path, system: str, beam: int, source: Path, docs: Path) -> float:
     from topicbtg import Translator
-    from topicbtg.data.documents import read_documents
+    from topicbtg.data.files.documents import read_documents
 
     translator = Translator.load(model, system=system, beam=beam)
     lines = translator.stream(read_documents(source, docs, "utf-8"), features=False, threads=None)

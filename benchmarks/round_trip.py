@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 from sacrebleu import corpus_bleu
 
-from topicbtg.data.detokenizer import Detokenizer
-from topicbtg.data.text_files import read_lines
-from topicbtg.data.tokenizer import Tokenizer
+from topicbtg.data.files.lines import read_lines
+from topicbtg.data.text.detokenizer import Detokenizer
+from topicbtg.data.text.tokenizer import Tokenizer
 
 
 def main(text: Path, lang: Annotated[str, typer.Option()]) -> None:

@@ -21,7 +21,7 @@ from typing import Annotated
 import typer
 from timing import Job, run, translate_command
 
-from topicbtg.data.documents import read_documents
+from topicbtg.data.files.documents import read_documents
 
 _KEY = token_hex()
 

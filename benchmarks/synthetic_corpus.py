@@ -17,11 +17,11 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from topicbtg.data.corpus import Sentences
-from topicbtg.data.vocabulary import unpack_words
+from topicbtg.data.text.vocabulary import unpack_words
+from topicbtg.data.text.word_ids import Sentences
 from topicbtg.model_folder import PARTS
-from topicbtg.models.aligned_text import AlignedText, Sample
-from topicbtg.models.stored import StoredArray, StoredRows
+from topicbtg.models.alignment.aligned_text import AlignedText, Sample
+from topicbtg.models.store.disk_arrays import StoredArray, StoredRows
 
 SIDES = ("source", "target")
 MOVED_SHARE = 0.5

@@ -28,11 +28,11 @@ import typer
 from stage_meter import StageMeter
 
 import topicbtg
-from topicbtg.data.atomic import replacing
+from topicbtg.data.files.atomic import replacing
+from topicbtg.data.files.lines import read_lines
 from topicbtg.data.progress import Advance, Reporter
-from topicbtg.data.text_files import read_lines
 from topicbtg.model_folder import PARTS
-from topicbtg.models.storage import Part
+from topicbtg.models.store.part import Part
 from topicbtg.training.parts import Make, PartStore, Report
 
 Result = TypeVar("Result")

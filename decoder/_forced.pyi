@@ -3,9 +3,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.corpus import ParallelCorpus
+from topicbtg.data.text.word_ids import ParallelCorpus
 from topicbtg.decoder.unpruned_table import UnprunedTable
-from topicbtg.models.links import Links
+from topicbtg.models.alignment.links import Links
 
 def index_pairs(
     pairs: NDArray[np.void],

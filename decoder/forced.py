@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from topicbtg.data.progress import Advance, ignore_progress, share_of, tracked
 from topicbtg.decoder import _forced
 from topicbtg.decoder.unpruned_table import UnprunedTable, index_pairs
-from topicbtg.models.aligned_text import AlignedText
-from topicbtg.models.phrase_table import read_offsets
+from topicbtg.models.alignment.aligned_text import AlignedText
+from topicbtg.models.phrases.table import read_offsets
+from topicbtg.models.store.workspace import Workspace
 from topicbtg.models.tbrae.examples import TrainingPairs
-from topicbtg.models.workspace import Workspace
 
 BYTES_A_TOKEN = 250
 """For each source token of the text. Most of it is the unpruned table."""

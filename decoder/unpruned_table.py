@@ -9,12 +9,12 @@ import numpy as np
 
 from topicbtg.data.progress import Advance, share_of, tracked
 from topicbtg.decoder import _forced
-from topicbtg.models import shuffle
-from topicbtg.models.aligned_text import AlignedText
-from topicbtg.models.phrase_counts import count_pairs
-from topicbtg.models.phrase_table import OFFSET
-from topicbtg.models.stored import StoredArray, appending
-from topicbtg.models.workspace import Workspace, new_file
+from topicbtg.models.alignment.aligned_text import AlignedText
+from topicbtg.models.phrases.counts import count_pairs
+from topicbtg.models.phrases.table import OFFSET
+from topicbtg.models.store import external_sort
+from topicbtg.models.store.disk_arrays import StoredArray, appending
+from topicbtg.models.store.workspace import Workspace, new_file
 
 _PLACE = [("start", OFFSET), ("length", "u1")]
 SOURCE_PHRASE = np.dtype([("first_pair", "i8"), *_PLACE, ("count", "f4")])
@@ -62,7 +62,7 @@ def index_pairs(
         end_marker = np.zeros(1, SOURCE_PHRASE)
         end_marker["first_pair"] = translation_writer.length
         source_writer.append(end_marker)
-    shuffle.delete(counts.runs)
+    external_sort.delete(counts.runs)
 
     bits = max((len(source_hashes) // _PHRASES_A_BUCKET).bit_length(), 1)
     firsts = np.searchsorted(
@@ -72,6 +72,6 @@ def index_pairs(
     return UnprunedTable(source_hashes, target_hashes, sources, translations, directory, longest)
 
 
-def _index(target_text: StoredArray, folder: Path, pairs: shuffle.KeyRange) -> list[StoredArray]:
+def _index(target_text: StoredArray, folder: Path, pairs: external_sort.KeyRange) -> list[StoredArray]:
     part = _forced.index_pairs(pairs.read(), target_text.mapped, SOURCE_PHRASE, TRANSLATION)
     return [StoredArray.save(new_file(folder), array) for array in part]

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from topicbtg.data.atomic import replacing
 from topicbtg.data.errors import ModelError
-from topicbtg.data.text_files import read_lines
+from topicbtg.data.files.atomic import replacing
+from topicbtg.data.files.lines import read_lines
 
 _TUNED_FOR = "# tuned for:"
 _LARGEST = 1e9

@@ -1,4 +1,4 @@
-// The phrase table's records, as they lie in the model folder. models/phrase_table.py mirrors them.
+// The phrase table's records, as they lie in the model folder. models/phrases/table.py mirrors them.
 #pragma once
 
 #include <algorithm>

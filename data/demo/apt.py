@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from topicbtg.data.demo.corpus import CorpusUnavailable
+from topicbtg.data.demo.splits import CorpusUnavailable
 from topicbtg.data.progress import Advance
 
 COMMAND_TIMEOUT_SECONDS = 90

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from topicbtg.data.demo.corpus import Document, Pair
+from topicbtg.data.demo.splits import Document, Pair
 from topicbtg.data.progress import Advance, ignore_progress
 
 _PARAGRAPHS = etree.XPath(

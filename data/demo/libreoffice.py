@@ -5,7 +5,8 @@ import tempfile
 from pathlib import Path
 
 from topicbtg.data.demo.apt import unpack_packages
-from topicbtg.data.demo.corpus import (
+from topicbtg.data.demo.help_pages import pair_pages
+from topicbtg.data.demo.splits import (
     CorpusUnavailable,
     DemoCorpus,
     Document,
@@ -13,7 +14,6 @@ from topicbtg.data.demo.corpus import (
     write_corpus,
     write_lines,
 )
-from topicbtg.data.demo.help_pages import pair_pages
 from topicbtg.data.progress import Reporter
 
 HELD_OUT_LINES = 800

@@ -8,7 +8,7 @@ seat, position).
 from collections import defaultdict
 from pathlib import Path
 
-from topicbtg.data.demo.corpus import DemoCorpus, Document, Pair, split_documents, write_corpus
+from topicbtg.data.demo.splits import DemoCorpus, Document, Pair, split_documents, write_corpus
 
 # A row is a document's name (its topic, a hyphen and a number), a Chinese sentence and its translation.
 _SAMPLE = Path(__file__).with_name("sample.tsv")

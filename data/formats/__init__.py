@@ -21,16 +21,16 @@ COMPRESSED = (".gz", ".xz", ".bz2")
 # name: (module, extensions)
 _FORMATS = {
     TEXT: ("plain", "txt"),
-    "tsv": ("table", "tsv tab"),
-    "csv": ("table", "csv"),
-    "jsonl": ("json_lines", "jsonl ndjson"),
-    "sgml": ("sgml", "sgm sgml"),
+    "tsv": ("tables.delimited", "tsv tab"),
+    "csv": ("tables.delimited", "csv"),
+    "jsonl": ("tables.json_lines", "jsonl ndjson"),
+    "sgml": ("campaigns.sgml", "sgm sgml"),
     "xml": ("any_xml", "xml"),
     "tmx": ("any_xml", "tmx"),
     "xliff": ("any_xml", "xlf xliff sdlxliff mqxliff mxliff"),
-    "po": ("po", "po pot"),
-    "html": ("html", "html htm xhtml"),
-    "markdown": ("markdown", "md markdown"),
+    "po": ("po.messages", "po pot"),
+    "html": ("html.page", "html htm xhtml"),
+    "markdown": ("markdown.blocks", "md markdown"),
     "srt": ("srt", "srt"),
 }
 FORMATS = tuple(_FORMATS)

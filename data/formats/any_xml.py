@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import tee
 
-from topicbtg.data.formats import nist, tmx, wmt, xliff
+from topicbtg.data.formats import tmx, xliff
+from topicbtg.data.formats.campaigns import nist, wmt
 from topicbtg.data.formats.input_file import InputFile, UnsupportedError
-from topicbtg.data.formats.passages import Engine
 from topicbtg.data.formats.units import Unit
 from topicbtg.data.formats.xml_tree import Tree, each_element, parse, root_name, text_of
+from topicbtg.data.markup.passages import Engine
 
 _MEMORY_ROOT = "tmx"
 _NIST_ROOTS = ("mteval", *nist.SETS)

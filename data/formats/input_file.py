@@ -8,10 +8,10 @@ from itertools import chain
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
+from topicbtg.data.files.limits import LARGEST_FILE, LARGEST_RECORD, LONGEST_LINE
+from topicbtg.data.files.lines import BYTE_ORDER_MARK, name_of, opened, undecodable, unknown_encoding
 from topicbtg.data.formats import format_of
-from topicbtg.data.formats.limits import LARGEST_FILE, LARGEST_RECORD, LONGEST_LINE
-from topicbtg.data.languages import base_language
-from topicbtg.data.text_files import BYTE_ORDER_MARK, name_of, opened, undecodable, unknown_encoding
+from topicbtg.data.text.languages import base_language
 
 CHUNK_BYTES = 1 << 16
 

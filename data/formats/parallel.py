@@ -7,13 +7,13 @@ from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Literal, Self
 
-from topicbtg.data.documents import require_equal_lengths
 from topicbtg.data.errors import InputError
+from topicbtg.data.files.documents import require_equal_lengths
+from topicbtg.data.files.spool import Spool
 from topicbtg.data.formats import TEXT, format_of, module_of, uncompressed
 from topicbtg.data.formats.input_file import InputFile, UnsupportedError
 from topicbtg.data.formats.plain import files_under
 from topicbtg.data.formats.units import Unit, one_line
-from topicbtg.data.spool import Spool
 
 Role = Literal["source", "reference", "output"]
 Column = list[str | None]

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from topicbtg.data.documents import read_documents
 from topicbtg.data.errors import InputError
+from topicbtg.data.files.documents import read_documents
+from topicbtg.data.files.lines import read_lines
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.data.formats.passages import Engine
 from topicbtg.data.formats.units import Unit
-from topicbtg.data.markup import Segment
-from topicbtg.data.text_files import read_lines
+from topicbtg.data.markup.passages import Engine
+from topicbtg.data.markup.segment import Segment
 
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from topicbtg.data.formats.input_file import InputFile, line_ending, split_mark
-from topicbtg.data.formats.passages import Engine, Template, fill
-from topicbtg.data.formats.tags import message_tokens, template
+from topicbtg.data.markup.passages import Engine, Template, fill
+from topicbtg.data.markup.tags import message_tokens, template
 
 _TIME = r"\d{1,3}:\d{1,2}:\d{1,2}(?:[,.:]\d{1,3})?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")

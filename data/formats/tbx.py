@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.xml_tree import Element
-from topicbtg.data.languages import base_language
+from topicbtg.data.text.languages import base_language
 
 ROOTS = ("martif", "tbx")
 _REJECTED = re.compile("deprecated|superseded|obsolete|notRecommended|forbidden", re.IGNORECASE)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from topicbtg.data.documents import count_documents
+from topicbtg.data.files.documents import count_documents
+from topicbtg.data.files.spool import Spool
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.units import Unit, unnamed
 from topicbtg.data.formats.xml_tree import Element
-from topicbtg.data.languages import base_language
-from topicbtg.data.spool import Spool
+from topicbtg.data.text.languages import base_language
 
 _NATIVE_CODE = ("bpt", "ept", "it", "ph", "ut")
 _NAMES_A_DOCUMENT = re.compile(r"doc(?!.*(?:seg|pos))|file", re.IGNORECASE)

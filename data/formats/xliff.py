@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.data.formats.passages import Engine, escaping, fill
-from topicbtg.data.formats.tags import Tag, Token, Wall, message_tokens, protected, template
 from topicbtg.data.formats.units import Unit, unnamed
 from topicbtg.data.formats.xml_tree import Edit, Element, Tree, escape, renamed, with_attributes
+from topicbtg.data.markup.passages import Engine, escaping, fill
+from topicbtg.data.markup.tags import Tag, Token, Wall, message_tokens, protected, template
 
 _SPANS = ("g", "pc", "mrk")
 _OPENING, _CLOSING = ("bpt", "bx", "sc", "sm"), ("ept", "ex", "ec", "em")

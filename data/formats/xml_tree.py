@@ -11,8 +11,8 @@ from html import escape as escape_html
 from itertools import chain
 from xml.parsers import expat
 
+from topicbtg.data.files.limits import DEEPEST_NESTING
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.data.formats.limits import DEEPEST_NESTING
 
 Edit = tuple[int, int, str]
 """The bytes from the first offset to the second, and what takes their place."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.corpus import ParallelCorpus, offsets_of
-from topicbtg.models.links import Links
+from topicbtg.data.text.word_ids import ParallelCorpus, offsets_of
+from topicbtg.models.alignment.links import Links
 from topicbtg.models.tbrae.examples import Integers, TrainingPairs
 
 _DISCOUNT = 0.5

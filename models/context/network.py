@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from topicbtg.data.vocabulary import UNKNOWN
+from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.models.context.settings import CHOICE_WIDTH, PAIR_WIDTH, WINDOW
 
 # What the heads read at each position, in the order of Position in csrc/context/network.hh.

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
 from topicbtg.data.progress import Advance, ignore_progress
-from topicbtg.data.vocabulary import UNKNOWN
+from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.models.context.examples import Batch, Examples
 from topicbtg.models.context.network import Network, pairs_in_window
 from topicbtg.models.context.settings import ContextSettings

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Advance, ignore_progress
-from topicbtg.data.vocabulary import UNKNOWN
+from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.models.tbrae.batches import Batch, Batcher, shuffled_batches, split_by_document
 from topicbtg.models.tbrae.evaluation import Evaluator
 from topicbtg.models.tbrae.examples import Side, TrainingPairs

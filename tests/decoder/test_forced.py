@@ -14,7 +14,7 @@ from topicbtg.data.progress import ignore_progress
 from topicbtg.decoder import _forced
 from topicbtg.decoder.forced import ForcedSettings, force_decode
 from topicbtg.decoder.unpruned_table import index_pairs
-from topicbtg.models.aligned_text import AlignedText
+from topicbtg.models.alignment.aligned_text import AlignedText
 
 UNPRUNED = replace(ForcedSettings(), beam=1000, direct_lexical=0, inverse_lexical=0)
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from topicbtg.data.corpus import Sentences
+from topicbtg.data.text.word_ids import Sentences
 from topicbtg.decoder.mbr import expected_bleu
 
 

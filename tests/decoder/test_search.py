@@ -6,10 +6,10 @@ import pytest
 
 from support.btg_oracle import Oracle
 from topicbtg.decoder.search import Pruning
-from topicbtg.given_topics import topic_shares, under_topics
-from topicbtg.loaded_system import LoadedSystem
 from topicbtg.model_folder import ModelFolder
-from topicbtg.models.language_model import spell
+from topicbtg.models.lm.language_model import spell
+from topicbtg.translation.given_topics import topic_shares, under_topics
+from topicbtg.translation.loaded_system import LoadedSystem
 
 
 @pytest.fixture(scope="module")

@@ -12,9 +12,9 @@ from support.context_oracle import ContextOracle
 from support.kenlm_module import kenlm
 from support.table_reader import read_table
 from topicbtg.decoder.systems import SYSTEMS
-from topicbtg.models.language_model import BINARY_FILE, spell
-from topicbtg.models.phrase_table import COSTS_PER_NAT, PhraseTable
-from topicbtg.models.reordering import ReorderingModel
+from topicbtg.models.lm.language_model import BINARY_FILE, spell
+from topicbtg.models.phrases.table import COSTS_PER_NAT, PhraseTable
+from topicbtg.models.reordering.model import ReorderingModel
 from topicbtg.models.tbrae._scorer import Scorer
 from topicbtg.models.tbrae.parameters import TbraeParameters
 

@@ -4,9 +4,9 @@ import random
 
 import numpy as np
 
-from topicbtg.data.corpus import ParallelCorpus, Sentences
-from topicbtg.data.vocabulary import Vocabulary
-from topicbtg.models.links import Links
+from topicbtg.data.text.vocabulary import Vocabulary
+from topicbtg.data.text.word_ids import ParallelCorpus, Sentences
+from topicbtg.models.alignment.links import Links
 
 QUICK = {
     "tbrae.min_steps": 5,

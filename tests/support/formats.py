@@ -3,7 +3,7 @@
 from topicbtg.data.formats import module_of
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.parallel import read_text
-from topicbtg.data.markup import CLOSE, OPEN, Segment
+from topicbtg.data.markup.segment import CLOSE, OPEN, Segment
 
 _SIGNS = (
     r"""chat été 猫 😀 | ||| [X] ((( < > <unk> & &amp; ]]> " ' "" \ \n , ; = =1+1 '=x - @ # * _ ` { 50%"""

@@ -2,7 +2,7 @@
 
 import re
 
-from topicbtg.data.markup import CLOSE, OPEN, PROTECTED, STANDALONE, Mark, Segment
+from topicbtg.data.markup.segment import CLOSE, OPEN, PROTECTED, STANDALONE, Mark, Segment
 
 
 def parse(written):

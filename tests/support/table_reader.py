@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topicbtg.models.phrase_table import PhraseTable
+from topicbtg.models.phrases.table import PhraseTable
 
 
 def saved_table(folder):

@@ -3,7 +3,7 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
-from topicbtg.models.workspace import Workspace
+from topicbtg.models.store.workspace import Workspace
 
 PLENTY = 10**9
 

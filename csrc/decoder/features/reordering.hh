@@ -1,4 +1,4 @@
-// The summed log probability of the orientations under the MaxEnt model (models/reordering.py).
+// The summed log probability of the orientations under the MaxEnt model (models/reordering/model.py).
 // The log-odds of a swap is the sum of one number from each block, which the block carries.
 #pragma once
 

@@ -7,9 +7,10 @@ import pytest
 
 from support.formats import backwards, saved, translated, units
 from topicbtg import InputError
-from topicbtg.data import documents, text_files
+from topicbtg.data.files import documents
+from topicbtg.data.files import lines as text_files
+from topicbtg.data.files.limits import LONGEST_LINE
 from topicbtg.data.formats import format_of, input_file
-from topicbtg.data.formats.limits import LONGEST_LINE
 
 ROUNDS = int(os.environ.get("TOPICBTG_FUZZ_ROUNDS", "150"))
 SEEDS = {

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from support.formats import awkward_line, backwards, saved, shown, translated, unchanged
 from topicbtg import InputError
-from topicbtg.data.markup import Segment
+from topicbtg.data.markup.segment import Segment
 
 # «» go round what is to be translated.
 PAGE = """<!DOCTYPE html>

@@ -10,10 +10,10 @@ import pytest
 
 from support.formats import pairs, saved, units
 from topicbtg import InputError
-from topicbtg.data import line_blocks, spool
+from topicbtg.data.files import line_blocks, spool
+from topicbtg.data.files.line_blocks import lines_of
 from topicbtg.data.formats import input_file
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.data.line_blocks import lines_of
 from topicbtg.data.progress import Reporter
 from topicbtg.training.raw_text import read_text
 

@@ -9,7 +9,7 @@ import pytest
 from support.formats import awkward_line, pairs, saved, shown, translated, unchanged, units
 from topicbtg import InputError
 from topicbtg.data.formats.parallel import read_pairs
-from topicbtg.data.markup import Segment
+from topicbtg.data.markup.segment import Segment
 
 PAIRS = [("Oui, le chat", "Yes, the cat"), ("le chien", "the dog")]
 

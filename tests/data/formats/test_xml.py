@@ -6,10 +6,10 @@ from lxml import etree
 
 from support.formats import awkward_line, backwards, pairs, saved, shown, translated, unchanged, units
 from topicbtg import InputError
+from topicbtg.data.files.limits import DEEPEST_NESTING
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.data.formats.limits import DEEPEST_NESTING
 from topicbtg.data.formats.parallel import read_pairs
-from topicbtg.data.markup import Segment
+from topicbtg.data.markup.segment import Segment
 
 SGML = '<srcset setid="s" srclang="any">\n<DOC docid=d1>\n<hl><seg id=1>{}</seg></hl>\n</DOC>\n</srcset>\n'
 NIST = '<mteval><srcset setid="s" srclang="fr"><doc docid="d1"><seg id="1">{}</seg></doc></srcset></mteval>'

@@ -1,0 +1,1 @@
+"""Files as lines: reading, atomic writing, spooling, document boundaries and size limits."""

@@ -1,0 +1,1 @@
+"""The test sets of evaluation campaigns: NIST's and WMT's."""

@@ -1,0 +1,1 @@
+"""Parallel text as rows: TSV, CSV and JSON lines."""

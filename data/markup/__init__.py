@@ -1,0 +1,1 @@
+"""Inline markup: tags and placeholders, and how they are carried into a translation."""

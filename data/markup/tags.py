@@ -1,0 +1,122 @@
+"""From tags as a parser meets them, which may not pair, to passages whose marks are well nested."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from topicbtg.data.markup.passages import Escape, Passage, Piece, Template, has_words, passage, written
+from topicbtg.data.markup.placeholders import PLACEHOLDER
+from topicbtg.data.markup.segment import CLOSE, OPEN, PROTECTED, Mark, Segment
+
+STAND_IN = "{x}"
+"""What the translator sees of a protected span that has no text of its own to show."""
+
+_TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][\w:.-]{0,64}+)(?:[\s/][^<>]{0,2000})?>", re.ASCII)
+_IN_MESSAGE = re.compile(rf"{_TAG.pattern}|&#?\w{{1,32}};|{PLACEHOLDER.pattern}", re.ASCII)
+_LINE_BREAK = re.compile(r"([\r\n]+)")
+
+
+@dataclass(frozen=True)
+class Tag:
+    written: str
+    name: str
+    opens: bool
+
+
+@dataclass(frozen=True)
+class Wall:
+    """Text that is kept as it is written and that no word crosses."""
+
+    written: str
+
+
+Token = Piece | Tag | Wall
+
+
+def protected(as_written: str, shown: str = STAND_IN) -> Mark:
+    return Mark(PROTECTED, as_written, shown)
+
+
+def message_tokens(text: str, escape: Escape = str, walls: re.Pattern[str] = _LINE_BREAK) -> Iterator[Token]:
+    """A program's message: its lines, its placeholders, and the HTML that it may hold.
+
+    `walls` has one group, round the whole pattern.
+    """
+    closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closes"]}  # Unlike <file>.
+    for number, line in enumerate(walls.split(text)):
+        if number % 2:
+            yield Wall(escape(line))
+            continue
+        done = 0
+        for found in _IN_MESSAGE.finditer(line):
+            yield line[done : found.start()]
+            done, name = found.end(), (found["name"] or "").lower()
+            if name == "br":
+                yield Wall(escape(found[0]))
+            elif name in closed:
+                yield Tag(escape(found[0]), name, not found["closes"])
+            else:
+                yield protected(escape(found[0]), found[0])
+        yield line[done:]
+
+
+def template(
+    tokens: Iterable[Token], write: Callable[[Segment], str] = written, document: str | None = None
+) -> Template:
+    """The passages between walls. A tag without a partner is a wall too, so the nesting cannot change."""
+    parts: list[str | Passage] = []
+    for run in _between_walls(_paired(list(tokens))):
+        if isinstance(run, Wall):
+            parts.append(run.written)
+        else:
+            for item in _items(run):
+                parts += passage(item, write, document)
+    return parts
+
+
+def _paired(tokens: Sequence[Token]) -> list[Piece | Wall]:
+    result: list[Piece | Wall] = []
+    waiting: list[tuple[int, Tag]] = []
+    for token in tokens:
+        if isinstance(token, Tag) and token.opens:
+            waiting.append((len(result), token))
+            result.append(Wall(token.written))
+        elif isinstance(token, Tag) and waiting and waiting[-1][1].name == token.name:
+            position, opening = waiting.pop()
+            result[position] = Mark(OPEN, opening.written)
+            result.append(Mark(CLOSE, token.written))
+        elif isinstance(token, Tag | Wall):
+            waiting.clear()
+            result.append(Wall(token.written))
+        else:
+            result.append(token)
+    return result
+
+
+def _between_walls(pieces: Iterable[Piece | Wall]) -> Iterator[list[Piece] | Wall]:
+    run: list[Piece] = []
+    for piece in pieces:
+        if isinstance(piece, Wall):
+            yield from (run, piece)
+            run = []
+        else:
+            run.append(piece)
+    yield run
+
+
+def _items(run: list[Piece]) -> list[list[Piece]]:
+    """Tagged spans with no word between them, such as the links of a menu, are not one sentence."""
+    items: list[list[Piece]] = [[]]
+    depth = 0
+    for piece in run:
+        kind = piece.kind if isinstance(piece, Mark) else None
+        if depth == 0 and has_words([piece]):
+            return [run]
+        if depth == 0 and kind == OPEN:
+            items.append([])
+        items[-1].append(piece)
+        depth += (kind == OPEN) - (kind == CLOSE)
+        if depth == 0 and kind == CLOSE:
+            items.append([])
+    separated = all(any(between) for between in items[2:-1:2])
+    return items if len(items) > 3 and separated else [run]

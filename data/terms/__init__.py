@@ -1,0 +1,1 @@
+"""Translations that the user has decided: glossaries and translation memories."""

@@ -1,0 +1,1 @@
+"""Text as tokens: words, sentences, literals, case, numbers, languages and stop words."""

@@ -1,0 +1,168 @@
+"""Case: learning each word's usual form, and giving case back to a translation."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from topicbtg.data.text.characters import is_unspaced, narrow_alphanumerics, usual_characters
+from topicbtg.data.text.languages import DOTLESS_I, WRITTEN_WITHOUT_SPACES, base_language
+from topicbtg.data.text.literals import is_literal
+
+_STOPS = frozenset(".!?")
+# After these folded tokens a capital says nothing of the word itself.
+BEFORE_CAPITALS = _STOPS | frozenset(":\"'([«¿¡•*-–—…") | {"..."}
+# Short words are often spelt alike by chance: French "On" and English "on", "IT" and "it".
+_SHORT_WORD = 3
+
+
+@dataclass
+class CaseCounts:
+    """How often each (folded, surface) pair was seen in mid-sentence, and where a sentence may start."""
+
+    inside: Counter[tuple[str, str]] = field(default_factory=Counter)
+    initial: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def update(self, other: "CaseCounts") -> None:
+        self.inside.update(other.inside)
+        self.initial.update(other.initial)
+
+
+def count_cases(sentences: Iterable[tuple[list[str], list[str]]]) -> CaseCounts:
+    """Count over (surface, folded) lines. Headings In Title Case count as sentence starts throughout."""
+    counts = CaseCounts()
+    for surface, folded in sentences:
+        pairs = list(zip(folded, surface, strict=True))
+        if _may_be_heading(surface):
+            counts.initial.update(pairs)
+            continue
+        starts = [0]
+        if not BEFORE_CAPITALS.isdisjoint(folded[:-1]):
+            starts += [index for index, word in enumerate(folded[:-1], 1) if word in BEFORE_CAPITALS]
+        for start in reversed(starts):
+            counts.initial[pairs.pop(start)] += 1
+        counts.inside.update(pairs)
+    return counts
+
+
+def _may_be_heading(surface: list[str]) -> bool:
+    for token in surface:
+        if len(token) > _SHORT_WORD and token.islower():
+            return False
+    return not _holds_unspaced_script(surface)
+
+
+def usual_forms(counts: CaseCounts) -> dict[str, str]:
+    """The commonest mid-sentence form of each folded word, where it differs from the word."""
+    forms = _commonest(counts.inside)
+    for word, form in _commonest(counts.initial).items():
+        # A word seen only at starts keeps what no sentence start explains: NASA and iPhone, but not However.
+        if word not in forms and form[1:] != word[1:]:
+            forms[word] = form
+    return {word: form for word, form in sorted(forms.items()) if form != word}
+
+
+def _commonest(counts: Counter[tuple[str, str]]) -> dict[str, str]:
+    merged: Counter[tuple[str, str]] = Counter()
+    for (word, surface), count in counts.items():
+        merged[word, word if surface == word else usual_characters(surface)] += count
+    best: dict[str, tuple[int, bool, str]] = {}
+    for (word, form), count in merged.items():
+        rank = (count, form == word, form)  # Ties must not depend on the order of the shards.
+        if word not in best or rank > best[word]:
+            best[word] = rank
+    return {word: rank[-1] for word, rank in best.items()}
+
+
+class Recaser:
+    """Gives case to folded target words, from the source sentence first and from `usual_forms` second."""
+
+    def __init__(
+        self, language: str, form_of: Callable[[str], str | None], pairs: Iterable[str] = ()
+    ) -> None:
+        """`pairs` are two words, such as `New York`, whose case together overrules their usual forms."""
+        self._language = base_language(language)
+        self._form_of = form_of
+        self._pairs = {pair.lower(): pair for pair in pairs}
+
+    def restore(self, words: list[str], source_surface: list[str], source_folded: list[str]) -> list[str]:
+        """One cased token for each word of one sentence's translation."""
+        cased = [self._form_of(word) or word for word in words]
+        for index, pair in enumerate(map(self._pairs.get, map(" ".join, pairwise(words)))):
+            if pair:
+                for at, form in enumerate(pair.split(" "), index):
+                    # A form that is only the usual one must not undo what the pair before has decided.
+                    if form != (self._form_of(words[at]) or words[at]):
+                        cased[at] = form
+        shared = set(words).intersection(source_folded)
+        source_places, target_places = _places(source_folded, shared), _places(words, shared)
+        for word, sources in source_places.items():
+            targets = target_places[word]
+            if is_literal(word):
+                forms = [narrow_alphanumerics(source_surface[source]) for source in sources]
+            else:
+                if len(word) <= _SHORT_WORD:
+                    if sources[0] == 0 and _capital_by_position(source_surface):
+                        sources = sources[1:]
+                    if len(targets) > len(sources):
+                        targets = _with_source_neighbours(words, targets, source_folded, sources)
+                forms = [usual_characters(source_surface[source]) for source in sources]
+            for number, target in enumerate(targets):
+                cased[target] = forms[min(number, len(forms) - 1)]
+        if self._language not in WRITTEN_WITHOUT_SPACES:
+            self._capitalise_starts(cased)
+        return cased
+
+    def _capitalise_starts(self, cased: list[str]) -> None:
+        """One source sentence may become two, so a word after a stop is a start as well."""
+        at_start = True
+        for index, token in enumerate(cased):
+            if token in _STOPS:
+                at_start = True
+            elif at_start:
+                if is_literal(token):
+                    at_start = False
+                elif token[:1].isalnum():
+                    cased[index] = self._capitalised(token)
+                    at_start = False
+                elif index and (token == "," or (token in "\"')»" and cased[index - 1] in "!?")):
+                    at_start = False  # "Why?" she asked.
+
+    def _capitalised(self, word: str) -> str:
+        if not word.islower():  # iPhone and macOS keep their form.
+            return word
+        if self._language in DOTLESS_I and word[0] == "i":
+            return "İ" + word[1:]
+        if self._language == "nl" and word.startswith("ij"):
+            return "IJ" + word[2:]
+        return word[0].title() + word[1:]
+
+
+def _places(tokens: list[str], wanted: set[str]) -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {}
+    for index, token in enumerate(tokens):
+        if token in wanted:
+            places.setdefault(token, []).append(index)
+    return places
+
+
+def _capital_by_position(source: list[str]) -> bool:
+    return source[0].istitle() and not _holds_unspaced_script(source)
+
+
+def _holds_unspaced_script(tokens: list[str]) -> bool:
+    return any(is_unspaced(token[0]) for token in tokens)
+
+
+def _with_source_neighbours(
+    words: list[str], targets: list[int], source: list[str], sources: list[int]
+) -> list[int]:
+    """Of several occurrences of a word, those that stand beside the same word as in the source."""
+    before = {source[index - 1] for index in sources if index > 0}
+    after = {source[index + 1] for index in sources if index + 1 < len(source)}
+    return [
+        index
+        for index in targets
+        if (index > 0 and words[index - 1] in before)
+        or (index + 1 < len(words) and words[index + 1] in after)
+    ]

@@ -1,0 +1,52 @@
+"""Words from a run of letters in a script that has no spaces."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from itertools import groupby
+
+from topicbtg.data.text.characters import is_han
+
+# Whether rjieba guesses words that its dictionary lacks. Changing it changes TOKENIZER_VERSION.
+_GUESS_UNKNOWN_WORDS = False
+
+_LEADING_VOWELS = "เแโใไເແໂໃໄ"  # Thai and Lao write these before the consonant that they follow in speech.
+_STACKERS = "\u1039\u17d2"  # Myanmar and Khmer: the next consonant is written below this one.
+_TRAILING_VOWELS = "ะาำະາຳー"
+_KATAKANA = re.compile("[ァ-ヿｦ-ﾟ]")
+
+
+@cache
+def _rjieba_cut() -> Callable[[str, bool], list[str]]:
+    import rjieba  # Slow enough to matter at start-up, and only Chinese needs it.
+
+    cut: Callable[[str, bool], list[str]] = rjieba.cut
+    return cut
+
+
+def chinese_words(run: str) -> list[str]:
+    cut = _rjieba_cut()
+    if min(run) >= "一" and max(run) <= "\u9fff":
+        return cut(run, _GUESS_UNKNOWN_WORDS)
+    words: list[str] = []
+    for han, characters in groupby(run, is_han):
+        part = "".join(characters)
+        words += cut(part, _GUESS_UNKNOWN_WORDS) if han else clusters(part)
+    return words
+
+
+def clusters(run: str) -> list[str]:
+    """With no dictionary: each letter with its marks and vowels, and each katakana word."""
+    starts = [index for index in range(len(run)) if index == 0 or not _bound(run[index - 1], run[index])]
+    return [run[start:end] for start, end in zip(starts, [*starts[1:], len(run)], strict=True)]
+
+
+def _bound(before: str, after: str) -> bool:
+    return (
+        before in _LEADING_VOWELS
+        or before in _STACKERS
+        or after in _TRAILING_VOWELS
+        or unicodedata.category(after)[0] == "M"
+        or bool(_KATAKANA.match(before) and _KATAKANA.match(after))
+    )

@@ -1,0 +1,1 @@
+"""Word alignment, and the aligned training text on disk."""

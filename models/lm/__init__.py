@@ -1,0 +1,1 @@
+"""The target language model: Kneser-Ney estimation, ARPA files and KenLM."""

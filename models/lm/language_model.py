@@ -1,0 +1,128 @@
+"""The target language model: a KenLM binary file, and how our word ids map to its own."""
+
+import re
+import shutil
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.errors import InputError
+from topicbtg.data.text.vocabulary import Vocabulary
+from topicbtg.models.lm import _lm
+
+BINARY_FILE = "model.kenlm"
+HIGHEST_ORDER = 6
+
+# KenLM gives these words a meaning, and ends a word at a control character.
+_RESERVED = re.compile(r"^(?=\\*(?:<s>|</s>|<unk>|<UNK>)$)")
+_CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x21)}
+
+# KenLM's binary format, version 5: after 88 constant bytes come the order, the hash tables' room for each entry,
+# the data structure, and whether the words follow the tables. Then each order has a 64-bit count.
+_MAGIC = b"mmap lm http://kheafield.com/code format version 5"
+_HEADER = struct.Struct("=88xB3xfIB7x")
+_STRUCTURES = 6
+_WEIGHT_BYTES = {0: 8, 1: 12}
+"""For the two structures that are hash tables. The others are tries."""
+
+
+@dataclass(frozen=True)
+class LanguageModelSettings:
+    order: int = 5
+    minimum_counts: tuple[int, ...] = (1, 1, 1, 2)
+    """How often an n-gram of each order must occur to be kept. The last value serves the higher orders."""
+
+    def minimum_count_by_order(self) -> list[int]:
+        return [*self.minimum_counts, *[self.minimum_counts[-1]] * self.order][: self.order]
+
+
+@dataclass(frozen=True)
+class LanguageModelWords:
+    """Both arrays go by our target word ids."""
+
+    ids: NDArray[np.uint32]
+    frequencies: NDArray[np.float32]
+    """log10 of the word's share of the text: a better guess than Kneser-Ney's when its context is unknown."""
+
+
+def spell(word: str) -> str:
+    """How a token is written in a language model."""
+    if word.isalnum():
+        return word
+    return _RESERVED.sub(r"\\", word.translate(_CONTROL_PICTURES))
+
+
+def check_binary(path: Path) -> None:
+    """Raises RuntimeError, as KenLM does, at the faults that would make KenLM crash or loop. It reads few pages."""
+    size = path.stat().st_size
+    content = np.memmap(path, np.uint8, "r") if size else np.empty(0, np.uint8)
+    if content[: len(_MAGIC)].tobytes() != _MAGIC:
+        return  # KenLM says what else it is.
+    _require(size > _HEADER.size + 8 * HIGHEST_ORDER, "it is cut short")
+    order, room, structure, has_words = _HEADER.unpack_from(content.data)
+    _require(2 <= order <= HIGHEST_ORDER, f"its order is {order}")
+    counts = struct.unpack_from(f"={order}Q", content.data, _HEADER.size)
+    is_sound = structure < _STRUCTURES and has_words <= 1 and 1 <= room <= size
+    _require(is_sound and counts[0] > 0 and max(counts) < size, "its header is impossible")
+    if structure not in _WEIGHT_BYTES:
+        return
+
+    weight_bytes = _WEIGHT_BYTES[structure]
+    start = -(-(_HEADER.size + 8 * order) // 8) * 8 + 8
+    for length, count in enumerate(counts, 1):
+        buckets = max(count + 1, int(np.float32(room) * np.float32(count)))
+        bucket_bytes = 8 + (weight_bytes if 1 < length < order else 4)
+        _require(start + buckets * bucket_bytes <= size, "it is shorter than its header says")
+        keys = np.ndarray(buckets, np.uint64, content, start, (bucket_bytes,))
+        # A search for an absent n-gram ends only at an empty bucket.
+        _require(not keys[:64].all() or not keys.all(), "one of its hash tables is overwritten")
+        if length == 1:
+            ids = np.ndarray(buckets, np.uint32, content, start + 8, (bucket_bytes,))
+            (id_bound,) = struct.unpack_from("=I", content.data, start - 4)
+            _require(ids.max() < id_bound <= count + 1, "its vocabulary points outside itself")
+            start += (count + 1) * weight_bytes
+        start += buckets * bucket_bytes
+    _require(not has_words or content[start : start + 5].tobytes() == b"<unk>", "it does not fit its header")
+
+
+def _require(sound: object, fault: str) -> None:
+    if not sound:
+        raise RuntimeError(fault)
+
+
+def index_words(binary: Path, vocabulary: Vocabulary, word_counts: NDArray[np.int64]) -> LanguageModelWords:
+    model = _lm.BinaryModel(binary)
+    ids = np.fromiter((model.index(spell(word)) for word in vocabulary.words), np.uint32)
+    counts = word_counts + 0.1
+    return LanguageModelWords(ids, np.log10(counts / counts.sum()).astype(np.float32))
+
+
+def import_model(path: Path, binary: Path) -> None:
+    """Copies a user's KenLM binary file, or builds one from their ARPA file, which may be compressed."""
+    from topicbtg.data.files.lines import read_lines
+
+    arpa = binary.with_suffix(".arpa")
+    try:
+        check_binary(path)
+        if _lm.is_binary(path):
+            _lm.BinaryModel(path)
+            shutil.copyfile(path, binary)
+            return
+        with arpa.open("w", encoding="utf-8") as plain:
+            plain.writelines(line + "\n" for line in read_lines(path))
+        _lm.build_binary(arpa, binary)
+    except RuntimeError as error:
+        raise InputError(
+            f"{path} cannot be used as a language model: {kenlm_reason(error)} "
+            f"Give an ARPA or KenLM binary file of order 2 to {HIGHEST_ORDER}."
+        ) from None
+    finally:
+        arpa.unlink(missing_ok=True)
+
+
+def kenlm_reason(error: Exception) -> str:
+    """KenLM's message without its first line, which names a place in KenLM's source."""
+    return " ".join(str(error).split("\n", 1)[-1].split())[:300].rstrip(".") + "."

@@ -1,0 +1,1 @@
+"""The phrase table: extraction, scoring, storage and Moses's text format."""

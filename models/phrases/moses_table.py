@@ -1,0 +1,151 @@
+"""The phrase table in Moses's text format:
+
+source ||| target ||| p(s|t) lex(s|t) p(t|s) lex(t|s) ||| links ||| count(t) count(s) count(s,t)
+"""
+
+import math
+import re
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.errors import InputError
+from topicbtg.data.files.lines import read_lines
+from topicbtg.data.text.tokenizer import Tokenizer
+from topicbtg.data.text.vocabulary import Numbering, Vocabulary
+from topicbtg.models.phrases.moses_words import from_moses, to_moses
+from topicbtg.models.phrases.table import COSTS_PER_NAT, PhraseTable
+from topicbtg.models.store.disk_arrays import StoredArray, appending
+from topicbtg.models.store.workspace import new_file
+
+_MOSES_ORDER = [1, 3, 0, 2]
+"""Which of an option's costs each of Moses's scores is."""
+_OUR_ORDER = [2, 0, 3, 1, 2, 0]
+"""The other way round. Moses's table is smoothed or not as it was built, so it serves for both."""
+_LINES_A_BLOCK = 100_000
+_HIGHEST_PROBABILITY = 1.01  # Moses prints rounded sums
+_SEPARATOR = re.compile(r"(?<!\S)\|\|\|(?!\S)", re.ASCII)
+_WORD = re.compile(r"\S+", re.ASCII)
+_NONTERMINAL = re.compile(r"\[\w+\]\[\w+\]")
+_FACTORED = re.compile(r"[^|]+\|[^|]")
+_EXAMPLE = "`la maison ||| the house ||| 0.6 0.4 0.7 0.5`"
+
+
+@dataclass(frozen=True)
+class MosesTable:
+    """A file's entries, under its own numbering of words."""
+
+    source_words: list[str]
+    target_words: list[str]
+    entries: StoredArray
+    """Records of both phrases, padded with 0, their costs and their count."""
+    too_long: int
+    """Entries that were left out."""
+
+
+def read_moses_table(
+    path: Path, tokenizers: tuple[Tokenizer, Tokenizer], encoding: str, longest: int, folder: Path
+) -> MosesTable:
+    numberings, stored = (Numbering(), Numbering()), StoredArray(new_file(folder))
+    kind = np.dtype([("phrases", "u4", (2, longest)), ("costs", "u2", 6), ("count", "u1")])
+    lines = ((number, line) for number, line in enumerate(read_lines(path, encoding), 1) if line.strip())
+    total = 0
+    with appending(stored.path, kind) as entries:
+        while block := list(islice(lines, _LINES_A_BLOCK)):
+            entries.append(_read_block(path, block, numberings, kind, longest))
+            total += len(block)
+    if not total:
+        raise InputError(f"{path} holds no phrase pair. An entry looks like {_EXAMPLE}.")
+    for numbering in numberings:
+        _require_plain_words(path, list(numbering)[1:])
+    # Pretokenized text is taken as Moses had it, escapes and all, and so is the table that goes with it.
+    source_words, target_words = (
+        list(numbering) if tokenizer.pretokenized else tokenizer.fold(list(map(from_moses, numbering)))
+        for tokenizer, numbering in zip(tokenizers, numberings, strict=True)
+    )
+    return MosesTable(source_words, target_words, stored, total - entries.length)
+
+
+def _read_block(
+    path: Path,
+    lines: Iterable[tuple[int, str]],
+    numberings: Sequence[Numbering],
+    kind: np.dtype[np.void],
+    longest: int,
+) -> NDArray[np.void]:
+    words, scores, counts = array("I"), array("f"), array("B")
+    for number, line in lines:
+        try:
+            phrases, probabilities, count = _parse_entry(line)
+        except ValueError as error:
+            raise InputError(f"{path}, line {number}: {error} An entry looks like {_EXAMPLE}.") from None
+        source, target = (list(map(numberings[side].__getitem__, phrases[side])) for side in (0, 1))
+        if max(len(source), len(target)) <= longest:
+            words.extend(source + [0] * (longest - len(source)) + target + [0] * (longest - len(target)))
+            scores.extend(probabilities)
+            counts.append(count)
+    entries = np.empty(len(counts), kind)
+    entries["phrases"], entries["count"] = np.reshape(words, (-1, 2, longest)), counts
+    nats = -np.log(np.clip(np.reshape(scores, (-1, 4)), 1e-38, 1))
+    entries["costs"] = np.round(nats * COSTS_PER_NAT)[:, _OUR_ORDER]
+    return entries
+
+
+def _parse_entry(line: str) -> tuple[list[list[str]], list[float], int]:
+    fields = [_WORD.findall(field) for field in _SEPARATOR.split(line)]
+    if len(fields) < 3 or not all(fields[:3]):
+        raise ValueError(f"{line[:60]!r} lacks a source phrase, a target phrase or scores.")
+    source, target, scores = fields[:3]
+    counts = fields[4] if len(fields) > 4 else []
+    try:
+        numbers, joint = list(map(float, scores)), float(counts[2]) if len(counts) > 2 else 1
+    except ValueError:
+        raise ValueError(
+            f"{' '.join([*scores, *counts])[:60]!r} should all be numbers. Write a word's | as &#124;."
+        ) from None
+    if len(numbers) < 4 or not all(0 <= number <= _HIGHEST_PROBABILITY for number in numbers[:4]):
+        raise ValueError(
+            f"the scores {' '.join(scores)[:60]!r} should start with four probabilities, not logarithms."
+        )
+    return [source, target], numbers[:4], round(min(joint, 255)) if joint > 1 else 1
+
+
+def _require_plain_words(path: Path, words: list[str]) -> None:
+    if nonterminal := next(filter(_NONTERMINAL.fullmatch, words), None):
+        raise InputError(f"{path} holds hierarchical rules, with {nonterminal}. Give a phrase-based table.")
+    if 2 * len(factored := list(filter(_FACTORED.match, words))) > len(words):
+        raise InputError(
+            f"{path} has factored words, such as {factored[0]}. Give a table of surface words alone."
+        )
+
+
+def moses_entries(table: PhraseTable, source: Vocabulary, target: Vocabulary) -> Iterator[str]:
+    """The lines, in the order of `LC_ALL=C sort`, which Moses's binarisers need."""
+    source_words, target_words = ([to_moses(word) + " " for word in side.words] for side in (source, target))
+    probabilities = [f"{math.exp(-cost / COSTS_PER_NAT):.5g}" for cost in range(1 << 16)]
+    words = table.nodes["word"]
+
+    def own_entries(phrase: str, node: int) -> list[str]:
+        lines = []
+        for ids, option in table.translations(node):
+            translation = "".join(target_words[word] for word in ids)
+            count, chosen = int(option["count"]), option["costs"][_MOSES_ORDER].tolist()
+            scores = " ".join(probabilities[cost] for cost in chosen)
+            totals = " ".join(f"{count * math.exp(cost / COSTS_PER_NAT):.0f}" for cost in chosen[::2])
+            lines.append(f"{phrase}||| {translation}||| {scores} ||| ||| {totals} {count}\n")
+        return sorted(lines)
+
+    def entries(phrase: str, node: int | None, below: Sequence[int]) -> Iterator[str]:
+        branches = [(source_words[words[child]], child) for child in below]
+        for word, child in sorted(branches if node is None else [*branches, ("||| ", node)]):
+            if child == node:
+                yield from own_entries(phrase, child)
+            else:
+                yield from entries(phrase + word, child, table.children(child))
+
+    return entries("", None, range(1, len(source)))

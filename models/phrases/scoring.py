@@ -1,0 +1,88 @@
+"""Builds the phrase table from word-aligned text."""
+
+import re
+import shutil
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.progress import Advance, ignore_progress, share_of, tracked
+from topicbtg.data.text.literals import is_literal
+from topicbtg.data.text.vocabulary import Vocabulary
+from topicbtg.models.alignment.aligned_text import AlignedText
+from topicbtg.models.phrases import _phrases
+from topicbtg.models.phrases.counts import count_pairs
+from topicbtg.models.phrases.table import OPTION, PhraseSettings
+from topicbtg.models.phrases.table_writer import Entries, StoredEntries, write_table
+from topicbtg.models.store.disk_arrays import StoredArray
+from topicbtg.models.store.external_sort import KeyRange
+from topicbtg.models.store.workspace import Workspace, new_file
+
+PLAIN_WORD, NUMBER, LITERAL = range(3)
+
+_NUMBER = re.compile(r"\d[\d.,:]*")
+
+
+@dataclass(frozen=True)
+class PhraseSide:
+    """See csrc/phrases/score.hh."""
+
+    text: StoredArray
+    kinds: StoredArray
+    twins: StoredArray
+
+
+def build_table(
+    folder: Path,
+    text: AlignedText,
+    vocabularies: tuple[Vocabulary, Vocabulary],
+    settings: PhraseSettings,
+    workspace: Workspace,
+    literals: bool = True,
+    advance: Advance = ignore_progress,
+) -> tuple[int, int]:
+    """Returns how many distinct pairs there were, and how many are kept.
+
+    With `literals`, a URL, a tag or the like is only ever translated as itself.
+    """
+    sizes = len(vocabularies[0]), len(vocabularies[1])
+    with workspace.folder() as scratch:
+        counts = count_pairs(
+            text, sizes, settings.longest, workspace, scratch, share_of(advance, 0.6), in_word_order=True
+        )
+        source, target = (
+            PhraseSide(
+                side.values,
+                StoredArray.save(new_file(scratch), word_kinds(own, literals)),
+                StoredArray.save(new_file(scratch), other.encode(own.words)),
+            )
+            for side, own, other in ((text.source, *vocabularies), (text.target, *vocabularies[::-1]))
+        )
+        score = partial(_score, counts.totals, source, target, settings, scratch)
+        scored = workspace.map(score, tracked(counts.by_source(workspace), advance, 0.4))
+        options = write_table(folder, map(StoredEntries.consume, scored), sizes[0], settings.longest, scratch)
+    shutil.copyfile(text.target.values.path, folder / "target_text.npy")
+    return len(counts), options
+
+
+def word_kinds(vocabulary: Vocabulary, literals: bool = True) -> NDArray[np.uint8]:
+    kinds = (
+        LITERAL if literals and is_literal(w) else NUMBER if _NUMBER.fullmatch(w) else PLAIN_WORD
+        for w in vocabulary.words
+    )
+    return np.fromiter(kinds, np.uint8)
+
+
+def _score(
+    totals: NDArray[np.int64],
+    source: PhraseSide,
+    target: PhraseSide,
+    settings: PhraseSettings,
+    folder: Path,
+    pairs: KeyRange,
+) -> StoredEntries:
+    scored = _phrases.score_pairs(pairs.read(), totals, source, target, asdict(settings), OPTION)
+    return StoredEntries.save(folder, Entries(*scored))

@@ -1,0 +1,1 @@
+"""The MaxEnt reordering model."""

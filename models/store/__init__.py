@@ -1,0 +1,1 @@
+"""How models are kept and built on disk: parts, disk arrays, the external sort and the workspace."""

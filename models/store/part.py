@@ -1,0 +1,77 @@
+"""A part of a model: one folder of flat arrays, which are memory-mapped and can hold no code."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.errors import ModelError
+from topicbtg.models.store.disk_arrays import StoredArray
+
+Record = TypeVar("Record")
+REMEDY = "Copy the model again, or rerun its `topicbtg train` command, which rebuilds only what is damaged."
+
+
+def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    for name, array in arrays.items():
+        np.save(folder / f"{name}.npy", np.ascontiguousarray(array), allow_pickle=False)
+
+
+def checksum(path: Path) -> str:
+    import hashlib
+
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Part:
+    folder: Path
+    files: dict[str, dict[str, Any]]
+    """The size and SHA-256 of each file."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    report: dict[str, float] = field(default_factory=dict)
+    seconds: float = 0.0
+
+    def path(self, name: str) -> Path:
+        """A file that is there and has its recorded size, so that native code cannot read past its end."""
+        path = self.folder / name
+        if name not in self.files or not path.is_file():
+            raise ModelError(f"{path} is missing. {REMEDY}")
+        size, expected = path.stat().st_size, self.files[name]["size"]
+        if size != expected:
+            raise ModelError(f"{path} has {size} bytes and should have {expected}. {REMEDY}")
+        return path
+
+    def verify(self) -> None:
+        for name, recorded in self.files.items():
+            if checksum(self.path(name)) != recorded["sha256"]:
+                raise ModelError(f"{self.folder / name} has changed since it was written. {REMEDY}")
+
+    def array(self, name: str) -> NDArray[Any]:
+        path = self.path(f"{name}.npy")
+        try:
+            array = np.lib.format.open_memmap(path, mode="r")
+            # A damaged header can give the same bytes another shape or alignment.
+            if array.offset + array.nbytes != self.files[path.name]["size"] or array.offset % 16:
+                raise ValueError("its header does not fit its size")
+            return np.asarray(array)
+        except Exception as error:  # numpy's header parser raises errors of many types
+            raise ModelError(f"{path} is damaged ({error}). {REMEDY}") from None
+
+    def stored(self, name: str) -> StoredArray:
+        return StoredArray(self.path(f"{name}.npy").resolve())
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        names = [name.removesuffix(".npy") for name in self.files if name.endswith(".npy")]
+        return {name: self.array(name) for name in names}
+
+    def load(self, kind: type[Record]) -> Record:
+        """A dataclass whose fields are all arrays."""
+        return kind(**{name: self.array(name) for name in kind.__annotations__})
+
+    def describe(self) -> dict[str, Any]:
+        return vars(self) | {"folder": self.folder.name}

@@ -1,0 +1,1 @@
+"""LDA topic models: training, and inference for documents and words."""

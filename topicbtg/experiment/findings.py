@@ -1,0 +1,168 @@
+"""Gathers the stored results into the data of the report, which is what report.json holds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from topicbtg.decoder.systems import SYSTEMS, System
+from topicbtg.experiment import topic_effects
+from topicbtg.experiment.catalogue import BASELINE, GAP, Row, Table
+from topicbtg.experiment.runs import Run, Runner
+from topicbtg.experiment.significance import Resampled, compare, resample
+from topicbtg.experiment.similarity_gap import SimilarityGaps
+from topicbtg.experiment.store import contents_key
+from topicbtg.experiment.texts import NamedText
+from topicbtg.model_folder import ModelFolder
+from topicbtg.training.parts import fingerprint
+from topicbtg.translation.topic_words import source_topic_words
+
+Json = dict[str, Any]
+
+_EFFECTS_VERSION = 1
+
+
+@dataclass
+class Findings:
+    tables: Sequence[Table]
+    views: Mapping[Row, ModelFolder]
+    """The rows whose parts exist."""
+    tests: Sequence[NamedText]
+    runner: Runner
+    gaps: SimilarityGaps
+    by_documents: bool
+    seed: int
+    _resampled: dict[tuple[str, ...], Resampled] = field(default_factory=dict)
+
+    def texts_of(self, table: Table) -> Sequence[NamedText]:
+        return [self.runner.tuning] if table.on_tuning_set or not self.tests else self.tests
+
+    def gather(self) -> Json:
+        tables = {
+            table.name: {"title": table.title, "rival": table.rival and table.rival.label}
+            | {"paper": table.paper, "paper_columns": list(table.paper_columns)}
+            | (self._gap_table(table) if table.name == GAP else self._bleu_table(table))
+            for table in self.tables
+        }
+        folder = self.views[BASELINE]
+        return {
+            "sets": {
+                text.name: {
+                    "lines": len(text.text.source),
+                    "documents": text.documents,
+                    "references": len(text.text.references),
+                    "resampled": "documents" if self._starts(text) else "lines",
+                    "signature": text.bleu.signature,
+                }
+                for text in (self.runner.tuning, *self.tests)
+            },
+            "tables": {name: table for name, table in tables.items() if table["rows"]},
+            "training_text": folder.part("text").report,
+            "forced_decoding": folder.part("forced").report,
+            "reordering": self._part_reports(lambda system: system.reordering),
+            "ranking": self._part_reports(lambda system: system.embeddings),
+            "topic_words": {
+                row.label: source_topic_words(self.views[row], SYSTEMS[row.system].topics)
+                for row in self._distinct(
+                    lambda system: system.topics, "topics", "dt", "wt", "dt+wt", "tbrae"
+                )
+            },
+            "changing_translations": self._effects(topic_effects.changing_translations, "topics", "tbrae"),
+            "changing_orders": self._effects(topic_effects.changing_orders, "topics", "dt"),
+        }
+
+    def _bleu_table(self, table: Table) -> Json:
+        texts = self.texts_of(table)
+        stored = {
+            row: self.runner.stored(row, self.views[row], texts) for row in table.rows if row in self.views
+        }
+        rows = []
+        for row, runs in stored.items():
+            others = [BASELINE] * (row != BASELINE)
+            if table.rival and table.rows.index(row) > table.rows.index(table.rival):
+                others.append(table.rival)
+            scores = {}
+            for text in texts:
+                if own := self._resample(runs, text):
+                    scores[text.name] = _summary(own.observed.tolist()) | {
+                        "outputs": [run.outputs[text.name].file for run in runs if text.name in run.outputs],
+                        "against": {
+                            other.label: asdict(compare(own, theirs))
+                            for other in others
+                            if (theirs := self._resample(stored.get(other, []), text))
+                        },
+                    }
+            if runs:
+                rows.append(
+                    {
+                        "system": row.label,
+                        "tuning": _summary([run.tuning_bleu for run in runs]),
+                        "weights": [f"{run.folder}/weights.txt" for run in runs],
+                        "scores": scores,
+                        "paper": list(table.paper_figures.get(row.label, ())),
+                    }
+                )
+        # Every table has the baseline, so only the first shows it alone.
+        alone = [row["system"] for row in rows] == [BASELINE.label] and table is not self.tables[0]
+        return {"sets": [text.name for text in texts], "rows": [] if alone else rows}
+
+    def _gap_table(self, table: Table) -> Json:
+        names = [text.name for text in self.gaps.texts]
+        rows = [
+            {
+                "system": row.label,
+                "gaps": dict(zip(names, gaps, strict=True)),
+                "paper": list(table.paper_figures[row.label]),
+            }
+            for row in table.rows
+            if row in self.views and (gaps := self.gaps.stored(row, self.views[row]))
+        ]
+        return {"sets": names, "rows": rows}
+
+    def _starts(self, text: NamedText) -> list[int] | None:
+        return text.text.document_starts if self.by_documents and text.can_resample_documents else None
+
+    def _resample(self, runs: Sequence[Run], text: NamedText) -> Resampled | None:
+        outputs = [run.outputs[text.name] for run in runs if text.name in run.outputs]
+        key = tuple(output.file for output in outputs)
+        if outputs and key not in self._resampled:
+            statistics = [output.statistics for output in outputs]
+            self._resampled[key] = resample(statistics, self._starts(text), self.seed)
+        return self._resampled.get(key)
+
+    def _distinct(self, part_of: Callable[[System], str | None], *names: str) -> list[Row]:
+        """One row for each different part, of the named systems or else of all."""
+        rows = [Row(name) for name in names] or sorted(self.views, key=lambda row: row != Row(row.name))
+        first: dict[str, Row] = {}
+        for row in rows:
+            part = part_of(SYSTEMS[row.system])
+            if part and row in self.views and row.name not in ("tbrae-ss", "tbrae-ts"):
+                first.setdefault(self.views[row].part(part).folder.name, row)
+        return list(first.values())
+
+    def _part_reports(self, part_of: Callable[[System], str | None]) -> Json:
+        return {
+            row.label: self.views[row].part(str(part_of(SYSTEMS[row.system]))).report
+            for row in self._distinct(part_of)
+        }
+
+    def _effects(self, find: Callable[[ModelFolder, System], list[Json]], *names: str) -> Json:
+        effects = {}
+        for name in names:
+            if view := self.views.get(Row(name)):
+                system = SYSTEMS[name]
+                key = fingerprint(
+                    [_EFFECTS_VERSION, [contents_key(view.part(p)) for p in ("forced", *system.parts)]]
+                )
+                found = self.runner.store.remember(
+                    f"effects/{find.__name__}-{key}", partial(find, view, system)
+                )
+                effects[name] = {"topics": source_topic_words(view, system.topics), "entries": found}
+        return effects
+
+
+def _summary(scores: list[float]) -> Json:
+    spread = float(np.std(scores, ddof=1)) if len(scores) > 1 else None
+    return {"bleu": float(np.mean(scores)), "spread": spread, "runs": scores}

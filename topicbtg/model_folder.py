@@ -1,0 +1,114 @@
+"""The model folder and its manifest. docs/model-folder.md describes the format."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from topicbtg.data.errors import ModelError
+from topicbtg.data.files.atomic import replacing
+from topicbtg.data.text.tokenizer import TOKENIZER_VERSION, Tokenizer
+from topicbtg.data.text.vocabulary import Vocabulary, unpack_words
+from topicbtg.models.store.part import REMEDY, Part
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+PARTS = "parts"
+WEIGHTS = "weights"
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    source_language: str
+    target_language: str
+    pretokenized: bool
+    settings: dict[str, Any]
+    parts: dict[str, Part]
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        file = path / MANIFEST
+        if not file.is_file():
+            if (path / PARTS).is_dir():
+                raise ModelError(
+                    f"{file} is missing, so training did not finish. Rerun the same `topicbtg train`."
+                )
+            raise ModelError(f"{path} is not a model folder: {file} is missing. `topicbtg train` makes one.")
+        try:
+            manifest = json.loads(file.read_bytes())
+            if manifest["format"] > FORMAT_VERSION or manifest["tokenizer"]["version"] > TOKENIZER_VERSION:
+                raise ModelError(
+                    f"{file} was written in a newer format than this topicbtg reads. Upgrade topicbtg."
+                )
+            return cls(
+                path,
+                str(manifest["source_language"]),
+                str(manifest["target_language"]),
+                manifest["tokenizer"]["name"] == "none",
+                dict(manifest["settings"]),
+                {name: read_part(path, described) for name, described in manifest["parts"].items()},
+            )
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise ModelError(f"{file} cannot be read as a manifest ({error}). {REMEDY}") from None
+
+    def save(self) -> None:
+        manifest = {
+            "format": FORMAT_VERSION,
+            "source_language": self.source_language,
+            "target_language": self.target_language,
+            "tokenizer": {"name": "none" if self.pretokenized else "topicbtg", "version": TOKENIZER_VERSION},
+            "settings": self.settings,
+            "parts": {name: part.describe() for name, part in self.parts.items()},
+        }
+        with replacing(self.path / MANIFEST) as file:
+            json.dump(manifest, file, indent=1)
+
+    @property
+    def part_folders(self) -> set[Path]:
+        return {part.folder for part in self.parts.values()}
+
+    def resolved(self) -> Self:
+        """The same under its real path, which means the same to every process."""
+        path = self.path.resolve()
+        parts = {
+            name: replace(part, folder=path / PARTS / part.folder.name) for name, part in self.parts.items()
+        }
+        return replace(self, path=path, parts=parts)
+
+    def part(self, name: str) -> Part:
+        if name not in self.parts:
+            raise ModelError(f"{self.path / MANIFEST} lists no part named {name}. {REMEDY}")
+        return self.parts[name]
+
+    def tokenizers(self, pretokenized: bool = False) -> tuple[Tokenizer, Tokenizer]:
+        skip = self.pretokenized or pretokenized
+        return Tokenizer(self.source_language, skip), Tokenizer(self.target_language, skip)
+
+    def words(self, name: str) -> list[str]:
+        part = self.part("text")
+        try:
+            return unpack_words(part.array(name))
+        except UnicodeDecodeError:
+            raise ModelError(f"{part.folder / name}.npy is damaged. {REMEDY}") from None
+
+    def vocabularies(self) -> tuple[Vocabulary, Vocabulary]:
+        return Vocabulary(self.words("source_vocabulary")), Vocabulary(self.words("target_vocabulary"))
+
+    def weights_path(self, system: str) -> Path:
+        return self.path / WEIGHTS / f"{system}.txt"
+
+
+def read_part(model: Path, described: dict[str, Any]) -> Part:
+    """Paths are cut to their last name, so a stranger's manifest cannot point outside its folder."""
+    files = {
+        Path(name).name: {"size": int(file["size"]), "sha256": str(file["sha256"])}
+        for name, file in described["files"].items()
+    }
+    return Part(
+        model / PARTS / Path(described["folder"]).name,
+        files,
+        dict(described["settings"]),
+        dict(described["report"]),
+        float(described["seconds"]),
+    )

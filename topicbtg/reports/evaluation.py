@@ -1,0 +1,66 @@
+"""What `evaluate` compares and finds. The terminal, the JSON and the page all show these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from topicbtg.tuning.significance import Estimate
+
+Named = tuple[str, list[str]]
+
+
+@dataclass(frozen=True)
+class SystemOutputs:
+    systems: list[Named]
+    references: list[Named]
+    document_starts: list[int] | None
+    notices: list[str]
+    line_numbers: list[int]
+    """Of each segment among those read, from 1. Some may have been left out."""
+    document_names: list[str]
+    """Of each segment, if there are documents."""
+
+
+@dataclass(frozen=True)
+class SystemScores:
+    name: str
+    scores: Mapping[str, Estimate]
+    """By metric name, BLEU first."""
+
+    @property
+    def bleu(self) -> Estimate:
+        return self.scores["bleu"]
+
+    def as_dict(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {"name": self.name}
+        for metric, estimate in self.scores.items():
+            prefix = "" if metric == "bleu" else f"{metric}_"
+            fields |= {metric: estimate.score, f"{prefix}ci": list(estimate.ci), f"{prefix}p": estimate.p}
+        return fields
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    systems: tuple[SystemScores, ...]
+    signatures: Mapping[str, str]
+    """sacreBLEU's signature by metric name, BLEU first."""
+    unit: Literal["line", "document"]
+    """What the bootstrap resampled."""
+    units: int
+    samples: int
+    seed: int
+    notices: tuple[str, ...]
+    """Reasons to doubt the figures, for the user to read."""
+
+    @property
+    def signature(self) -> str:
+        return self.signatures["bleu"]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "signature": self.signature,
+            "systems": [system.as_dict() for system in self.systems],
+            "signatures": dict(self.signatures),
+            "bootstrap": {"unit": self.unit, "units": self.units, "samples": self.samples, "seed": self.seed},
+            "notices": list(self.notices),
+        }

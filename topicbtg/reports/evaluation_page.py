@@ -1,0 +1,162 @@
+"""The page of `evaluate --html`: intervals, scores by document, and the lines that differ most."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.reports.axes import COLOURS, GRID, ticks
+from topicbtg.reports.differences import compare, marked
+from topicbtg.reports.elements import Content, Element, number, page, signed_bar, table, tag
+from topicbtg.reports.evaluation import Evaluation, SystemOutputs
+from topicbtg.reports.text import METRIC_TITLES, counted
+
+_SHOWN_LINES = 10
+_PLOT_WIDTH, _PLOT_MARGIN, _ROW = 340, 22, 24
+
+
+@dataclass(frozen=True)
+class BleuByLine:
+    statistics: Sequence[NDArray[np.float64]]
+    """For each system, a row for each line."""
+    score: Callable[[NDArray[np.float64]], float]
+    """Of a sum of rows."""
+    lowercase: bool
+
+
+def evaluation_page(evaluation: Evaluation, text: SystemOutputs, bleu: BleuByLine) -> str:
+    return page(
+        f"{counted(len(text.systems), 'system')} on {counted(len(text.line_numbers), 'line')}",
+        tag("p", "References: ", ", ".join(name for name, _ in text.references)),
+        (tag("p", notice, class_="notice") for notice in evaluation.notices),
+        tag("section", _scores(evaluation), id="scores"),
+        tag("section", _documents(text, bleu), id="documents"),
+        (
+            tag("section", _lines(text, bleu, system), id=f"lines-{system + 1}")
+            for system in range(1, len(text.systems))
+        ),
+        tag("h2", "Signatures"),
+        (
+            tag("p", f"{METRIC_TITLES[metric]}: ", tag("code", signature))
+            for metric, signature in evaluation.signatures.items()
+        ),
+    )
+
+
+def _badge(system: int) -> Element:
+    """Paths are long and much alike, so most of the page knows a system by its number."""
+    return tag("span", str(system + 1), class_="system", style=f"background:{COLOURS[system % len(COLOURS)]}")
+
+
+def _scores(evaluation: Evaluation) -> Iterator[Element]:
+    yield tag("h2", "Scores")
+    yield tag(
+        "p",
+        f"With 95% intervals. p is against system 1, by a two-sided paired bootstrap of {evaluation.samples:,} samples "
+        f"of {counted(evaluation.units, evaluation.unit)}. Intervals can overlap even when p is small.",
+    )
+    header: list[Content] = ["System"]
+    for metric in evaluation.signatures:
+        header += map(number, (METRIC_TITLES[metric], "Interval", "p"))
+    rows: list[list[Content]] = []
+    for position, system in enumerate(evaluation.systems):
+        rows.append([[_badge(position), system.name]])
+        for estimate in system.scores.values():
+            rows[-1] += [
+                tag("b", number(f"{estimate.score:.2f}")),
+                number("{:.1f}–{:.1f}".format(*estimate.ci)),
+                number("" if estimate.p is None else f"{estimate.p:.3f}"),
+            ]
+    yield table(header, rows)
+    yield tag("div", (_intervals(evaluation, metric) for metric in evaluation.signatures), class_="plots")
+
+
+def _intervals(evaluation: Evaluation, metric: str) -> Element:
+    estimates = [system.scores[metric] for system in evaluation.systems]
+    marks = ticks([value for estimate in estimates for value in (estimate.score, *estimate.ci)])
+    bottom = _ROW * (len(estimates) + 1)
+
+    def x(value: float) -> float:
+        return _PLOT_MARGIN + (value - marks[0]) / (marks[-1] - marks[0]) * (_PLOT_WIDTH - 2 * _PLOT_MARGIN)
+
+    title = METRIC_TITLES[metric] + " (lower is better)" * (metric == "ter")
+    shapes = [tag("text", title, x=_PLOT_WIDTH / 2, y=14, font_weight=600)]
+    for mark in marks:
+        shapes.append(tag("line", x1=x(mark), x2=x(mark), y1=_ROW, y2=bottom, stroke=GRID))
+        shapes.append(tag("text", f"{mark:g}", x=x(mark), y=bottom + 15))
+    for system, estimate in enumerate(estimates):
+        y, colour, (low, high) = _ROW * (system + 1.5), COLOURS[system % len(COLOURS)], estimate.ci
+        shapes += [
+            tag("line", x1=x(low), x2=x(high), y1=y, y2=y, stroke=colour, stroke_width=2),
+            tag("circle", cx=x(estimate.score), cy=y, r=9, fill=colour),
+            tag("text", str(system + 1), x=x(estimate.score), y=y + 4, fill="white"),
+        ]
+    box = f"0 0 {_PLOT_WIDTH} {bottom + 20}"
+    return tag("svg", shapes, viewBox=box, width=_PLOT_WIDTH, role="img", aria_label=f"Intervals of {title}")
+
+
+def _documents(text: SystemOutputs, bleu: BleuByLine) -> Iterator[Element]:
+    yield tag("h2", "BLEU by document")
+    if not text.document_starts:
+        yield tag("p", "The text is one document. Mark several with --docs to see each one's score.")
+        return
+    spans = list(pairwise([*text.document_starts, len(text.line_numbers)]))
+    scores = np.array(
+        [[bleu.score(rows[start:end].sum(axis=0)) for rows in bleu.statistics] for start, end in spans]
+    )
+    gains = scores[:, 1:] - scores[:, :1]
+    header: list[Content] = ["Document", number("Lines"), _badge(0)]
+    for system, column in enumerate(gains.T, 1):
+        header += [_badge(system), number("Gain"), ""]
+        yield tag(
+            "p",
+            _badge(system),
+            f"is above system 1 in {(column > 0).sum():,} of {len(spans):,} documents, "
+            f"and below it in {(column < 0).sum():,}.",
+        )
+    largest, rows = np.abs(gains).max(initial=0), []
+    for (start, end), (first, *others) in zip(spans, scores.tolist(), strict=True):
+        row: list[Content] = [text.document_names[start], number(f"{end - start:,}"), number(f"{first:.1f}")]
+        for score in others:
+            row += [
+                number(f"{score:.1f}"),
+                number(f"{score - first:+.1f}"),
+                signed_bar(score - first, largest),
+            ]
+        rows.append(row)
+    yield tag("div", table(header, rows), class_="long")
+
+
+def _lines(text: SystemOutputs, bleu: BleuByLine, system: int) -> Iterator[Element]:
+    (_, first), (name, own) = text.systems[0], text.systems[system]
+    differing = [line for line in range(len(own)) if own[line] != first[line]]
+    # A line's own BLEU would put the shortest lines first.
+    total, changes = bleu.statistics[0].sum(axis=0), bleu.statistics[system] - bleu.statistics[0]
+    unchanged = bleu.score(total)
+    effects = {line: bleu.score(total + changes[line]) - unchanged for line in differing}
+    yield tag("h2", _badge(system), f"{name} against system 1")
+    yield tag(
+        "p",
+        f"{len(differing):,} of {counted(len(own), 'line')} differ. A line's effect is the change in system 1's BLEU "
+        "if it took that line alone from this system.",
+    )
+    for heading, sign in (("Largest gains", 1), ("Largest losses", -1)):
+        ranked = sorted((-sign * effect, line) for line, effect in effects.items() if sign * effect > 0)
+        rows: list[list[Content]] = []
+        for _, line in ranked[:_SHOWN_LINES]:
+            before, after = compare(first[line], own[line], bleu.lowercase)
+            versions: list[tuple[Content, Content]] = [
+                *(
+                    (tag("small", "ref."), each)
+                    for each in dict.fromkeys(lines[line] for _, lines in text.references)
+                ),
+                (_badge(0), marked(before, "del")),
+                (_badge(system), marked(after, "ins")),
+            ]
+            shown = tag("dl", ([tag("dt", label), tag("dd", each, dir="auto")] for label, each in versions))
+            rows.append([str(text.line_numbers[line]), number(f"{effects[line]:+.3f}"), shown])
+        if rows:
+            yield tag("h3", heading)
+            yield table(["Line", number("Effect"), ""], rows, "versions")

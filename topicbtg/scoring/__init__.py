@@ -1,0 +1,1 @@
+"""`tune` and `evaluate`, and the reading of the sets that they score."""

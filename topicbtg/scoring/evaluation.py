@@ -1,0 +1,127 @@
+"""Score translations against references, and test whether they differ from the first by more than chance."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from topicbtg.data.errors import InputError
+from topicbtg.data.files.atomic import replacing
+from topicbtg.data.formats.input_file import InputFile
+from topicbtg.options import PathLike, path_list, require_new_outputs, require_range, require_seed
+from topicbtg.reports.evaluation import Evaluation, SystemScores
+from topicbtg.reports.evaluation_page import BleuByLine, evaluation_page
+from topicbtg.scoring.system_outputs import read_outputs
+from topicbtg.tuning.metrics import (
+    ReferenceBleu,
+    ReferenceChrf,
+    ReferenceMetric,
+    References,
+    ReferenceTer,
+    choose_tokenizer,
+)
+from topicbtg.tuning.significance import paired_bootstrap
+
+METRICS = ("bleu", "chrf", "ter")
+MAX_SAMPLES = 1_000_000
+
+_FEW_UNITS = 10
+
+
+def evaluate(
+    systems: PathLike | Sequence[PathLike],
+    references: PathLike | Sequence[PathLike] = (),
+    *,
+    corpus: PathLike | Sequence[PathLike] = (),
+    format: str | None = None,
+    target_lang: str | None = None,
+    docs: PathLike | None = None,
+    lowercase: bool = False,
+    metrics: Sequence[str] = METRICS,
+    tokenize: str | None = None,
+    samples: int = 1000,
+    seed: int = 1,
+    encoding: str = "utf-8",
+    html: PathLike | None = None,
+) -> Evaluation:
+    """Score each file of `systems`, and compare it with the first by a two-sided paired bootstrap.
+
+    BLEU is always among the metrics. With `docs`, a file of document ids, or with files that have
+    documents of their own, whole documents are resampled.
+    `tokenize` names sacreBLEU's tokeniser for BLEU; by default it is chosen from the references' script.
+    `html` is where to write a page that compares the systems.
+    """
+    system_paths, reference_paths, corpora = path_list(systems), path_list(references), path_list(corpus)
+    if not system_paths:
+        raise InputError("Give at least one system's output.")
+    if not reference_paths and not corpora:
+        raise InputError("Give at least one --reference.")
+    names = _metric_names(metrics)
+    require_range("--samples", samples, 1, MAX_SAMPLES)
+    require_seed(seed)
+    require_new_outputs({"--html": html}, {"an input": [*system_paths, *reference_paths, *corpora, docs]})
+
+    like = InputFile(None, format, encoding, target_language=target_lang or "")
+    text = read_outputs(system_paths, reference_paths, corpora, None if docs is None else Path(docs), like)
+    reference_texts, starts = [lines for _, lines in text.references], text.document_starts
+
+    scorers = {name: _prepare(name, reference_texts, lowercase, tokenize) for name in names}
+    statistics = {name: [scorers[name].statistics(lines) for _, lines in text.systems] for name in names}
+    estimates = {
+        name: paired_bootstrap(statistics[name], scorer.score_sums, samples=samples, seed=seed, starts=starts)
+        for name, scorer in scorers.items()
+    }
+
+    unit: Literal["line", "document"] = "document" if starts else "line"
+    units = len(starts or reference_texts[0])
+    notices = list(text.notices)
+    if units < _FEW_UNITS:
+        notices.append(f"With fewer than {_FEW_UNITS} {unit}s, the intervals and p-values are rough.")
+    for name, lines in dict(text.references + text.systems).items():
+        notices += _doubts(name, lines, tokenize)
+    evaluation = Evaluation(
+        systems=tuple(
+            SystemScores(system, {name: estimates[name][k] for name in names})
+            for k, (system, _) in enumerate(text.systems)
+        ),
+        signatures={name: scorer.signature for name, scorer in scorers.items()},
+        unit=unit,
+        units=units,
+        samples=samples,
+        seed=seed,
+        notices=tuple(notices),
+    )
+    if html is not None:
+        bleu = BleuByLine(statistics["bleu"], scorers["bleu"].score_sums, lowercase)
+        with replacing(Path(html)) as file:
+            file.write(evaluation_page(evaluation, text, bleu))
+    return evaluation
+
+
+def _metric_names(metrics: Sequence[str]) -> list[str]:
+    wanted = [name.lower() for name in ([metrics] if isinstance(metrics, str) else metrics)]
+    for name in wanted:
+        if name not in METRICS:
+            raise InputError(f"There is no --metric {name!r}. Choose from {', '.join(METRICS)}.")
+    return [name for name in METRICS if name == "bleu" or name in wanted]
+
+
+def _prepare(name: str, references: References, lowercase: bool, tokenize: str | None) -> ReferenceMetric:
+    if name == "bleu":
+        return ReferenceBleu(references, lowercase, tokenize)
+    if name == "chrf":
+        return ReferenceChrf(references, lowercase)
+    # TER splits at spaces, which would make a whole Chinese sentence one word.
+    return ReferenceTer(references, tokenize != "none" and choose_tokenizer(references) != "13a")
+
+
+def _doubts(path: str, lines: Sequence[str], tokenize: str | None) -> Iterator[str]:
+    """Forms of text that distort a score. Mending them here would make it no longer sacreBLEU's."""
+    if tokenize != "none" and 4 * sum(line.rstrip().endswith(" .") for line in lines) > len(lines):
+        yield f"{path} looks tokenised: many lines end in ' .'. Published scores use detokenised text."
+    decomposed = [n for n, line in enumerate(lines, 1) if not unicodedata.is_normalized("NFC", line)]
+    if 100 * len(decomposed) > len(lines):
+        yield (
+            f"{path}, line {decomposed[0]}: accents stored apart from their letters do not match composed "
+            "ones. Save all the files in Unicode form NFC."
+        )

@@ -1,0 +1,137 @@
+"""`tune`: fits a system's weights to a tuning set and stores them in the model folder."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.cluster.checks import model_workers
+from topicbtg.cluster.workers import require_cluster
+from topicbtg.data.errors import InputError, ModelError
+from topicbtg.data.files.atomic import replacing
+from topicbtg.data.progress import Reporter
+from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
+from topicbtg.decoder.weights import write_weights
+from topicbtg.model_folder import ModelFolder
+from topicbtg.options import PathLike, require_range, require_seed, thread_count
+from topicbtg.reports.tuning_plot import tuning_plot
+from topicbtg.scoring.encoded_set import EncodedSet
+from topicbtg.scoring.set_files import read_set
+from topicbtg.translation.batch_translator import BatchTranslator, choose_pruning
+from topicbtg.translation.loaded_system import LoadedSystem
+from topicbtg.translation.phrase_features import PhraseFeature, PhraseFeatures
+from topicbtg.tuning.loop import Trial, TuningSettings, tune_weights
+from topicbtg.tuning.nbest import NbestLists
+
+
+@dataclass(frozen=True)
+class TunedWeights:
+    weights: Mapping[str, float]
+    bleu: float
+    """Lower-cased, on the tuning set."""
+    start_bleu: float
+    history: tuple[Trial, ...]
+
+
+def tune(
+    model: PathLike,
+    *,
+    source: PathLike | None = None,
+    references: PathLike | Sequence[PathLike] = (),
+    corpus: PathLike | Sequence[PathLike] = (),
+    format: str | None = None,
+    docs: PathLike | None = None,
+    window: int | None = None,
+    system: str = DEFAULT_SYSTEM,
+    optimizer: str = "mert",
+    runs: int = 1,
+    rounds: int = TuningSettings.rounds,
+    nbest: int = 100,
+    beam: int = DEFAULT_BEAM,
+    span_limit: int = DEFAULT_SPAN_LIMIT,
+    resume: bool = False,
+    features: Mapping[str, PhraseFeature] | None = None,
+    plot: PathLike | None = None,
+    pretokenized: bool = False,
+    encoding: str = "utf-8",
+    cluster: str | None = None,
+    threads: int | None = None,
+    seed: int = 1,
+    reporter: Reporter | None = None,
+) -> TunedWeights:
+    """Starts from the system's default weights or, with `resume`, from those in the model folder.
+
+    Added `features` start at 0. The folder cannot hold them, so with any, the weights are only returned.
+    """
+    reporter, threads = reporter or Reporter(), thread_count(threads)
+    require_seed(seed)
+    require_cluster(cluster)
+    require_range("--nbest", nbest, 2, 10_000)
+    require_range("--runs", runs, 1, 100)
+    if plot is not None and Path(plot).suffix.lower() != ".svg":
+        raise InputError(f"--plot writes SVG, but the file is {plot}. Give a name that ends in .svg.")
+    settings, pruning = TuningSettings(optimizer=optimizer, rounds=rounds), choose_pruning(beam, span_limit)
+    loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
+    start = loaded.weights(reporter) if resume else loaded.default_weights
+    codec = loaded.codec(pretokenized)
+    added = PhraseFeatures(features, loaded, codec) if features else None
+    start |= dict.fromkeys(features or (), 0.0)
+    languages = loaded.folder.source_language, loaded.folder.target_language
+    text = read_set(
+        source,
+        references,
+        docs,
+        encoding,
+        reporter,
+        window,
+        corpus=corpus,
+        format=format,
+        languages=languages,
+    )
+    path = loaded.folder.weights_path(system)
+    try:
+        if not features:
+            path.parent.mkdir(exist_ok=True)
+    except OSError as error:
+        raise ModelError(
+            f"{path.parent} cannot be written: {error.strerror}. Tune a copy of the model."
+        ) from None
+    with loaded.naming_damage():
+        tuning_set = EncodedSet(codec, text)
+    if added:
+        tuning_set.documents = list(map(added.attach, tuning_set.documents))
+
+    # The plot is opened first, so that a bad path does not waste the tuning.
+    with (
+        nullcontext() if plot is None else replacing(Path(plot)) as drawing,
+        model_workers(cluster, threads, loaded.folder) as workers,
+    ):
+
+        def decode(values: NDArray[np.float64]) -> NbestLists:
+            tried = dict(zip(start, values.tolist(), strict=True))
+            translator = BatchTranslator(loaded, codec, tried, pruning, features or ())
+            return tuning_set.decode(translator, nbest, workers.executor)
+
+        result = tune_weights(
+            decode,
+            tuning_set.reference_ids,
+            np.array(list(start.values())),
+            settings=settings,
+            runs=runs,
+            seed=seed,
+            threads=threads,
+            reporter=reporter,
+        )
+        weights = dict(zip(start, result.weights.tolist(), strict=True))
+        if not features:
+            write_weights(
+                path, weights, loaded.version, f"BLEU {result.bleu:.2f} on {len(text.source)} tuning lines"
+            )
+        if drawing:
+            drawing.write(
+                tuning_plot(result, f"Tuning {system} with {optimizer.upper()} on {len(text.source):,} lines")
+            )
+    return TunedWeights(weights, result.bleu, result.start_bleu, result.history)

@@ -1,0 +1,158 @@
+"""LibreTranslate's routes, so that its clients work."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+from babel import Locale
+from fastapi import APIRouter, HTTPException, Request, Response
+from pydantic import BaseModel, Field
+
+from topicbtg import Translator
+from topicbtg.data.formats.input_file import InputFile
+from topicbtg.data.text.languages import base_language
+from topicbtg.server import bodies
+from topicbtg.server.access import bearer_key, is_admitted
+from topicbtg.server.failures import documented
+from topicbtg.server.settings import MOST_TRANSLATIONS, Settings
+from topicbtg.server.workers import Client, Workers
+from topicbtg.translation.file_translation import translate_file
+
+_AUTO = "auto"
+
+
+# Fields that we do not know are ignored, because clients send those of other LibreTranslate versions.
+class Query(BaseModel):
+    q: str | list[str] = Field(description="A text, or a list of texts. Each is one document.")
+    source: str = Field(description="The model's source language, or `auto`.")
+    target: str = Field(description="The model's target language.")
+    format: Literal["text", "html", ""] | None = "text"
+    alternatives: int = Field(
+        default=0, ge=0, lt=MOST_TRANSLATIONS, description="Runners-up to add. HTML has none."
+    )
+    api_key: str | None = None
+
+
+class AssumedLanguage(BaseModel):
+    language: str
+    confidence: float = Field(
+        default=0, description="Always 0: the model has one source language, and detects nothing."
+    )
+
+
+class Answer(BaseModel):
+    """Each field is a list with an item for each text, if `q` was a list."""
+
+    translatedText: str | list[str]
+    alternatives: list[str] | list[list[str]] | None = None
+    detectedLanguage: AssumedLanguage | list[AssumedLanguage] | None = None
+
+
+class Language(BaseModel):
+    code: str
+    name: str
+    targets: list[str]
+
+
+@dataclass(frozen=True)
+class _Page(InputFile):
+    """HTML that is text already, whatever encoding it declares."""
+
+    html: str = ""
+
+    @property
+    def name(self) -> str:
+        return "q"
+
+    def content(self) -> bytes:
+        return b""
+
+    def decode(self, content: bytes, declared: str | None) -> str:
+        return self.html
+
+
+def routes(translator: Translator, workers: Workers, settings: Settings) -> APIRouter:
+    router = APIRouter(tags=["LibreTranslate"])
+    source, target = translator.source_language, translator.target_language
+    names = Locale("en").languages
+    listed = [
+        Language(code=code, name=names.get(code, code), targets=[target] if code == source else [])
+        for code in dict.fromkeys((source, target))
+    ]
+
+    @router.get("/languages")
+    async def languages() -> list[Language]:
+        """The model's two languages."""
+        return listed
+
+    example = {"q": "...", "source": source, "target": target}
+
+    @router.post(
+        "/translate",
+        response_model=Answer,
+        responses=documented(400, 403, 413, 503),
+        openapi_extra=bodies.documented_body(Query, example, bodies.JSON, bodies.FORM, bodies.MULTIPART),
+    )
+    async def translate(request: Request) -> Response:
+        """Translates text or HTML."""
+        query = await bodies.read_json_or_form(request, Query, settings.max_bytes)
+        if not is_admitted(query.api_key or await bearer_key(request), settings.api_key):
+            raise HTTPException(403, "The API key is missing or wrong. Send it as `api_key`.")
+        if base_language(query.source) not in (_AUTO, source) or base_language(query.target) != target:
+            raise HTTPException(
+                400,
+                f"This model translates {source} to {target}, not {query.source[:20]!r} to {query.target[:20]!r}.",
+            )
+        return await workers.answer(request, lambda client: _answer(translator, query, client))
+
+    return router
+
+
+def _answer(translator: Translator, query: Query, client: Client) -> Answer:
+    texts = [query.q] if isinstance(query.q, str) else query.q
+    if query.format == "html":
+        bodies.require_few_lines(len(texts))
+        versions = [[_translate_html(translator, text, client)] for text in texts]
+    else:
+        bodies.require_few_lines(sum(text.count("\n") + 1 for text in texts))
+        versions = _translate_texts(translator, texts, query.alternatives + 1, client)
+    best, others = [each[0] for each in versions], [each[1:] for each in versions]
+    is_batch = isinstance(query.q, list)
+    answer = Answer(translatedText=best if is_batch else best[0])
+    if query.alternatives:
+        answer.alternatives = others if is_batch else others[0]
+    if base_language(query.source) == _AUTO:
+        assumed = AssumedLanguage(language=translator.source_language)
+        answer.detectedLanguage = [assumed] * len(texts) if is_batch else assumed
+    return answer
+
+
+def _translate_texts(translator: Translator, texts: list[str], count: int, client: Client) -> list[list[str]]:
+    """Up to `count` versions of each text. The nth takes every line's nth translation, or its last."""
+    documents = [text.split("\n") for text in texts]
+    found = client.while_waiting(translator.stream(documents, nbest=count, features=False))
+    versions = []
+    for lines in documents:
+        choices = [
+            [_spaced_like(line, each.text) for each in translations]
+            for line, translations in zip(lines, islice(found, len(lines)), strict=True)
+        ]
+        ranks = range(max(map(len, choices)))
+        versions.append(["\n".join(each[min(rank, len(each) - 1)] for each in choices) for rank in ranks])
+    return versions
+
+
+def _spaced_like(line: str, translation: str) -> str:
+    """Keeps indentation, and the carriage return of a CRLF."""
+    before, _, after = line.partition(line.strip()) if line.strip() else (line, "", "")
+    return before + translation + after
+
+
+def _translate_html(translator: Translator, html: str, client: Client) -> str:
+    page = _Page(None, "html", target_language=translator.target_language, html=html)
+    return translate_file(
+        page,
+        lambda documents: (
+            each[0] for each in client.while_waiting(translator.stream(documents, features=False))
+        ),
+    )

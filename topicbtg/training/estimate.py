@@ -1,0 +1,102 @@
+"""The memory and disk that training will take, from the size of the text.
+
+The rates are those of natural text, measured with benchmarks/training_scale.py. Repetitive text takes less.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from topicbtg.decoder import forced
+from topicbtg.models.store.workspace import Workspace
+from topicbtg.training.memory import PROGRAM_BYTES
+from topicbtg.training.raw_text import TextSize
+from topicbtg.training.settings import TrainingSettings
+
+_PAIRS_A_TOKEN_AND_LENGTH = 0.46
+"""Distinct phrase pairs for each token of a side, and each word of `phrases.longest`."""
+_NGRAMS_A_TOKEN = (0.01, 0.19, 0.5, 0.75, 0.88, 0.9)
+"""Distinct ones, by order."""
+_RECURRING_SHARE = 0.08
+_TABLE_BYTES_A_PAIR, _RUN_BYTES_A_PAIR = 31, 93
+_BINARY_BYTES_AN_NGRAM, _ARPA_BYTES_AN_NGRAM = 24, 42
+_MOSES_BYTES_AN_ENTRY = 120
+_COMPRESSION = 5
+_NETWORK_BYTES = 35_000_000
+
+
+@dataclass(frozen=True)
+class Need:
+    """One stage's, in bytes."""
+
+    part: float
+    scratch: float = 0
+    """Disk beyond the part, at the worst moment."""
+    memory: float = 0
+    """Beyond the program's own."""
+
+
+@dataclass(frozen=True)
+class GivenFiles:
+    alignments: Path | None = None
+    lm: Path | None = None
+    phrase_table: Path | None = None
+
+
+def stage_needs(
+    size: TextSize, settings: TrainingSettings, given: GivenFiles, workspace: Workspace
+) -> dict[str, Need]:
+    """By the name of the part's folder, in the order of building."""
+    tokens = (size.source_tokens + size.target_tokens) / 2
+    all_tokens = 2 * tokens + size.mono_tokens
+    pairs = _PAIRS_A_TOKEN_AND_LENGTH * settings.phrases.longest * tokens
+    sample = min(size.source_tokens, settings.forced.token_limit, workspace.memory / forced.BYTES_A_TOKEN)
+    sampled_pairs = pairs * sample / max(size.source_tokens, 1)
+    tasks = workspace.threads * workspace.task_memory
+
+    if given.phrase_table:
+        entries = _plain_bytes(given.phrase_table) / _MOSES_BYTES_AN_ENTRY
+        phrases = Need(40 * entries, 160 * entries, min(tasks, 400 * entries))
+    else:
+        table = _TABLE_BYTES_A_PAIR * pairs + 4 * size.target_tokens
+        phrases = Need(table, _RUN_BYTES_A_PAIR * pairs - table, min(tasks, 100 * pairs))
+    # Shards are aligned a few at a time, with a file of cells for each direction.
+    aligned_share = min(workspace.slots * settings.alignment.shard_pairs / max(size.pairs, 1), 2)
+    return {
+        "text": Need(4 * all_tokens + 30 * size.pairs, 4 * all_tokens),
+        "lm": _lm_need(size, settings, given.lm),
+        "links": Need(4 * tokens, 0 if given.alignments else 5 * size.cells * aligned_share),
+        "phrases": phrases,
+        "forced": Need(16 * sample, _RUN_BYTES_A_PAIR * sampled_pairs, forced.BYTES_A_TOKEN * sample),
+        "source-topics": Need(2 * all_tokens + min(_NETWORK_BYTES, 20 * tokens) * 2),
+    }
+
+
+def peak_disk(needs: Iterable[Need]) -> float:
+    """Of stages that run in this order."""
+    kept = peak = 0.0
+    for need in needs:
+        kept += need.part
+        peak = max(peak, kept + need.scratch)
+    return peak
+
+
+def peak_memory(needs: Iterable[Need]) -> float:
+    return PROGRAM_BYTES + max(need.memory for need in needs)
+
+
+def _lm_need(size: TextSize, settings: TrainingSettings, given: Path | None) -> Need:
+    """KenLM builds its binary file in memory."""
+    if given:
+        return Need(0.6 * _plain_bytes(given))
+    tokens = size.target_tokens + size.mono_tokens
+    rates = zip(_NGRAMS_A_TOKEN, settings.lm.minimum_count_by_order(), strict=False)
+    ngrams = tokens * sum(
+        rate if least == 1 else rate * _RECURRING_SHARE / (least - 1) for rate, least in rates
+    )
+    binary = _BINARY_BYTES_AN_NGRAM * ngrams
+    return Need(binary, max(_ARPA_BYTES_AN_NGRAM * ngrams, 50 * tokens - binary), binary)
+
+
+def _plain_bytes(path: Path) -> int:
+    return path.stat().st_size * (_COMPRESSION if path.suffix.lower() in (".gz", ".xz", ".bz2") else 1)

@@ -1,0 +1,139 @@
+"""The user's training files, checked and measured before any stage starts."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.errors import InputError
+from topicbtg.data.files.documents import document_starts, starts_or_blocks
+from topicbtg.data.files.line_blocks import LineBlocks
+from topicbtg.data.files.spool import Spool
+from topicbtg.data.formats.input_file import InputFile
+from topicbtg.data.formats.parallel import is_plain
+from topicbtg.data.formats.parallel_rows import Row, read_rows
+from topicbtg.data.formats.plain import files_under
+from topicbtg.data.progress import Reporter
+from topicbtg.data.text.tokenizer import Tokenizer
+from topicbtg.data.text.windows import require_window
+
+
+@dataclass(frozen=True)
+class TextSize:
+    """`pairs` counts lines. The rest are estimates from a sample, of what the text stage will keep."""
+
+    pairs: int
+    source_tokens: int
+    target_tokens: int
+    mono_tokens: int
+    """With the target sides of the pairs that are too long."""
+    cells: int
+    """The sum of source length times target length, which word alignment works through."""
+
+
+@dataclass(frozen=True)
+class RawText:
+    source: LineBlocks
+    target: LineBlocks
+    document_starts: NDArray[np.int64]
+    mono: list[LineBlocks]
+    mono_document_starts: NDArray[np.int64]
+    """Empty when the monolingual text has no document ids."""
+
+    def checksum(self) -> str:
+        digest = hashlib.sha256(
+            " ".join(text.checksum for text in (self.source, self.target, *self.mono)).encode()
+        )
+        for starts in (self.document_starts, self.mono_document_starts):
+            digest.update(hashlib.sha256(starts.data).digest())
+        return digest.hexdigest()
+
+    def size(self, tokenizers: tuple[Tokenizer, Tokenizer], max_length: int) -> TextSize:
+        source, source_scale = _sampled_lengths(self.source, tokenizers[0])
+        target, target_scale = _sampled_lengths(self.target, tokenizers[1])
+        mono = [_sampled_lengths(text, tokenizers[1]) for text in self.mono]
+        usable, too_long = sorted_out(source, target, max_length)
+        return TextSize(
+            self.source.lines,
+            round(source[usable].sum() * source_scale),
+            round(target[usable].sum() * target_scale),
+            round(target[too_long].sum() * target_scale + sum(each.sum() * scale for each, scale in mono)),
+            round((source * target)[usable].sum() * self.source.lines / max(len(source), 1)),
+        )
+
+
+def sorted_out(
+    source_lengths: NDArray[np.int64], target_lengths: NDArray[np.int64], max_length: int
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which pairs are usable, and which too long. The others have an empty side."""
+    filled = np.minimum(source_lengths, target_lengths) > 0
+    fits = np.maximum(source_lengths, target_lengths) <= max_length
+    return filled & fits, filled & ~fits
+
+
+def read_text(
+    source: Path | None,
+    target: Path | None,
+    corpus: Sequence[Path],
+    docs: Path | None,
+    mono: Sequence[Path],
+    mono_docs: Sequence[Path],
+    window: int | None,
+    like: InputFile,
+    reporter: Reporter,
+) -> RawText:
+    """`like` gives the format, encoding and languages of the parallel files."""
+    if (source is None) != (target is None) or not (source or corpus):
+        raise InputError("Give --source and --target together, or a bilingual file as --corpus.")
+    require_window(window, docs is not None)
+    if mono_docs and len(mono_docs) != len(mono):
+        raise InputError(
+            f"There are {len(mono_docs)} --mono-docs files for {len(mono)} --mono files. "
+            "Give one for each, in the same order, or none."
+        )
+    encoding, reporter = like.encoding, Reporter() if window else reporter
+    if source and target and not corpus and is_plain([source, target], like.named_format):
+        sources, targets = (LineBlocks.read(str(path), [path], encoding) for path in (source, target))
+        counts = {sources.name: sources.lines, targets.name: targets.lines}
+        starts = starts_or_blocks(docs, counts, encoding, reporter)
+    else:
+        sources, targets, starts = _pairs(
+            read_rows(source, [target] if target else [], corpus, docs, like, reporter)
+        )
+
+    mono_texts: list[LineBlocks] = []
+    mono_starts: list[int] = []
+    for number, path in enumerate(mono):
+        text = LineBlocks.read(str(path), files_under(path) if path.is_dir() else [path], encoding)
+        if mono_docs:
+            before = sum(earlier.lines for earlier in mono_texts)
+            own_starts = starts_or_blocks(mono_docs[number], {text.name: text.lines}, encoding, reporter)
+            mono_starts += (before + start for start in own_starts)
+        mono_texts.append(text)
+    return RawText(sources, targets, np.array(starts, np.int64), mono_texts, np.array(mono_starts, np.int64))
+
+
+def _pairs(rows: Spool[Row]) -> tuple[LineBlocks, LineBlocks, list[int]]:
+    """Sources, targets and document starts. A second reference makes a second copy of its document."""
+
+    def pairs() -> Iterator[tuple[str, str, str]]:
+        yield from ((row.source, "".join(row.references[:1]), f"{row.document}") for row in rows)
+        for number in range(1, most):
+            more = (row for row in rows if len(row.references) > number)
+            yield from ((row.source, row.references[number], f"{row.document} {number}") for row in more)
+
+    most = max((len(row.references) for row in rows), default=0)
+    return (
+        LineBlocks("The source text", (pair[0] for pair in pairs())),
+        LineBlocks("The target text", (pair[1] for pair in pairs())),
+        document_starts(pair[2] for pair in pairs()),
+    )
+
+
+def _sampled_lengths(text: LineBlocks, tokenizer: Tokenizer) -> tuple[NDArray[np.int64], float]:
+    """The tokens on each line of the sample, and how many times as large the whole text is."""
+    lengths = np.array([len(tokenizer.tokenize(line)) for line in text.sample], np.int64)
+    return lengths, text.characters / max(sum(map(len, text.sample)), 1)

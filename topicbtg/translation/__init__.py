@@ -1,0 +1,1 @@
+"""`Translator` and its pipeline: read, add options, search, choose, write."""

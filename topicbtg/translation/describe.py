@@ -1,0 +1,102 @@
+"""A traced translation as `Details`, which count the tokens of the finished texts and not the decoder's words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from topicbtg.data.markup.words import Word, located_tokens, overlapping
+from topicbtg.data.text.tokenizer import Tokenizer
+from topicbtg.decoder.document import Document
+from topicbtg.translation.derivation import build_trees
+from topicbtg.translation.details import Candidate, Details, Phrase
+from topicbtg.translation.line import Line
+from topicbtg.translation.text_codec import TextCodec
+
+
+@dataclass(frozen=True)
+class Leaf:
+    source: range
+    target: range
+    """Among the words of the line and of its translation."""
+    opened: int
+    alternatives: tuple[Candidate, ...]
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A line's translation, before its tags are placed."""
+
+    text: str
+    words: Sequence[Word] = ()
+    links: Sequence[Sequence[int]] = ()
+    """For each of those words, its origins among the line's."""
+    unknown: Sequence[int] = ()
+    leaves: Sequence[Leaf] = ()
+
+
+def describe(trace: Trace, line: Line, codec: TextCodec, encoded: Document, number: int) -> Details:
+    """The line has this `number` in the `encoded` document."""
+    sources = located_tokens(line.segment.text, codec.source_tokenizer)
+    targets = located_tokens(trace.text, codec.target_tokenizer)
+    pairs: set[tuple[int, int]] = set()
+    for word, origins in zip(trace.words, trace.links, strict=True):
+        for origin in map(line.words.__getitem__, origins):
+            spans = overlapping(sources, origin.start, origin.end), overlapping(targets, word.start, word.end)
+            pairs.update(product(*spans))
+    phrases, origins_in_line = [], _with_own_spans(line, codec.source_tokenizer)
+    for leaf in trace.leaves:
+        origin_span, span = _span(origins_in_line, leaf.source), _span(trace.words, leaf.target)
+        origins_at, tokens_at = overlapping(sources, *origin_span), overlapping(targets, *span)
+        phrases.append(
+            Phrase(
+                line.segment.text[slice(*origin_span)],
+                trace.text[slice(*span)],
+                origin_span,
+                span,
+                (origins_at.start, origins_at.stop),
+                (tokens_at.start, tokens_at.stop),
+                leaf.alternatives,
+            )
+        )
+    return Details(
+        [token.text for token in sources],
+        [token.text for token in targets],
+        sorted(pairs),
+        [line.words[position].text for position in sorted(trace.unknown)],
+        encoded.topics.tolist(),
+        line.stored is not None,
+        _word_topics(encoded, number, line.words, sources),
+        phrases,
+        build_trees(
+            phrases, [leaf.source.start for leaf in trace.leaves], [leaf.opened for leaf in trace.leaves]
+        ),
+    )
+
+
+def _word_topics(encoded: Document, number: int, words: list[Word], tokens: list[Word]) -> list[int | None]:
+    first = encoded.sentence_offsets[encoded.line_offsets[number]]
+    topics: list[int | None] = [None] * len(tokens)
+    for word, topic in zip(words, encoded.tokens["topic"][first : first + len(words)].tolist(), strict=True):
+        if topic < len(encoded.topics):
+            for position in overlapping(tokens, word.start, word.end):
+                topics[position] = topic
+    return topics
+
+
+def _with_own_spans(line: Line, tokenizer: Tokenizer) -> list[Word]:
+    """The parts of a rewritten word all have its span. A part that is still its ending gets only that."""
+    words = line.words[:]
+    for at in range(len(words) - 1, 0, -1):
+        before, word = words[at - 1 : at + 1]
+        start = word.end - len(word.text)
+        if word.start < before.end and word.start < start:
+            written, part = tokenizer.fold([line.segment.text[start : word.end], word.text])
+            if written == part:
+                words[at - 1 : at + 1] = replace(before, end=start), replace(word, start=start)
+    return words
+
+
+def _span(words: Sequence[Word], run: range) -> tuple[int, int]:
+    """In characters. A run of no words stands at the end of the word before it."""
+    end = words[run.stop - 1].end if run.stop else 0
+    return words[run.start].start if run else end, end

@@ -1,0 +1,125 @@
+"""One system of a model folder, opened for decoding."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.errors import ModelError
+from topicbtg.data.progress import Reporter
+from topicbtg.decoder.search import Decoder, Pruning
+from topicbtg.decoder.systems import SYSTEMS, find_system
+from topicbtg.decoder.weights import StoredWeights, read_weights
+from topicbtg.model_folder import MANIFEST, ModelFolder
+from topicbtg.models.lm.language_model import BINARY_FILE, LanguageModelWords, check_binary, kenlm_reason
+from topicbtg.models.phrases.table import PhraseTable
+from topicbtg.models.store.part import REMEDY
+from topicbtg.models.tbrae.parameters import TbraeParameters
+from topicbtg.translation.text_codec import TextCodec
+
+
+def available_systems(folder: ModelFolder) -> list[str]:
+    parts = folder.parts.keys()
+    return [name for name, system in SYSTEMS.items() if parts >= set(system.given(parts).parts)]
+
+
+class LoadedSystem:
+    def __init__(self, folder: ModelFolder, name: str) -> None:
+        self.folder, self.resolved_folder = folder, folder.resolved()
+        self.name = name
+        self.system = find_system(name).given(folder.parts)
+        if name not in (available := available_systems(folder)):
+            raise ModelError(
+                f"{folder.path} lacks a part that the system {name} needs. It has: {', '.join(available) or 'none'}."
+            )
+        self._lm_path = folder.part("lm").path(BINARY_FILE)
+        try:
+            self._unlinked_share = float(folder.part("links").report["unlinked_target_share"])
+        except (KeyError, TypeError, ValueError):
+            raise ModelError(f"{folder.path / MANIFEST} has lost the report of its links. {REMEDY}") from None
+        with self.naming_damage():
+            check_binary(self._lm_path)
+            self.table = folder.part("phrases").load(PhraseTable)
+            self._arrays = self._open_arrays()
+
+    @property
+    def default_weights(self) -> dict[str, float]:
+        return self.system.starting_weights(self._unlinked_share)
+
+    @property
+    def version(self) -> str:
+        """Changes whenever a part that this system reads is rebuilt."""
+        return " ".join(self.folder.parts[part].folder.name[-16:-10] for part in self.system.parts)
+
+    @cached_property
+    def embedding_arrays(self) -> dict[str, NDArray[Any]]:
+        """Its own, or else the model's usual ones. They stay mapped, for retraining deletes their files."""
+        return self.folder.part(self.system.embeddings or "embeddings").arrays()
+
+    def stored_weights(self) -> StoredWeights | None:
+        path = self.folder.weights_path(self.name)
+        return read_weights(path, self.default_weights) if path.exists() else None
+
+    def is_stale(self, stored: StoredWeights) -> bool:
+        return stored.tuned_for not in (None, self.version)
+
+    def weights(self, reporter: Reporter) -> dict[str, float]:
+        stored = self.stored_weights()
+        if stored and self.is_stale(stored):
+            reporter.notice(
+                f"The weights of {self.name} were tuned before the model was rebuilt. Tune them again."
+            )
+        return stored.weights if stored else self.default_weights
+
+    def decoder(self, weights: Mapping[str, float], pruning: Pruning, added: Iterable[str] = ()) -> Decoder:
+        """`added` names the features written in Python, which the kernel knows by their numbers."""
+        numbered = {name: f"given.{number}" for number, name in enumerate(added)}
+        renamed = {numbered.get(name, name): weight for name, weight in weights.items()}
+        with self.naming_damage():
+            return Decoder(self._arrays, renamed, pruning)
+
+    def codec(self, pretokenized: bool = False, unknown: str | None = None) -> TextCodec:
+        system = self.system
+        with self.naming_damage():
+            return TextCodec(
+                self.folder, system.topics, pretokenized, system.rewrites_source, unknown or system.unknown
+            )
+
+    @contextmanager
+    def naming_damage(self) -> Iterator[None]:
+        """Turns what native code finds wrong with the files into a message that names them."""
+        try:
+            yield
+        except RuntimeError as error:
+            raise ModelError(f"{self._lm_path} is damaged: {kenlm_reason(error)} {REMEDY}") from None
+        except (LookupError, ValueError, TypeError, ArithmeticError, MemoryError, ModelError):
+            for part in self.system.parts:
+                self.folder.parts[part].verify()
+            raise
+
+    def _open_arrays(self) -> dict[str, NDArray[Any]]:
+        folder = self.folder
+        groups: dict[str, Mapping[str, NDArray[Any]]] = {
+            "phrases": vars(self.table),
+            "lm": vars(folder.part("lm").load(LanguageModelWords))
+            | {"path": np.frombuffer(os.fsencode(self._lm_path), np.uint8)},
+            "reordering": folder.part(self.system.reordering).arrays(),
+        }
+        groups |= {name: folder.part(name).arrays() for name in self.system.extra_parts}
+        if self.system.embeddings:
+            model = TbraeParameters.from_arrays(self.embedding_arrays)
+            groups["embeddings"] = {
+                "shape": np.array(
+                    [model.dimension, model.topics, model.source_rows, model.target_rows], np.int32
+                ),
+                "source_words": model.source_words,
+                "target_words": model.target_words,
+                "packed_weights": model.packed_weights,
+            }
+        return {
+            f"{group}.{name}": array for group, arrays in groups.items() for name, array in arrays.items()
+        }
