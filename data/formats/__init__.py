@@ -3,10 +3,10 @@
 A format is a module of this package with one or both of
 
     read(file: InputFile) -> Iterable[Unit]                    its text, for training, tuning and scoring
-    translate(file: InputFile, engine: Engine) -> str          the same file, translated
+    translate(file: InputFile, engine: Engine) -> str          the same file, translated; bytes if it is binary
 
-A module is imported only when a file needs it, so plain text waits for no parser. `parallel.read_pairs` reads
-any bilingual file.
+Both count in `file.skipped` each segment that they leave out. A module is imported only when a file needs
+it, so plain text waits for no parser. `parallel.read_pairs` reads any bilingual file.
 """
 
 from importlib import import_module

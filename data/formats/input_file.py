@@ -2,8 +2,9 @@
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
@@ -29,6 +30,8 @@ class InputFile:
     source_language: str = ""
     target_language: str = ""
     """Empty when the command does not know."""
+    skipped: Counter[str] = field(default_factory=Counter, compare=False)
+    """How many segments the format has left out, by a reason that reads after a number, such as `locked`."""
 
     @property
     def name(self) -> str:

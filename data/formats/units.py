@@ -19,10 +19,13 @@ class Unit:
     """Finds the same segment in another file, in words that a message can quote."""
     language: str = ""
     """Of its translations, if the file declares one."""
+    context: str = ""
+    """As in `Segment`."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times as fast as a dataclass's own, for a corpus that is spooled."""
-        return Unit, (self.source, self.references, self.outputs, self.document, self.key, self.language)
+        versions = self.source, self.references, self.outputs
+        return Unit, (*versions, self.document, self.key, self.language, self.context)
 
     def reversed(self) -> Self:
         references = {} if self.source is None else {"": self.source}

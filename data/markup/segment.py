@@ -20,8 +20,10 @@ partner lies in another segment, or that overlaps another pair, is the reader's 
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Final, Literal, Self
+
+from topicbtg.data.markup.review import Review
 
 OPEN: Final = "open"
 CLOSE: Final = "close"
@@ -50,6 +52,12 @@ class Segment:
     """Without the tags, and with the protected spans."""
     marks: tuple[Mark, ...] = ()
     """In reading order. A CLOSE belongs to the nearest OPEN that is not yet closed."""
+    context: str = ""
+    """What tells equal texts apart in a translation memory, such as a `msgctxt` or a resource's key."""
+    is_message: bool = False
+    """Whether the text is a program's message, which may hold an accelerator, as `_Cancel` does."""
+    review: Review | None = field(default=None, compare=False)
+    """Set on a translation, for a format that can hold comments."""
 
     @classmethod
     def of(cls, pieces: Iterable[str | Mark]) -> Self:

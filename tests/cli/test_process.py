@@ -68,7 +68,7 @@ def test_translate_imports_no_training_library(sample, sample_model, tmp_path):
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in errors.decode().splitlines()}
     assert "numpy" in imported
     assert not imported & {"torch", "scipy", "tomotopy", "sacrebleu", "sacremoses", "rich", "lxml", "dask"}
-    assert b"topicbtg.tracing" not in errors
+    assert b"topicbtg.translation.describe" not in errors
 
 
 def test_output_is_utf8_in_any_locale(toy_model, monkeypatch):

@@ -126,7 +126,7 @@ def test_a_worker_loads_a_model_once_and_never_serves_a_stale_one(
 ):
     def loads():
         return cluster.evaluate(
-            "__import__('topicbtg.translation.resident').cluster.resident._system.cache_info()[1]"
+            "__import__('topicbtg.translation.resident').translation.resident._system.cache_info()[1]"
         )
 
     def translation():

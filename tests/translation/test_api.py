@@ -300,8 +300,9 @@ def test_the_translator_prints_nothing_and_imports_only_what_it_uses(sample_mode
 import sys, topicbtg
 translator = topicbtg.Translator.load({str(sample_model)!r})
 translator.translate(["加入"])
-optional = "details", "derivation", "given_topics", "phrase_features", "phrase_vectors", "reports"
-assert not any("topicbtg." + name in sys.modules for name in optional)
+optional = "details", "derivation", "given_topics", "phrase_features", "phrase_vectors"
+assert "topicbtg.translation.translator" in sys.modules and "topicbtg.reports" not in sys.modules
+assert not any("topicbtg.translation." + name in sys.modules for name in optional)
 translator.translate(["加入"], topics=translator.topics(["盐"]), alternatives=1)
 translator.candidates("加入"), translator.embed(["加入"]), translator.topic_words()
 assert not {{"torch", "scipy"}} & set(sys.modules)
