@@ -22,8 +22,8 @@ from topicbtg.experiment.control import exchange_topics
 from topicbtg.experiment.texts import parse_test_set, read_texts
 from topicbtg.model_folder import ModelFolder
 from topicbtg.scoring.encoded_set import EncodedSet
-from topicbtg.translation.batch_translator import BatchTranslator
 from topicbtg.translation.loaded_system import LoadedSystem
+from topicbtg.translation.pipeline import Pipeline, TextSteps
 from topicbtg.tuning.loop import TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
@@ -69,19 +69,19 @@ class Bench:
         SYSTEMS["variant"] = variant.system
         self.optimizer, self.loaded = variant.optimizer, LoadedSystem(folder, "variant")
         self.start = np.array(list(self.loaded.default_weights.values()))
-        codec = self.codec = self.loaded.codec()
+        self.text = TextSteps(self.loaded)
         texts = read_texts([parse_test_set(given) for given in sets], "utf-8", Reporter())
-        self.sets = [EncodedSet(codec, text.text) for text in texts]
+        self.sets = [EncodedSet(self.pipeline(self.start), text.text) for text in texts]
         for each in self.sets if variant.other_topics else ():
-            each.documents = exchange_topics(each.documents, codec.topic_model, 1)
+            each.documents = exchange_topics(each.documents, self.text.reader.topic_model, 1)
 
-    def translator(self, values: NDArray[np.float64]) -> BatchTranslator:
+    def pipeline(self, values: NDArray[np.float64]) -> Pipeline:
         weights = dict(zip(self.loaded.default_weights, values.tolist(), strict=True))
-        return BatchTranslator(self.loaded, self.codec, weights, Pruning.for_beam())
+        return Pipeline(self.loaded, self.text, weights, Pruning.for_beam())
 
     def decode(self, values: NDArray[np.float64], which: int = 0, nbest: int = 100) -> NbestLists:
         with ThreadPoolExecutor(1) as executor:
-            return self.sets[which].decode(self.translator(values), nbest, executor)
+            return self.sets[which].decode(self.pipeline(values), nbest, executor)
 
     def runs(self, count: int, rounds: int) -> Iterator[list[float]]:
         """For each seed, BLEU on each set."""
@@ -103,7 +103,7 @@ class Bench:
 
 def search_seconds(benches: Mapping[str, Bench]) -> dict[str, float]:
     """Under the starting weights. The variants take turns at each document, so a slow minute falls on all."""
-    decoders = {name: bench.translator(bench.start).decoder for name, bench in benches.items()}
+    decoders = {name: bench.pipeline(bench.start).decoder for name, bench in benches.items()}
     seconds = dict.fromkeys(benches, 0.0)
     order = random.Random(1)
     for number in range(len(benches["full"].sets[-1].documents)):

@@ -14,7 +14,11 @@ class Model:
     ) -> None: ...
 
 class Searcher:
-    def __init__(self, model: Model, limits: dict[str, float]) -> None: ...
+    def __init__(self, model: Model, limits: dict[str, float], cache_bytes: int) -> None: ...
+    @property
+    def evictions(self) -> int:
+        """How often the caches outgrew their limit and were emptied."""
+
     def decode(
         self,
         tokens: NDArray[np.void],

@@ -8,9 +8,6 @@ from kernels cimport *
 
 include "cky.pxi"
 
-cdef enum:
-    CACHE_BYTES = 24 << 20
-
 
 cdef class Model:
     """Features with their weights, and the phrase table. Each Searcher starts as a copy of it."""
@@ -29,6 +26,7 @@ cdef class Model:
         self.arrays = dict(arrays)
         self.feature_count = len(weights)
         self.features = new Features(resources, named)
+        named.RequireAllFound()
         self.options = new Options(resources, option_limit, option_threshold)
 
     def __dealloc__(self):
@@ -43,9 +41,12 @@ cdef class Searcher:
     cdef Chart* chart
     cdef Parser parser
     cdef Translations translations
+    cdef size_t cache_bytes
+    cdef readonly size_t evictions
 
-    def __cinit__(self, Model model, Limits limits):
+    def __cinit__(self, Model model, Limits limits, size_t cache_bytes):
         self.model = model
+        self.cache_bytes = cache_bytes
         self.chart = new Chart(dereference(model.features), dereference(model.options))
         self.parser = Parser(limits)
         self.parser.chart = self.chart
@@ -121,7 +122,8 @@ cdef class Searcher:
         return 0
 
     cdef int limit_caches(self) except -1 nogil:
-        if self.chart.options.Bytes() + self.chart.features.CacheBytes() > CACHE_BYTES:
+        if self.chart.options.Bytes() + self.chart.features.CacheBytes() > self.cache_bytes:
+            self.evictions += 1
             self.forget()
         return 0
 

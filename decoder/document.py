@@ -1,13 +1,15 @@
 """A document as the decoder reads it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-# This mirrors Token in csrc/decoder/feature.hh.
+from topicbtg.models.phrases.table import OPTION
+
+# These mirror Token in csrc/decoder/feature.hh and ExtraOption in csrc/decoder/options.hh.
 TOKEN = np.dtype(
     [
         ("word", "u4"),
@@ -15,13 +17,37 @@ TOKEN = np.dtype(
         ("copy_in_lm", "u4"),
         ("topic", "u2"),
         ("is_wall", "u1"),
-        ("term_length", "u1"),
+        ("is_fixed", "u1"),
     ]
+)
+EXTRA_OPTION = np.dtype(
+    [("start", "u4"), ("first_word", "u4"), ("width", "u2"), ("has_entry", "u1"), ("entry", OPTION)]
 )
 
 LONGEST_SENTENCE = 500
 """A longer one is decoded in pieces, which bounds the chart's memory and the depth of a derivation."""
-LONGEST_TERM = 255
+LONGEST_PHRASE = 255
+"""In target words."""
+
+
+@dataclass(frozen=True)
+class ExtraOptions:
+    """A document's translation options that the phrase table does not hold, in the order of their starts."""
+
+    records: NDArray[np.void] = field(default_factory=lambda: np.empty(0, EXTRA_OPTION))
+    words: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
+    values: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    """[records, features], for the features `extra.0`, `extra.1` and so on."""
+
+    def part(self, tokens: range) -> Self:
+        """Those that start among these tokens, counted from the first of them."""
+        first, last = np.searchsorted(self.records["start"], [tokens.start, tokens.stop])
+        records = self.records[first:last].copy()
+        firsts = np.append(self.records["first_word"][first : last + 1], len(self.words))
+        words = self.words[firsts[0] : firsts[last - first]]
+        records["start"] -= np.uint32(tokens.start)
+        records["first_word"] -= np.uint32(firsts[0])
+        return type(self)(records, words, self.values[first:last])
 
 
 @dataclass(frozen=True)
@@ -32,15 +58,29 @@ class Document:
     line_offsets: NDArray[np.int64]
     """Where each line starts among the sentences. A blank line has none."""
     topics: NDArray[np.float32]
-    term_words: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
-    """A token with a `term_length` has one translation: that many of these, starting at its `copy`."""
+    extra: ExtraOptions = field(default_factory=ExtraOptions)
     given: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    """What csrc/decoder/features/given_values.hh reads."""
+    """More arrays for features to read, such as those of csrc/decoder/features/given_values.hh."""
 
     @property
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """What features may ask a document for, by name."""
-        return {"topics": self.topics, "term_words": self.term_words, **self.given}
+        """What the native code may ask a document for, by name."""
+        extra = {f"extra.{name}": array for name, array in vars(self.extra).items()}
+        return {"tokens": self.tokens, "topics": self.topics, **extra, **self.given}
+
+    def token_range(self, lines: range) -> range:
+        return range(*self.sentence_offsets[self.line_offsets[[lines.start, lines.stop]]])
+
+    def part(self, lines: range) -> Self:
+        """Only these lines, under the topics of the whole document."""
+        tokens, sentences = self.token_range(lines), self.line_offsets[lines.start : lines.stop + 1]
+        return replace(
+            self,
+            tokens=self.tokens[tokens.start : tokens.stop],
+            sentence_offsets=self.sentence_offsets[sentences[0] : sentences[-1] + 1] - tokens.start,
+            line_offsets=sentences - sentences[0],
+            extra=self.extra.part(tokens),
+        )
 
     def __len__(self) -> int:
         return len(self.line_offsets) - 1

@@ -11,6 +11,7 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
     cdef cppclass Weights:
         vector[string] names
         vector[float] values
+        void RequireAllFound() except +
 
     cdef struct Token:
         uint8_t is_wall

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.data.text.word_ids import offsets_of
 from topicbtg.decoder import _chart
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
 from topicbtg.decoder.document import Document
 
 _UNLIMITED = 2**30
 _LEAF_FIELDS = 5
+CACHE_BYTES = 24 << 20
+"""A thread forgets its scored options and language-model joins when they outgrow this."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,40 @@ class Candidates:
     """If asked for, a row for each phrase pair, in target order: a Leaf of csrc/decoder/candidates.hh."""
     alternatives: PhraseOptions | None = None
     """If asked for, a group for each leaf, with the change that each row would make to the features."""
+
+    def words_of(self, index: int) -> list[int]:
+        words: list[int] = self.words[self.word_offsets[index] : self.word_offsets[index + 1]].tolist()
+        return words
+
+    def leaves_of(self, index: int) -> list[list[int]]:
+        rows: list[list[int]] = self.leaves[self.leaf_offsets[index] : self.leaf_offsets[index + 1]].tolist()
+        return rows
+
+    def without_leaves(self) -> Self:
+        return replace(self, leaf_offsets=np.zeros_like(self.leaf_offsets), leaves=self.leaves[:0])
+
+    def in_order(self, order: NDArray[np.intp]) -> Self:
+        """The same candidates in another order, which must keep each within its line."""
+        word_offsets, words = _gathered(self.word_offsets, order)
+        leaf_offsets, leaves = _gathered(self.leaf_offsets, order)
+        return replace(
+            self,
+            word_offsets=word_offsets,
+            words=self.words[words],
+            scores=self.scores[order],
+            features=self.features[order],
+            leaf_offsets=leaf_offsets,
+            leaves=self.leaves[leaves],
+        )
+
+
+def _gathered(
+    offsets: NDArray[np.int64], order: NDArray[np.intp]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For runs taken in another order: their new offsets, and the old position of each item."""
+    lengths = np.diff(offsets)[order]
+    moved = offsets_of(lengths)
+    return moved, np.repeat(offsets[order] - moved[:-1], lengths) + np.arange(moved[-1])
 
 
 class Decoder:
@@ -133,7 +170,7 @@ class Decoder:
         try:
             return self._idle.pop()
         except IndexError:
-            return _chart.Searcher(self._model, self._limits)
+            return _chart.Searcher(self._model, self._limits, CACHE_BYTES)
 
     def _read_options(self, searcher: _chart.Searcher) -> PhraseOptions:
         group_offsets, word_offsets, words, features = searcher.alternatives()

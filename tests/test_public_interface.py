@@ -30,7 +30,7 @@ CALLS = {
     Translator.load: """model! * system beam span_limit unknown pretokenized glossary memory encoding features weights
         reporter""",
     Translator.translate: "lines! * topics details alternatives window mbr cluster threads",
-    Translator.nbest: "lines! count! * topics details cluster threads",
+    Translator.nbest: "lines! count! * topics details alternatives window mbr cluster threads",
     Translator.stream: "documents! * nbest features topics details alternatives window mbr cluster threads",
     Translator.topics: "lines! *",
     Translator.topic_words: "count *",
@@ -70,7 +70,7 @@ COMMANDS = {
     "explain": """--model! file --html --docs --document --lines --alternatives --system --beam --span-limit --unknown
         --glossary --memory --pretokenized --encoding --threads""",
     "serve": """--model! --host --port --api-key --max-bytes --max-queue --system --beam --span-limit --unknown
-        --glossary --memory --encoding --threads""",
+        --glossary --memory --pretokenized --encoding --threads""",
     "evaluate": """systems! --reference --corpus --format --target-lang --docs --lowercase --json --html --metric
         --tokenize --samples --encoding --seed""",
     "experiment": """--model! --source! --reference! --docs --test --dir --table --system --set --topic-count

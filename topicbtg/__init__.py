@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from topicbtg.scoring.evaluation import evaluate
     from topicbtg.scoring.tuner import tune
     from topicbtg.training.pipeline import train
-    from topicbtg.translation.batch_translator import Translation
     from topicbtg.translation.details import Candidate, Details, Node, Phrase
     from topicbtg.translation.phrase_features import PhrasePair
+    from topicbtg.translation.result import Translation
     from topicbtg.translation.translator import Translator
 
 __all__ = [
@@ -42,7 +42,7 @@ _MODULES = {
     "Node": "translation.details",
     "Phrase": "translation.details",
     "PhrasePair": "translation.phrase_features",
-    "Translation": "translation.batch_translator",
+    "Translation": "translation.result",
     "Translator": "translation.translator",
     "evaluate": "scoring.evaluation",
     "train": "training.pipeline",

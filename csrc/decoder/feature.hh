@@ -24,8 +24,8 @@ struct Token {
   uint32_t word;
   uint32_t copy, copy_in_lm;  // the word as output, for when the table cannot translate it
   uint16_t topic;
-  uint8_t is_wall;      // no inversion crosses it
-  uint8_t term_length;  // unless 0, its only translation is this many of the document's term words, from `copy` on
+  uint8_t is_wall;   // no inversion crosses it
+  uint8_t is_fixed;  // only the document's extra options translate it, as for a glossary term
 };
 
 struct Sentence {
@@ -34,10 +34,11 @@ struct Sentence {
 };
 
 struct Phrase {
-  const Option* option;  // null for a copied word or a term
+  const Option* option;  // its costs; null for a copied word or a term
   const Token* copied;
   const uint32_t* words;
   int length;
+  int extra = -1;  // its number among the document's extra options, if it is one
 };
 
 // A prefix is the block that starts with the sentence-start marker and grows by straight merges alone.

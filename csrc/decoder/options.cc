@@ -30,18 +30,32 @@ void Options::Forget() {
   phrases_.clear();
 }
 
+void Options::BeginDocument(const Resources& document) {
+  document_ = document.Get<Token>("tokens").data;
+  extras_ = document.Get<ExtraOption>("extra.records");
+  extra_words_ = document.Get<uint32_t>("extra.words");
+}
+
 void Options::Collect(Sentence sentence, Features& features) {
   by_begin_.resize(sentence.length);
   spans_.clear();
+  const uint32_t first = static_cast<uint32_t>(sentence.tokens - document_);
+  const auto is_earlier = [&](const ExtraOption& each) { return each.start < first; };
+  Range extras;  // those that start at `begin`
+  extras.end = static_cast<uint32_t>(std::partition_point(extras_.data, extras_.data + extras_.size, is_earlier) - extras_.data);
   for (int begin = 0; begin < sentence.length; ++begin) {
+    int widest = 1;
+    for (extras.begin = extras.end; extras.end < extras_.size && extras_[extras.end].start == first + begin; ++extras.end) {
+      widest = std::max<int>(widest, extras_[extras.end].width);
+    }
     by_begin_[begin].begin = static_cast<uint32_t>(spans_.size());
     Source source{kRoot, {}};
-    for (int last = begin; last < sentence.length; ++last) {
-      const Token& token = sentence.tokens[last];
-      source = token.term_length ? Source{kAbsent, {}} : Extend(source.node, token.word, features);
-      if (last == begin && !source.phrases.size()) source.phrases = Impose(token, features);
-      if (last == begin || source.node != kAbsent) spans_.push_back(source.phrases);
-      if (source.node == kAbsent) break;
+    for (int width = 1; begin + width <= sentence.length; ++width) {
+      const Token& token = sentence.tokens[begin + width - 1];
+      source = token.is_fixed || source.node == kAbsent ? Source{kAbsent, {}} : Extend(source.node, token.word, features);
+      if (source.node == kAbsent && width > widest) break;
+      if (width == 1 && !source.phrases.size() && !token.is_fixed) source.phrases = Copy(token, features);
+      spans_.push_back(extras.size() ? WithExtras(source, extras, width, features) : source.phrases);
     }
     by_begin_[begin].end = static_cast<uint32_t>(spans_.size());
   }
@@ -94,12 +108,44 @@ Range Options::Score(uint64_t node, Features& features) {
   return kept;
 }
 
-// The token's term, or else its copy. Nothing refers to either after its sentence, so it may point into the document.
-Range Options::Impose(const Token& token, Features& features) {
-  const Phrase phrase = token.term_length ? Phrase{nullptr, nullptr, &term_words_[token.copy], token.term_length}
-                                          : Phrase{nullptr, &token, &token.copy, 1};
-  phrases_.push_back(ScoreAlone(phrase, features));
+// The table's entry with this phrase's words, if the node has one.
+const Option* Options::Find(uint64_t node, const Phrase& phrase) const {
+  if (node == kAbsent) return nullptr;
+  const Option* first = options_.data + nodes_[node].options;  // Score has checked these
+  for (const Option* option = first; option < first + nodes_[node].option_count; ++option) {
+    const uint32_t* words = &target_text_[option->target];
+    if (std::equal(words, words + option->length, phrase.words, phrase.words + phrase.length)) return option;
+  }
+  return nullptr;
+}
+
+// Nothing refers to a copy or an extra option after its sentence, so these may point into the document.
+Range Options::Copy(const Token& token, Features& features) {
+  phrases_.push_back(ScoreAlone({nullptr, &token, &token.copy, 1}, features));
   return {static_cast<uint32_t>(phrases_.size() - 1), static_cast<uint32_t>(phrases_.size())};
+}
+
+// A new list of the source phrase's options and those extra ones that have its width.
+Range Options::WithExtras(Source source, Range extras, int width, Features& features) {
+  const uint32_t first = static_cast<uint32_t>(phrases_.size());
+  for (uint32_t index = extras.begin; index < extras.end; ++index) {
+    const ExtraOption& extra = extras_[index];
+    if (extra.width != width) continue;
+    if (!extra.entry.length || size_t{extra.first_word} + extra.entry.length > extra_words_.size) {
+      throw std::invalid_argument("an extra option has no words");
+    }
+    Phrase phrase{nullptr, nullptr, &extra_words_[extra.first_word], extra.entry.length, static_cast<int>(index)};
+    if (extra.has_entry) {
+      const Option* known = Find(source.node, phrase);
+      phrase.option = known ? known : &extra.entry;
+    }
+    phrases_.push_back(ScoreAlone(phrase, features));
+  }
+  if (phrases_.size() == first) return source.phrases;
+  for (uint32_t index = source.phrases.begin; index < source.phrases.end; ++index) phrases_.push_back(phrases_[index]);
+  std::stable_sort(phrases_.begin() + first, phrases_.end(),
+                   [](const ScoredPhrase& a, const ScoredPhrase& b) { return a.score > b.score; });
+  return {first, static_cast<uint32_t>(phrases_.size())};
 }
 
 }  // namespace topicbtg

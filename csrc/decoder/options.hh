@@ -1,5 +1,5 @@
-// Finds the translation options of a sentence's spans. What does not depend on the document is scored once for
-// each source phrase and kept until the cache is emptied.
+// Finds the translation options of a sentence's spans: the phrase table's, and the document's extra ones. The table's
+// are scored once for each source phrase and kept until the cache is emptied.
 #pragma once
 
 #include <vector>
@@ -16,6 +16,17 @@ struct ScoredPhrase {
   Features::Memo memo;
 };
 
+// An option that the document brings for one of its spans. decoder/document.py mirrors this.
+#pragma pack(push, 1)
+struct ExtraOption {
+  uint32_t start;       // among the document's tokens
+  uint32_t first_word;  // among its extra words
+  uint16_t width;       // in source words
+  uint8_t has_entry;    // whether `entry` holds costs, and not just the length
+  Option entry;
+};
+#pragma pack(pop)
+
 struct Range {
   uint32_t begin = 0, end = 0;
 
@@ -27,7 +38,7 @@ class Options {
   // A source phrase keeps at most `limit` options, within `threshold` of its best.
   Options(const Resources& model, int limit, float threshold);
 
-  void BeginDocument(const Resources& document) { term_words_ = document.Get<uint32_t>("term_words"); }
+  void BeginDocument(const Resources& document);
   // Throws std::out_of_range if the table is damaged.
   void Collect(Sentence sentence, Features& features);
   // Best first. Every single word has at least one.
@@ -51,11 +62,15 @@ class Options {
   Source Extend(uint64_t node, uint32_t word, Features& features);
   uint64_t Child(uint64_t node, uint32_t word) const;
   Range Score(uint64_t node, Features& features);
-  Range Impose(const Token& token, Features& features);
+  const Option* Find(uint64_t node, const Phrase& phrase) const;
+  Range Copy(const Token& token, Features& features);
+  Range WithExtras(Source source, Range extras, int width, Features& features);
 
   Array<TrieNode> nodes_;
   Array<Option> options_;
-  Array<uint32_t> target_text_, term_words_;
+  Array<uint32_t> target_text_, extra_words_;
+  Array<ExtraOption> extras_;
+  const Token* document_ = nullptr;
   int limit_;
   float threshold_;
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -20,9 +22,20 @@ struct Weights {
   std::vector<float> values;
 
   Slot Find(const std::string& name) const {
+    asked_.insert(name);
     const size_t index = std::find(names.begin(), names.end(), name) - names.begin();
     return index < names.size() ? Slot{static_cast<int>(index), values[index]} : Slot{};
   }
+
+  // Call this once every feature has looked for its weights. A misspelt name would otherwise be ignored.
+  void RequireAllFound() const {
+    for (const std::string& name : names) {
+      if (!asked_.count(name)) throw std::invalid_argument("no feature claims the weight " + name);
+    }
+  }
+
+ private:
+  mutable std::set<std::string> asked_;
 };
 
 // In search. An estimate guides pruning; whoever adds one takes it back before the sentence ends.

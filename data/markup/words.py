@@ -14,8 +14,10 @@ from topicbtg.data.text.tokenizer import Tokenizer
 _START, _END, _OFFSET = attrgetter("start"), attrgetter("end"), attrgetter("offset")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Word:
+    """Never change one. The class is not frozen only because frozen ones take four times as long to make."""
+
     text: str
     start: int
     end: int

@@ -42,13 +42,11 @@ def has_myriads(line: str) -> bool:
     return "万" in line or "亿" in line or "萬" in line or "億" in line
 
 
-def convert_myriads(tokens: list[str]) -> list[str]:
-    """Rewrites `3.5 万` as `35,000`, and `12 亿美元` as `1.2 billion 美元`, for the decoder to carry over."""
-    return [token for token, _ in trace_myriads(tokens)]
-
-
 def trace_myriads(tokens: list[str]) -> list[tuple[str, range]]:
-    """The converted tokens, each with the positions of those that it comes from."""
+    """Rewrites `3.5 万` as `35,000`, and `12 亿美元` as `1.2 billion 美元`, for the decoder to carry over.
+
+    Each new token comes with the positions of those that it replaces.
+    """
     converted: list[tuple[str, range]] = []
     start = 0
     while start < len(tokens):

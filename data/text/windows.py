@@ -7,14 +7,14 @@ from topicbtg.data.errors import InputError
 WIDEST_WINDOW = 10_000
 
 
-def require_window(window: int | None, has_docs: bool) -> None:
+def require_window(window: int | None, has_docs: bool, name: str = "--window") -> None:
     if window is not None and has_docs:
         raise InputError(
             "--window is for text without document boundaries. Give --docs or --window, not both."
         )
-    if window is not None and not 1 <= window <= WIDEST_WINDOW:
+    if window is not None and not (hasattr(window, "__index__") and 1 <= window <= WIDEST_WINDOW):
         raise InputError(
-            f"--window is {window}; use a number of lines from 1 to {WIDEST_WINDOW}, such as 10."
+            f"{name} is {window!r}; use a whole number of lines from 1 to {WIDEST_WINDOW}, such as 10."
         )
 
 

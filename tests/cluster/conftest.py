@@ -20,4 +20,4 @@ def small_tasks(monkeypatch):
     """So that a short text makes many tasks, and some of its documents count as long."""
     monkeypatch.setattr("topicbtg.translation.on_cluster.TASK_TOKENS", 60)
     monkeypatch.setattr("topicbtg.translation.on_cluster.LONG_DOCUMENT", 180)
-    monkeypatch.setattr("topicbtg.translation.batches.BATCH_TOKENS", 40)
+    monkeypatch.setattr("topicbtg.translation.source_document.BATCH_TOKENS", 40)

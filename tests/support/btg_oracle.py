@@ -41,7 +41,7 @@ class Block:
 
 
 class Oracle:
-    def __init__(self, folder, system_name, codec):
+    def __init__(self, folder, system_name, lexicon):
         system = SYSTEMS[system_name]
         self.table = read_table(folder.part("phrases").load(PhraseTable))
         self.lm = kenlm.Model(str(folder.part("lm").path(BINARY_FILE)))
@@ -50,17 +50,19 @@ class Oracle:
             TbraeParameters.from_arrays(folder.part(system.embeddings).arrays())
         )
         self.context = folder.part("context").arrays() if "context" in system.parts else None
-        self.codec = codec
+        self.lexicon = lexicon
 
     def translations(self, document, span_limit=0):
         """(words, feature values) for each derivation of the document's first line."""
-        tokens = document.encoded.tokens[: len(document.folded[0])]
+        tokens = document.encoded.tokens[: len(document.lines[0].words)]
         topics = document.encoded.topics
         context = self.context and ContextOracle(self.context, tokens["word"], topics)
         leaf_values = cache(lambda leaf: self._leaf_values(leaf, tokens, topics, context))
         swap_values = cache(lambda *span: context.inversion_values(*span) if context else {})
         for whole in self._derivations(tokens, span_limit):
-            words = self.codec.words(document, [word for leaf in whole.leaves for word in leaf.words])
+            words = self.lexicon.target_words(
+                document, [word for leaf in whole.leaves for word in leaf.words]
+            )
             values = Counter(lm=self.lm.score(" ".join(map(spell, words))))
             for leaf in whole.leaves:
                 values.update(leaf_values(leaf))

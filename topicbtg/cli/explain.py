@@ -11,6 +11,8 @@ from typer import Argument, Option
 
 import topicbtg
 from topicbtg.cli import shared
+from topicbtg.cli.loading import Loading
+from topicbtg.cli.option_groups import with_option_groups
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.data.files.atomic import replacing
 from topicbtg.data.files.documents import (
@@ -21,13 +23,13 @@ from topicbtg.data.files.documents import (
 )
 from topicbtg.data.files.lines import name_of, read_lines
 from topicbtg.data.formats import TEXT, format_of
-from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
 
 _USUAL_LINES = 100
 
 
+@with_option_groups
 def explain(
-    model: shared.Model,
+    loading: Loading,
     file: Annotated[
         Path | None,
         Argument(metavar="[FILE]", help="Plain text, one segment a line.  [default: standard input]"),
@@ -44,14 +46,6 @@ def explain(
         ),
     ] = None,
     alternatives: Annotated[int, Option(metavar="N", help="Runners-up to show for each phrase.")] = 3,
-    system: shared.System = DEFAULT_SYSTEM,
-    beam: shared.Beam = DEFAULT_BEAM,
-    span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
-    unknown: shared.Unknown = None,
-    glossary: shared.Glossary = None,
-    memory: shared.Memory = None,
-    pretokenized: shared.Pretokenized = False,
-    encoding: shared.Encoding = "utf-8",
     threads: shared.Threads = None,
 ) -> None:
     """Show how a document is translated: topics, trees, features, runners-up, and what the topics changed.
@@ -65,22 +59,10 @@ def explain(
     if format_of(file) != TEXT:
         raise topicbtg.InputError(f"{file} is not plain text, which explain needs. Give one segment a line.")
     require_range("--alternatives", alternatives, 0, 100)
-    inputs = [file or Path("/dev/stdin"), docs, *(glossary or []), *(memory or [])]
-    require_new_outputs({"--html": html}, {"an input": inputs})
-    translator = topicbtg.Translator.load(
-        model,
-        system=system,
-        beam=beam,
-        span_limit=span_limit,
-        unknown=unknown,
-        pretokenized=pretokenized,
-        glossary=glossary or [],
-        memory=memory or [],
-        encoding=encoding,
-        reporter=reporter,
-    )
+    require_new_outputs({"--html": html}, {"an input": [file or Path("/dev/stdin"), docs], **loading.inputs})
+    translator = loading.load()
     with replacing(html) if html else nullcontext(sys.stdout) as output:
-        name, text = _choose_document(file, docs, document, encoding, reporter)
+        name, text = _choose_document(file, docs, document, loading.encoding, reporter)
         numbers = _usual_lines(text, reporter) if lines is None else _listed_lines(lines, len(text))
         found = explanation.explain(translator, name, text, numbers, alternatives, threads)
         if html:

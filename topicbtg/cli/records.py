@@ -5,7 +5,7 @@ import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from topicbtg.translation.batch_translator import Translation
+    from topicbtg.translation.result import Translation
 
 
 def nbest_entry(line: int, candidate: "Translation") -> str:

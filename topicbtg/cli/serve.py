@@ -6,14 +6,15 @@ from typer import Option
 
 import topicbtg
 from topicbtg.cli import shared
-from topicbtg.cli.terminal import TerminalReporter
-from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
+from topicbtg.cli.loading import Loading
+from topicbtg.cli.option_groups import with_option_groups
 
-_EXTRA = ("fastapi", "fastapi_offline", "uvicorn", "python_multipart", "babel")
+_EXTRA = ("fastapi", "fastapi_offline", "uvicorn", "python_multipart")
 
 
+@with_option_groups
 def serve(
-    model: shared.Model,
+    loading: Loading,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Where to listen. Any but loopback needs a key.")
     ] = "127.0.0.1",
@@ -23,13 +24,6 @@ def serve(
     ] = None,
     max_bytes: Annotated[int, Option(metavar="N", help="The largest request.")] = 1_000_000,
     max_queue: Annotated[int, Option(metavar="N", help="The most requests that wait for a thread.")] = 64,
-    system: shared.System = DEFAULT_SYSTEM,
-    beam: shared.Beam = DEFAULT_BEAM,
-    span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
-    unknown: shared.Unknown = None,
-    glossary: shared.Glossary = None,
-    memory: shared.Memory = None,
-    encoding: shared.Encoding = "utf-8",
     threads: shared.Threads = None,
 ) -> None:
     """Translate over HTTP: a web page, a JSON API, and LibreTranslate's routes.
@@ -49,17 +43,6 @@ def serve(
     with listen(host, port, has_key=api_key is not None) as listener:
         from topicbtg.server.application import http_server
 
-        translator = topicbtg.Translator.load(
-            model,
-            system=system,
-            beam=beam,
-            span_limit=span_limit,
-            unknown=unknown,
-            glossary=glossary or [],
-            memory=memory or [],
-            encoding=encoding,
-            reporter=TerminalReporter(),
-        )
-        server = http_server(translator, settings)
-        print(f"Serving {model} at {url_of(listener)} until Ctrl-C.", file=sys.stderr, flush=True)
+        server = http_server(loading.load(), settings)
+        print(f"Serving {loading.model} at {url_of(listener)} until Ctrl-C.", file=sys.stderr, flush=True)
         server.run([listener])

@@ -31,15 +31,6 @@ Beam = Annotated[int, Option(metavar="N", help="The most hypotheses that a chart
 SpanLimit = Annotated[
     int, Option(metavar="N", help="The most source words that an inversion covers; 0 for no limit.")
 ]
-Unknown = Annotated[
-    str | None, Option(metavar="HOW", help="copy, romanize or drop.  [default: romanize for full, else copy]")
-]
-Glossary = Annotated[
-    list[Path] | None, Option(metavar="FILE", help="Terms and their translations: CSV, TSV or TBX.")
-]
-Memory = Annotated[
-    list[Path] | None, Option(metavar="FILE", help="Finished translations to reuse, such as a TMX file.")
-]
 Pretokenized = Annotated[
     bool, Option("--pretokenized", help="The text is tokens between spaces; leave it as it is.")
 ]

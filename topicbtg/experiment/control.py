@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from topicbtg.models.topics.model import TopicModel
 from topicbtg.translation.given_topics import under_topics
-from topicbtg.translation.text_codec import SourceDocument
+from topicbtg.translation.source_document import SourceDocument
 
 
 def derangement(count: int, seed: int) -> NDArray[np.int64]:

@@ -36,7 +36,7 @@ from topicbtg.model_folder import ModelFolder
 from topicbtg.options import require_range, require_seed, thread_count, thread_pool
 from topicbtg.training.memory import memory_bytes, open_workspace
 from topicbtg.training.parts import building
-from topicbtg.translation.batch_translator import choose_pruning
+from topicbtg.translation.pipeline import choose_pruning
 from topicbtg.tuning.loop import TuningSettings
 
 

@@ -20,10 +20,9 @@ from topicbtg.experiment.tuning_run import NBEST, TuningRun, exchanged
 from topicbtg.model_folder import ModelFolder
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.training.parts import fingerprint
-from topicbtg.translation.batch_translator import BatchTranslator
-from topicbtg.translation.batches import Request
 from topicbtg.translation.loaded_system import LoadedSystem
-from topicbtg.translation.text_codec import TextCodec
+from topicbtg.translation.pipeline import Pipeline, TextSteps
+from topicbtg.translation.request import Request
 from topicbtg.tuning.loop import TuningResult, TuningSettings
 from topicbtg.tuning.nbest import NbestLists
 
@@ -57,14 +56,14 @@ class Runner:
     threads: int
     executor: Executor
     reporter: Reporter
-    _codecs: dict[str, TextCodec] = field(default_factory=dict)
+    _text_steps: dict[str, TextSteps] = field(default_factory=dict)
     _encoded: dict[tuple[str, str], EncodedSet] = field(default_factory=dict)
 
     def tune_side_by_side(self, views: Mapping[Row, ModelFolder]) -> None:
         """Gives each unfinished tuning run of these rows to the executor whole, and stores it as it ends."""
         running = {}
         for row, view in views.items():
-            start = self._translator(LoadedSystem(view, row.system))
+            start = self._pipeline(LoadedSystem(view, row.system))
             for seed in self.seeds:
                 if self.store.load(f"{self._folder(row, view, seed)}/tuning") is None:
                     run = TuningRun(start, self.settings, seed)
@@ -89,7 +88,7 @@ class Runner:
                 with self.reporter.task(f"Tuning {title}") as advance:
                     # Runs start from the same lists, except where each has its own exchange of topics.
                     shared = [] if row.name == CONTROL else first_lists
-                    run = TuningRun(self._translator(loaded), self.settings, seed)
+                    run = TuningRun(self._pipeline(loaded), self.settings, seed)
                     tuning_set = self._documents(row, loaded, seed, self.tuning)
                     result = run.tune(tuning_set, self.executor, self.threads, shared, advance)
                     self._store_tuning(row, loaded, seed, result)
@@ -161,29 +160,24 @@ class Runner:
     def _translate(
         self, row: Row, loaded: LoadedSystem, seed: int, weights: Mapping[str, float], text: NamedText
     ) -> list[str]:
-        translate = partial(self._translator(loaded, weights).translate, request=Request())
+        translate = partial(self._pipeline(loaded, weights).translate, request=Request())
         results = self.executor.map(translate, self._documents(row, loaded, seed, text).batches)
         return [best.text for lines in results for best, *_ in lines]
 
-    def _translator(
-        self, loaded: LoadedSystem, weights: Mapping[str, float] | None = None
-    ) -> BatchTranslator:
-        return BatchTranslator(loaded, self._codec(loaded), weights or loaded.default_weights, self.pruning)
-
-    def _codec(self, loaded: LoadedSystem) -> TextCodec:
-        if (key := _codec_key(loaded)) not in self._codecs:
-            self._codecs[key] = loaded.codec()
-        return self._codecs[key]
+    def _pipeline(self, loaded: LoadedSystem, weights: Mapping[str, float] | None = None) -> Pipeline:
+        if (key := _text_key(loaded)) not in self._text_steps:
+            self._text_steps[key] = TextSteps(loaded)
+        return Pipeline(loaded, self._text_steps[key], weights or loaded.default_weights, self.pruning)
 
     def _documents(self, row: Row, loaded: LoadedSystem, seed: int, text: NamedText) -> EncodedSet:
-        codec = self._codec(loaded)
-        if (key := (_codec_key(loaded), text.key)) not in self._encoded:
-            with loaded.naming_damage():
-                self._encoded[key] = EncodedSet(codec, text.text)
-        return exchanged(self._encoded[key], codec, seed) if row.name == CONTROL else self._encoded[key]
+        pipeline = self._pipeline(loaded)
+        if (key := (_text_key(loaded), text.key)) not in self._encoded:
+            self._encoded[key] = EncodedSet(pipeline, text.text)
+        return exchanged(self._encoded[key], pipeline, seed) if row.name == CONTROL else self._encoded[key]
 
 
-def _codec_key(loaded: LoadedSystem) -> str:
+def _text_key(loaded: LoadedSystem) -> str:
+    """Systems with the same key read and write text in the same way."""
     system = loaded.system
     return fingerprint(
         [contents_key(loaded.folder.part(system.topics)), system.rewrites_source, system.unknown]

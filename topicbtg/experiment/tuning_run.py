@@ -2,7 +2,7 @@
 
 from concurrent.futures import Executor
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,24 +12,23 @@ from topicbtg.experiment.control import exchange_topics
 from topicbtg.options import thread_pool
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.scoring.set_files import TextSet
-from topicbtg.translation.batch_translator import BatchTranslator
-from topicbtg.translation.text_codec import TextCodec
+from topicbtg.translation.pipeline import Pipeline
 from topicbtg.tuning.loop import TuningResult, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
 NBEST = 100
 
 
-def exchanged(documents: EncodedSet, codec: TextCodec, seed: int) -> EncodedSet:
+def exchanged(documents: EncodedSet, pipeline: Pipeline, seed: int) -> EncodedSet:
     """The set as the control reads it."""
     result = copy(documents)
-    result.documents = exchange_topics(documents.documents, codec.topic_model, seed)
+    result.documents = exchange_topics(documents.documents, pipeline.text.reader.topic_model, seed)
     return result
 
 
 @dataclass(frozen=True)
 class TuningRun:
-    start: BatchTranslator
+    start: Pipeline
     settings: TuningSettings
     seed: int
 
@@ -51,8 +50,7 @@ class TuningRun:
                 first_lists[:] = first_lists or [tuning_set.decode(start, NBEST, executor)]
                 return first_lists[0]
             tried = dict(zip(start.weights, values.tolist(), strict=True))
-            translator = BatchTranslator(start.system, start.codec, tried, start.pruning)
-            return tuning_set.decode(translator, NBEST, executor)
+            return tuning_set.decode(replace(start, weights=tried), NBEST, executor)
 
         return tune_weights(
             decode,
@@ -67,9 +65,8 @@ class TuningRun:
 
     def alone(self, text: TextSet, is_control: bool) -> TuningResult:
         """The whole run from its text, on one core."""
-        with self.start.system.naming_damage():
-            tuning_set = EncodedSet(self.start.codec, text)
+        tuning_set = EncodedSet(self.start, text)
         if is_control:
-            tuning_set = exchanged(tuning_set, self.start.codec, self.seed)
+            tuning_set = exchanged(tuning_set, self.start, self.seed)
         with thread_pool(1) as executor:
             return self.tune(tuning_set, executor, 1, [], ignore_progress)

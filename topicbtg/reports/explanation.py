@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from topicbtg.data.markup.words import located
 from topicbtg.reports.text import counted
-from topicbtg.translation.batch_translator import Translation
 from topicbtg.translation.details import Candidate, Details
+from topicbtg.translation.result import Translation
 from topicbtg.translation.translator import Translator
 
 MOST_TOPICS = 6

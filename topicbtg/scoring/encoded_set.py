@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from topicbtg.data.text.word_ids import offsets_of
 from topicbtg.scoring.set_files import TextSet
-from topicbtg.translation.batch_translator import BatchTranslator
-from topicbtg.translation.batches import Batch, batches_of
-from topicbtg.translation.text_codec import TextCodec
+from topicbtg.translation.pipeline import Pipeline
+from topicbtg.translation.request import Request
+from topicbtg.translation.source_document import Batch, TargetIds
 from topicbtg.tuning.metrics import ReferenceBleu
 from topicbtg.tuning.nbest import NbestLists
 
@@ -19,38 +19,34 @@ from topicbtg.tuning.nbest import NbestLists
 class EncodedSet:
     """Documents with their references, encoded once and decoded many times."""
 
-    def __init__(self, codec: TextCodec, text: TextSet) -> None:
+    def __init__(self, pipeline: Pipeline, text: TextSet) -> None:
         self._bleu = ReferenceBleu(text.references, lowercase=True)
         self.documents = [
             document
             for start, end in pairwise([*text.document_starts, len(text.source)])
-            for document in codec.encode_windows(text.source[start:end], text.window)
+            for document in pipeline.prepare(text.source[start:end], Request(window=text.window))
         ]
         spans = pairwise(offsets_of([len(document.encoded) for document in self.documents]).tolist())
         self.reference_ids: list[list[NDArray[np.uint32]]] = []
-        tokenizer = codec.target_tokenizer
+        lexicon = pipeline.text.lexicon
+        tokenizer = lexicon.target_tokenizer
         for document, (start, end) in zip(self.documents, spans, strict=True):
-            new_ids: dict[str, int] = {}
-            for word in document.new_words:
-                codec.target_id(word, new_ids)
+            target_ids = TargetIds(lexicon.target_vocabulary, document.new_words)
             for line in range(start, end):
                 folded = [
                     tokenizer.fold(tokenizer.tokenize(reference[line])) for reference in text.references
                 ]
                 self.reference_ids.append(
-                    [
-                        np.array([codec.target_id(word, new_ids) for word in words], np.uint32)
-                        for words in folded
-                    ]
+                    [np.array(list(map(target_ids, words)), np.uint32) for words in folded]
                 )
 
     @property
     def batches(self) -> list[Batch]:
-        return [batch for document in self.documents for batch in batches_of(document)]
+        return [batch for document in self.documents for batch in document.batches()]
 
-    def decode(self, translator: BatchTranslator, nbest: int, executor: Executor) -> NbestLists:
+    def decode(self, pipeline: Pipeline, nbest: int, executor: Executor) -> NbestLists:
         batches, texts = zip(
-            *executor.map(partial(translator.search, count=nbest), self.batches), strict=True
+            *executor.map(partial(pipeline.nbest_lists, count=nbest), self.batches), strict=True
         )
         return NbestLists(
             offsets_of(np.concatenate([np.diff(batch.line_offsets) for batch in batches])),

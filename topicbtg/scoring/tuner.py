@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +20,9 @@ from topicbtg.options import PathLike, require_range, require_seed, thread_count
 from topicbtg.reports.tuning_plot import tuning_plot
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.scoring.set_files import read_set
-from topicbtg.translation.batch_translator import BatchTranslator, choose_pruning
 from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.phrase_features import PhraseFeature, PhraseFeatures
+from topicbtg.translation.pipeline import Additions, Pipeline, TextSteps, choose_pruning
 from topicbtg.tuning.loop import Trial, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
@@ -76,8 +76,8 @@ def tune(
     settings, pruning = TuningSettings(optimizer=optimizer, rounds=rounds), choose_pruning(beam, span_limit)
     loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
     start = loaded.weights(reporter) if resume else loaded.default_weights
-    codec = loaded.codec(pretokenized)
-    added = PhraseFeatures(features, loaded, codec) if features else None
+    steps = TextSteps(loaded, pretokenized)
+    added = PhraseFeatures(features, loaded, steps.lexicon) if features else None
     start |= dict.fromkeys(features or (), 0.0)
     languages = loaded.folder.source_language, loaded.folder.target_language
     text = read_set(
@@ -99,10 +99,8 @@ def tune(
         raise ModelError(
             f"{path.parent} cannot be written: {error.strerror}. Tune a copy of the model."
         ) from None
-    with loaded.naming_damage():
-        tuning_set = EncodedSet(codec, text)
-    if added:
-        tuning_set.documents = list(map(added.attach, tuning_set.documents))
+    pipeline = Pipeline.of(loaded, steps, start, pruning, Additions(phrase_features=added))
+    tuning_set = EncodedSet(pipeline, text)
 
     # The plot is opened first, so that a bad path does not waste the tuning.
     with (
@@ -112,8 +110,7 @@ def tune(
 
         def decode(values: NDArray[np.float64]) -> NbestLists:
             tried = dict(zip(start, values.tolist(), strict=True))
-            translator = BatchTranslator(loaded, codec, tried, pruning, features or ())
-            return tuning_set.decode(translator, nbest, workers.executor)
+            return tuning_set.decode(replace(pipeline, weights=tried), nbest, workers.executor)
 
         result = tune_weights(
             decode,

@@ -1,1 +1,1 @@
-"""`Translator` and its pipeline: read, add options, search, choose, write."""
+"""Translation: `Translator`, and the pipeline behind it. `pipeline.py` is the place to start reading."""

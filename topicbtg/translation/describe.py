@@ -1,49 +1,29 @@
 """A traced translation as `Details`, which count the tokens of the finished texts and not the decoder's words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 from topicbtg.data.markup.words import Word, located_tokens, overlapping
 from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.decoder.document import Document
 from topicbtg.translation.derivation import build_trees
-from topicbtg.translation.details import Candidate, Details, Phrase
+from topicbtg.translation.details import Details, Phrase
+from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.line import Line
-from topicbtg.translation.text_codec import TextCodec
+from topicbtg.translation.trace import Trace
 
 
-@dataclass(frozen=True)
-class Leaf:
-    source: range
-    target: range
-    """Among the words of the line and of its translation."""
-    opened: int
-    alternatives: tuple[Candidate, ...]
-
-
-@dataclass(frozen=True)
-class Trace:
-    """A line's translation, before its tags are placed."""
-
-    text: str
-    words: Sequence[Word] = ()
-    links: Sequence[Sequence[int]] = ()
-    """For each of those words, its origins among the line's."""
-    unknown: Sequence[int] = ()
-    leaves: Sequence[Leaf] = ()
-
-
-def describe(trace: Trace, line: Line, codec: TextCodec, encoded: Document, number: int) -> Details:
+def describe(trace: Trace, line: Line, lexicon: Lexicon, encoded: Document, number: int) -> Details:
     """The line has this `number` in the `encoded` document."""
-    sources = located_tokens(line.segment.text, codec.source_tokenizer)
-    targets = located_tokens(trace.text, codec.target_tokenizer)
+    sources = located_tokens(line.segment.text, lexicon.source_tokenizer)
+    targets = located_tokens(trace.text, lexicon.target_tokenizer)
     pairs: set[tuple[int, int]] = set()
     for word, origins in zip(trace.words, trace.links, strict=True):
         for origin in map(line.words.__getitem__, origins):
             spans = overlapping(sources, origin.start, origin.end), overlapping(targets, word.start, word.end)
             pairs.update(product(*spans))
-    phrases, origins_in_line = [], _with_own_spans(line, codec.source_tokenizer)
+    phrases, origins_in_line = [], _with_own_spans(line, lexicon.source_tokenizer)
     for leaf in trace.leaves:
         origin_span, span = _span(origins_in_line, leaf.source), _span(trace.words, leaf.target)
         origins_at, tokens_at = overlapping(sources, *origin_span), overlapping(targets, *span)
@@ -84,7 +64,7 @@ def _word_topics(encoded: Document, number: int, words: list[Word], tokens: list
 
 
 def _with_own_spans(line: Line, tokenizer: Tokenizer) -> list[Word]:
-    """The parts of a rewritten word all have its span. A part that is still its ending gets only that."""
+    """Narrows the spans of a split word's parts, which all start out with the span of the whole word."""
     words = line.words[:]
     for at in range(len(words) - 1, 0, -1):
         before, word = words[at - 1 : at + 1]

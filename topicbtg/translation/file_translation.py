@@ -17,7 +17,7 @@ from topicbtg.data.formats.input_file import InputFile, UnsupportedError
 from topicbtg.data.formats.plain import files_under
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.progress import Reporter
-from topicbtg.translation.batch_translator import Translation
+from topicbtg.translation.result import Translation
 
 Best = Callable[[Iterable[Sequence[str | Segment]]], Iterator[Translation]]
 """The best translation of each line of some documents."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from topicbtg.data.errors import InputError
 from topicbtg.models.topics.model import TopicModel
-from topicbtg.translation.text_codec import SourceDocument
+from topicbtg.translation.source_document import SourceDocument
 
 
 def topic_shares(weights: Sequence[float] | None, model: TopicModel) -> NDArray[np.float32]:

@@ -1,4 +1,4 @@
-"""A source line whose words know their places in it."""
+"""A source line, cut into the words that the decoder translates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,10 +13,13 @@ from topicbtg.data.text.tokenizer import Tokenizer
 class Line:
     segment: Segment
     is_plain: bool
-    """It was given as a string."""
+    """Whether the line was given as a string, so that its translation must be one line too."""
     words: list[Word]
-    stored: Segment | None
-    """Its translation in the memory."""
+    """Each word knows its place in the segment's text. A glossary term or a placeholder is one word."""
+    folded: list[str]
+    """The same words as the models spell them."""
+    stored: Segment | None = None
+    """The line's translation in the memory, which takes the place of the decoder's."""
 
     @property
     def has_tags(self) -> bool:

@@ -19,7 +19,6 @@ from topicbtg.models.lm.language_model import BINARY_FILE, LanguageModelWords, c
 from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.part import REMEDY
 from topicbtg.models.tbrae.parameters import TbraeParameters
-from topicbtg.translation.text_codec import TextCodec
 
 
 def available_systems(folder: ModelFolder) -> list[str]:
@@ -57,7 +56,7 @@ class LoadedSystem:
 
     @cached_property
     def embedding_arrays(self) -> dict[str, NDArray[Any]]:
-        """Its own, or else the model's usual ones. They stay mapped, for retraining deletes their files."""
+        """The system's embeddings, or else the model's usual ones. They stay mapped, as retraining deletes the files."""
         return self.folder.part(self.system.embeddings or "embeddings").arrays()
 
     def stored_weights(self) -> StoredWeights | None:
@@ -75,19 +74,19 @@ class LoadedSystem:
             )
         return stored.weights if stored else self.default_weights
 
-    def decoder(self, weights: Mapping[str, float], pruning: Pruning, added: Iterable[str] = ()) -> Decoder:
-        """`added` names the features written in Python, which the kernel knows by their numbers."""
-        numbered = {name: f"given.{number}" for number, name in enumerate(added)}
+    def decoder(
+        self,
+        weights: Mapping[str, float],
+        pruning: Pruning,
+        of_phrases: Iterable[str] = (),
+        of_options: Iterable[str] = (),
+    ) -> Decoder:
+        """The last two name the features whose values come with each document. The kernel knows them by number."""
+        numbered = {name: f"given.{number}" for number, name in enumerate(of_phrases)}
+        numbered |= {name: f"extra.{number}" for number, name in enumerate(of_options)}
         renamed = {numbered.get(name, name): weight for name, weight in weights.items()}
         with self.naming_damage():
             return Decoder(self._arrays, renamed, pruning)
-
-    def codec(self, pretokenized: bool = False, unknown: str | None = None) -> TextCodec:
-        system = self.system
-        with self.naming_damage():
-            return TextCodec(
-                self.folder, system.topics, pretokenized, system.rewrites_source, unknown or system.unknown
-            )
 
     @contextmanager
     def naming_damage(self) -> Iterator[None]:

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from topicbtg.data.errors import InputError
 from topicbtg.decoder.document import Document
+from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.loaded_system import LoadedSystem
-from topicbtg.translation.text_codec import SourceDocument, TextCodec
+from topicbtg.translation.source_document import SourceDocument
 
 _LARGEST = 1e9
 
@@ -50,7 +51,7 @@ def changed_weights(
 
 
 class PhraseFeatures:
-    def __init__(self, features: Mapping[str, PhraseFeature], system: LoadedSystem, codec: TextCodec) -> None:
+    def __init__(self, features: Mapping[str, PhraseFeature], system: LoadedSystem, lexicon: Lexicon) -> None:
         if not isinstance(features, Mapping):
             raise InputError("Give features by name, such as {'length': function}.")
         for name, feature in features.items():
@@ -60,9 +61,12 @@ class PhraseFeatures:
                 )
             if not callable(feature):
                 raise InputError(f"The feature {name!r} is {feature!r}; give a function of a PhrasePair.")
-        self._features = dict(features)
+        self._features, self.names = dict(features), tuple(features)
         self._table = system.table
-        self._source_words, self._target_words = codec.source_vocabulary.words, codec.target_vocabulary.words
+        self._source_words, self._target_words = (
+            lexicon.source_vocabulary.words,
+            lexicon.target_vocabulary.words,
+        )
 
     def attach(self, document: SourceDocument) -> SourceDocument:
         """The document with the values of every pair whose source phrase it holds."""

@@ -10,12 +10,12 @@ from topicbtg.data.text.word_ids import offsets_of
 from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.models.tbrae._scorer import Scorer
 from topicbtg.models.tbrae.parameters import SIDES, TbraeParameters
+from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.loaded_system import LoadedSystem
-from topicbtg.translation.text_codec import TextCodec
 
 
 class PhraseVectors:
-    def __init__(self, loaded: LoadedSystem, codec: TextCodec) -> None:
+    def __init__(self, loaded: LoadedSystem, lexicon: Lexicon) -> None:
         """A system that scores with no embeddings borrows the model's usual ones."""
         system = loaded.system
         if not system.embeddings and system.topics != SYSTEMS["topics"].topics:
@@ -23,7 +23,7 @@ class PhraseVectors:
         self._arrays = loaded.embedding_arrays
         self._parameters = TbraeParameters.from_arrays(self._arrays)
         self._scorer = Scorer(self._parameters)
-        self._codec = codec
+        self._lexicon = lexicon
 
     def embed(
         self, phrases: Sequence[str], topics: NDArray[np.float32], side: str, space: str
@@ -46,11 +46,11 @@ class PhraseVectors:
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12), np.float32)
 
     def _halves(self, phrases: Sequence[str], side: str) -> NDArray[np.float32]:
-        codec, scorer = self._codec, self._scorer
+        lexicon, scorer = self._lexicon, self._scorer
         tokenizer, vocabulary, halves = (
-            (codec.source_tokenizer, codec.source_vocabulary, scorer.source_halves)
+            (lexicon.source_tokenizer, lexicon.source_vocabulary, scorer.source_halves)
             if side == "source"
-            else (codec.target_tokenizer, codec.target_vocabulary, scorer.target_halves)
+            else (lexicon.target_tokenizer, lexicon.target_vocabulary, scorer.target_halves)
         )
         tokens = [tokenizer.fold(tokenizer.tokenize(phrase)) for phrase in phrases]
         if not all(tokens):

@@ -10,36 +10,35 @@ from functools import lru_cache
 from typing import Any
 
 from topicbtg.decoder.search import Pruning
-from topicbtg.translation.batch_translator import BatchTranslator
 from topicbtg.translation.loaded_system import LoadedSystem
-from topicbtg.translation.text_codec import TextCodec
+from topicbtg.translation.pipeline import AddedFeatures, Pipeline, TextSteps
 
 _KEPT = 2
 """So that two runs can share a worker without loading in turn."""
 _loading = threading.Lock()
 
 
-def by_reference(translator: BatchTranslator) -> tuple[Any, ...]:
-    """What to pickle in its place."""
-    system = translator.system
-    model = pickle.dumps((system.resolved_folder, system.name, translator.codec.options))
-    return _resident, (model, tuple(translator.weights.items()), translator.pruning, translator.added)
+def by_reference(pipeline: Pipeline) -> tuple[Any, ...]:
+    """What to pickle in a pipeline's place: a call that opens the same model on the worker."""
+    system = pipeline.system
+    model = pickle.dumps((system.resolved_folder, system.name, pipeline.text.options))
+    return _resident, (model, tuple(pipeline.weights.items()), pipeline.pruning, pipeline.added_features)
 
 
-def _resident(*description: Any) -> BatchTranslator:
+def _resident(*description: Any) -> Pipeline:
     with _loading:
-        return _translator(*description)
+        return _pipeline(*description)
 
 
 @lru_cache(_KEPT)
-def _translator(
-    model: bytes, weights: tuple[tuple[str, float], ...], pruning: Pruning, added: tuple[str, ...]
-) -> BatchTranslator:
-    return BatchTranslator(*_system(model), dict(weights), pruning, added)
+def _pipeline(
+    model: bytes, weights: tuple[tuple[str, float], ...], pruning: Pruning, added: AddedFeatures
+) -> Pipeline:
+    return Pipeline(*_system(model), dict(weights), pruning, added_features=added)
 
 
 @lru_cache(_KEPT)
-def _system(model: bytes) -> tuple[LoadedSystem, TextCodec]:
+def _system(model: bytes) -> tuple[LoadedSystem, TextSteps]:
     folder, name, options = pickle.loads(model)
     system = LoadedSystem(folder, name)
-    return system, system.codec(*options)
+    return system, TextSteps(system, *options)

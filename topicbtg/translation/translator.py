@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -11,24 +12,28 @@ from numpy.typing import NDArray
 
 from topicbtg.cluster.streaming import map_in_threads
 from topicbtg.data.errors import InputError, ModelError
+from topicbtg.data.markup.segment import Segment
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text.windows import require_window
-from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
+from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM, MOST_CANDIDATES
 from topicbtg.model_folder import ModelFolder
 from topicbtg.options import PathLike, path_list, require_range, thread_count
-from topicbtg.translation.batch_translator import BatchTranslator, Translation, choose_pruning
-from topicbtg.translation.batches import Encoder, Request
+from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.loaded_system import LoadedSystem
+from topicbtg.translation.pipeline import Additions, Pipeline, TextSteps, choose_pruning
+from topicbtg.translation.request import Request
+from topicbtg.translation.result import Translation
 from topicbtg.translation.topic_words import commonest_words
 
 if TYPE_CHECKING:
     from topicbtg.cluster.workers import Workers
-    from topicbtg.data.markup.segment import Segment
+    from topicbtg.data.terms.glossary import Glossary
+    from topicbtg.data.terms.translation_memory import TranslationMemory
     from topicbtg.translation.details import Candidate
     from topicbtg.translation.phrase_features import PhraseFeature
     from topicbtg.translation.phrase_vectors import PhraseVectors
 
-_Line = TypeVar("_Line", bound="str | Segment")
+_Line = TypeVar("_Line", bound=str | Segment)
 
 
 def _checked_lines(lines: Iterable[_Line], subject: str = "A document") -> list[_Line]:
@@ -43,17 +48,37 @@ def _checked_lines(lines: Iterable[_Line], subject: str = "A document") -> list[
                 line.encode()
             except UnicodeError:
                 raise InputError(f"Line {number} holds a lone surrogate. Decode the text again.") from None
-        elif not hasattr(line, "marks"):
+        elif not isinstance(line, Segment):
             raise InputError(f"Line {number} is of type {type(line).__name__}. Give each line as a str.")
     return checked
+
+
+def _read_glossary(
+    paths: list[Path], lexicon: Lexicon, encoding: str, reporter: Reporter
+) -> "Glossary | None":
+    if not paths:
+        return None
+    from topicbtg.data.terms.glossary_files import read_glossary
+
+    tokenizers = lexicon.source_tokenizer, lexicon.target_tokenizer
+    vocabularies = lexicon.source_vocabulary, lexicon.target_vocabulary
+    return read_glossary(paths, tokenizers, vocabularies, encoding, reporter)
+
+
+def _read_memory(paths: list[Path], folder: ModelFolder, encoding: str) -> "TranslationMemory | None":
+    if not paths:
+        return None
+    from topicbtg.data.terms.translation_memory import read_memory
+
+    return read_memory(paths, folder.source_language, folder.target_language, encoding)
 
 
 class Translator:
     """Threads may share one. Make it with `load`."""
 
-    def __init__(self, encoder: Encoder, translator: BatchTranslator) -> None:
-        self._encoder, self._translator = encoder, translator
-        self._system, self._codec = translator.system, translator.codec
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline, self._system = pipeline, pipeline.system
+        self._lexicon, self._topic_model = pipeline.text.lexicon, pipeline.text.reader.topic_model
 
     @classmethod
     def load(
@@ -81,13 +106,19 @@ class Translator:
         while True:
             try:
                 loaded = LoadedSystem(folder, system)
-                chosen, codec, added = loaded.weights(reporter), loaded.codec(pretokenized, unknown), None
+                chosen, text, added = loaded.weights(reporter), TextSteps(loaded, pretokenized, unknown), None
                 if features or weights:
                     from topicbtg.translation.phrase_features import PhraseFeatures, changed_weights
 
-                    added = PhraseFeatures(features, loaded, codec) if features else None
+                    added = PhraseFeatures(features, loaded, text.lexicon) if features else None
                     chosen = changed_weights(chosen, features or (), weights or {})
-                translator = BatchTranslator(loaded, codec, chosen, pruning, features or ())
+                additions = Additions(
+                    _read_glossary(path_list(glossary), text.lexicon, encoding, reporter),
+                    _read_memory(path_list(memory), folder, encoding),
+                    added,
+                )
+                pipeline = Pipeline.of(loaded, text, chosen, pruning, additions)
+                _ = pipeline.decoder  # opens the remaining files now
                 break
             except (ModelError, FileNotFoundError):
                 # A training run may have just published new parts and deleted these.
@@ -97,18 +128,7 @@ class Translator:
         with suppress(ModelError):
             # Retraining deletes these files, and `embed` needs them even where the search does not.
             _ = loaded.embedding_arrays
-        terms = stored = None
-        if paths := path_list(glossary):
-            from topicbtg.data.terms.glossary_files import read_glossary
-
-            tokenizers = codec.source_tokenizer, codec.target_tokenizer
-            vocabularies = codec.source_vocabulary, codec.target_vocabulary
-            terms = read_glossary(paths, tokenizers, vocabularies, encoding, reporter)
-        if paths := path_list(memory):
-            from topicbtg.data.terms.translation_memory import read_memory
-
-            stored = read_memory(paths, folder.source_language, folder.target_language, encoding)
-        return cls(Encoder(loaded, codec, terms, stored, added), translator)
+        return cls(pipeline)
 
     @property
     def source_language(self) -> str:
@@ -124,7 +144,7 @@ class Translator:
 
     @property
     def weights(self) -> dict[str, float]:
-        return dict(self._translator.weights)
+        return dict(self._pipeline.weights)
 
     def translate(
         self,
@@ -162,19 +182,30 @@ class Translator:
         *,
         topics: Sequence[float] | None = None,
         details: bool = False,
+        alternatives: int = 0,
+        window: int | None = None,
+        mbr: bool = False,
         cluster: str | None = None,
         threads: int | None = 1,
     ) -> list[list[Translation]]:
         """Up to `count` distinct translations of each line of one document, best first."""
-        return list(
-            self.stream(
-                [lines], nbest=count, topics=topics, details=details, cluster=cluster, threads=threads
-            )
+        require_range("count", count, 1, MOST_CANDIDATES)
+        lists = self.stream(
+            [lines],
+            nbest=count,
+            topics=topics,
+            details=details,
+            alternatives=alternatives,
+            window=window,
+            mbr=mbr,
+            cluster=cluster,
+            threads=threads,
         )
+        return list(lists)
 
     def stream(
         self,
-        documents: Iterable[Sequence["str | Segment"]],
+        documents: Iterable[Sequence[str | Segment]],
         *,
         nbest: int = 1,
         features: bool = True,
@@ -192,9 +223,9 @@ class Translator:
         A `cluster` is opened when the first line is asked for, and closed with the iterator.
         `Segment` and `Workers` are internal: they are how the commands pass markup and an open cluster.
         """
-        require_range("--nbest", nbest, 1, 100_000)
+        require_range("nbest", nbest, 1, MOST_CANDIDATES)
         require_range("alternatives", alternatives, 0, 100_000)
-        require_window(window, has_docs=False)
+        require_window(window, has_docs=False, name="window")
         if topics is not None and window is not None:
             raise InputError("A window is for inferring topics. Give topics or a window, not both.")
         shares = None if topics is None else self._shares(topics)
@@ -203,21 +234,21 @@ class Translator:
         if cluster is not None:
             from topicbtg.translation.on_cluster import spread
 
-            return spread(checked, request, self._encoder, self._translator, cluster, threads)
-        batches = (batch for lines in checked for batch in self._encoder.batches(lines, request))
-        results = map_in_threads(partial(self._translator.translate, request=request), batches, threads)
+            return spread(checked, request, self._pipeline, cluster, threads)
+        batches = (batch for lines in checked for batch in self._pipeline.batches(lines, request))
+        results = map_in_threads(partial(self._pipeline.translate, request=request), batches, threads)
         return (line for batch in results for line in batch)
 
     def topics(self, lines: Sequence[str]) -> list[float]:
         """The share of each topic in one document."""
-        ((document, _),) = self._encoder.documents(_checked_lines(lines), Request())
+        (document,) = self._pipeline.prepare(_checked_lines(lines), Request())
         shares: list[float] = document.encoded.topics.tolist()
         return shares
 
     def topic_words(self, count: int = 10) -> list[list[str]]:
         """Each topic's commonest source words, up to `count` of them."""
         require_range("count", count, 1, 100_000)
-        model, words = self._codec.topic_model, self._codec.source_vocabulary.words
+        model, words = self._topic_model, self._lexicon.source_vocabulary.words
         with self._system.naming_damage():
             return commonest_words(model, words, count)
 
@@ -225,15 +256,17 @@ class Translator:
         """The table's translations of a phrase that stands alone, best first. The default topics are neutral."""
         from topicbtg.translation.derivation import Ranking
 
-        lines, shares = _checked_lines([phrase]), self._shares(topics)
-        with self._system.naming_damage():
-            document = self._codec.encode(lines)
+        pipeline, request = self._pipeline, Request(topics=self._shares(topics))
+        # The glossary and the memory are no part of the table.
+        table_only = replace(
+            pipeline, additions=Additions(phrase_features=pipeline.additions.phrase_features)
+        )
+        (document,) = table_only.prepare(_checked_lines([phrase]), request)
         if len(document.encoded.sentence_offsets) != 2:
             return []  # no phrase is empty, or crosses the end of a sentence
-        document = self._encoder.adjusted(document, shares)
         with self._system.naming_damage():
-            ranking = Ranking(self._translator.decoder.score_phrase(document.encoded), self.weights)
-            return ranking.candidates(0, partial(self._codec.phrase_text, document, 0))
+            ranking = Ranking(pipeline.decoder.score_phrase(document.encoded), pipeline.search_weights)
+            return ranking.candidates(0, partial(pipeline.text.writer.phrase_text, document, 0))
 
     def embed(
         self,
@@ -252,9 +285,9 @@ class Translator:
     def _vectors(self) -> "PhraseVectors":
         from topicbtg.translation.phrase_vectors import PhraseVectors
 
-        return PhraseVectors(self._system, self._codec)
+        return PhraseVectors(self._system, self._lexicon)
 
     def _shares(self, topics: Sequence[float] | None) -> NDArray[np.float32]:
         from topicbtg.translation.given_topics import topic_shares
 
-        return topic_shares(topics, self._codec.topic_model)
+        return topic_shares(topics, self._topic_model)

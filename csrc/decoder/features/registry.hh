@@ -4,6 +4,7 @@
 #include "decoder/feature_set.hh"
 #include "decoder/features/counts.hh"
 #include "decoder/features/embeddings.hh"
+#include "decoder/features/extra_values.hh"
 #include "decoder/features/given_values.hh"
 #include "decoder/features/inversions.hh"
 #include "decoder/features/language_model.hh"
@@ -15,6 +16,6 @@
 namespace topicbtg {
 
 using Features = FeatureSet<PhraseScores, Counts, Inversions, LanguageModel, Reordering, Orientations, Embeddings,
-                            SourceContext, GivenValues>;
+                            SourceContext, GivenValues, ExtraValues>;
 
 }  // namespace topicbtg

@@ -1,7 +1,11 @@
 import pytest
 
-from topicbtg.data.text.myriads import convert_myriads
+from topicbtg.data.text.myriads import trace_myriads
 from topicbtg.data.text.tokenizer import Tokenizer
+
+
+def convert_myriads(tokens):
+    return [token for token, _ in trace_myriads(tokens)]
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from topicbtg.decoder.search import Pruning
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.context.network import Network, pairs_in_window
 from topicbtg.translation.loaded_system import LoadedSystem
+from topicbtg.translation.pipeline import TextSteps
 
 
 @pytest.mark.parametrize(("width", "layers"), [(5, 1), (8, 3)])
@@ -37,11 +38,11 @@ def test_inversions_wider_than_the_window_count_only_near_pairs(sample_model):
     """Copied words under a large reward for swapped pairs come out reversed, so every pair is swapped once."""
     folder = ModelFolder.open(sample_model)
     system = LoadedSystem(folder, "full")
-    codec, words = system.codec(pretokenized=True), [f"word{number}" for number in range(30)]
-    document = codec.encode([" ".join(words)])
+    steps, words = TextSteps(system, pretokenized=True), [f"word{number}" for number in range(30)]
+    (document,) = steps.reader.read([" ".join(words)])
     weights = dict.fromkeys(system.default_weights, 0.0) | {"swapped_pairs": 1.0}
     found = system.decoder(weights, Pruning.for_beam(5, span_limit=0)).decode(document.encoded, range(1))
-    assert codec.words(document, found.words.tolist()) == words[::-1]
+    assert steps.lexicon.target_words(document, found.words.tolist()) == words[::-1]
 
     encoded = document.encoded
     oracle = ContextOracle(folder.part("context").arrays(), encoded.tokens["word"], encoded.topics)

@@ -1,0 +1,27 @@
+// The features that a document's extra options bring their own values for.
+#pragma once
+
+#include "decoder/feature.hh"
+
+namespace topicbtg {
+
+class ExtraValues : public Feature<ExtraValues> {
+ public:
+  ExtraValues(const Resources&, const Weights& weights) {
+    while (const Slot slot = weights.Find("extra." + std::to_string(slots_.size()))) slots_.push_back(slot);
+  }
+
+  void BeginDocument(const Resources& document) { values_ = document.Get<float>("extra.values"); }
+
+  template <class Sum>
+  void ScorePhrase(const Phrase& phrase, State&, Sum& sum) {
+    if (phrase.extra < 0) return;
+    for (size_t i = 0; i < slots_.size(); ++i) sum.Add(slots_[i], values_.Or(phrase.extra * slots_.size() + i, 0));
+  }
+
+ private:
+  std::vector<Slot> slots_;
+  Array<float> values_;  // [options, slots]
+};
+
+}  // namespace topicbtg

@@ -1,0 +1,111 @@
+"""The pipeline's first step: from a document's text to its words, topics and ids."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.markup.segment import Segment
+from topicbtg.data.markup.words import segment_words
+from topicbtg.data.text.vocabulary import UNKNOWN
+from topicbtg.data.text.windows import windows
+from topicbtg.data.text.word_ids import offsets_of
+from topicbtg.decoder.document import LONGEST_SENTENCE, TOKEN, Document
+from topicbtg.models.lm import _lm
+from topicbtg.models.lm.language_model import BINARY_FILE, spell
+from topicbtg.models.topics.model import DocumentTopics, TopicModel
+from topicbtg.translation.lexicon import Lexicon
+from topicbtg.translation.line import Line, folded_words
+from topicbtg.translation.loaded_system import LoadedSystem
+from topicbtg.translation.rewriting import Rewriter
+from topicbtg.translation.source_document import SourceDocument, TargetIds
+
+if TYPE_CHECKING:
+    from topicbtg.data.terms.glossary import Glossary
+    from topicbtg.data.terms.translation_memory import TranslationMemory
+
+_WALLS = (",", ".", ";", ":", "?", "!", "。", "，", "；", "：", "？", "！")
+"""No inversion crosses one of these."""
+
+
+class Reader:
+    def __init__(self, loaded: LoadedSystem, lexicon: Lexicon) -> None:
+        folder, system = loaded.folder, loaded.system
+        self._lexicon, self._tokenizer = lexicon, lexicon.source_tokenizer
+        self.topic_model = folder.part(system.topics).load(TopicModel)
+        self._lm = _lm.BinaryModel(folder.part("lm").path(BINARY_FILE))
+        self._is_wall = np.zeros(len(lexicon.source_vocabulary), bool)
+        self._is_wall[lexicon.source_vocabulary.encode(_WALLS)] = True
+        self._is_wall[UNKNOWN] = False
+        rewrites = system.rewrites_source and not self._tokenizer.pretokenized
+        self._rewriter = Rewriter(lexicon) if rewrites else None
+
+    def read(
+        self,
+        texts: Sequence[str | Segment],
+        window: int | None = None,
+        glossary: "Glossary | None" = None,
+        memory: "TranslationMemory | None" = None,
+    ) -> Iterator[SourceDocument]:
+        """Yields one document or, with a window, short ones that take their topics from the lines around them."""
+        lines = [self._line(text, glossary, memory) for text in texts]
+        ids = self._word_ids(lines)
+        if window is None:
+            yield self._document(lines, ids, self.topic_model.infer(ids))
+            return
+        starts = offsets_of([len(line.words) for line in lines])
+        for run, around in windows(len(lines), window):
+            topics = self.topic_model.infer_part(ids, starts, run, around)
+            yield self._document(
+                lines[run.start : run.stop], ids[starts[run.start] : starts[run.stop]], topics
+            )
+
+    def _line(
+        self, text: str | Segment, glossary: "Glossary | None", memory: "TranslationMemory | None"
+    ) -> Line:
+        segment = Segment(text) if isinstance(text, str) else text
+        words = segment_words(segment, self._tokenizer)
+        stored = memory.find(segment) if memory and words else None
+        if glossary:
+            words = glossary.impose(words, segment.text)
+        line = Line(segment, isinstance(text, str), words, folded_words(words, self._tokenizer), stored)
+        return self._rewriter.rewrite(line) if self._rewriter else line
+
+    def _word_ids(self, lines: list[Line]) -> NDArray[np.uint32]:
+        """A glossary term has no id of its own, so the topic and reordering models see its rarest word."""
+        tokenizer, vocabulary = self._tokenizer, self._lexicon.source_vocabulary
+        ids = vocabulary.encode(chain.from_iterable(line.folded for line in lines))
+        for position, word in enumerate(chain.from_iterable(line.words for line in lines)):
+            if word.output is not None and not word.protected:
+                parts = vocabulary.encode(tokenizer.fold(tokenizer.tokenize(word.text)))
+                ids[position] = parts.max(initial=UNKNOWN)
+        return ids
+
+    def _document(self, lines: list[Line], ids: NDArray[np.uint32], topics: DocumentTopics) -> SourceDocument:
+        tokens = np.zeros(len(ids), TOKEN)
+        tokens["word"], tokens["topic"], tokens["is_wall"] = ids, topics.word_topics, self._is_wall[ids]
+        folded = list(chain.from_iterable(line.folded for line in lines))
+        copied = np.flatnonzero(~self._lexicon.is_translatable[ids])
+        copies = [folded[position] for position in copied.tolist()]
+        target_ids = TargetIds(self._lexicon.target_vocabulary)
+        tokens["copy"][copied] = list(map(target_ids, copies))
+        tokens["copy_in_lm"][copied] = [self._lm.index(spell(word)) for word in copies]
+        for position, word in enumerate(chain.from_iterable(line.words for line in lines)):
+            if word.output is not None:
+                tokens["is_fixed"][position] = True
+                tokens["is_wall"][position] = word.output.isspace() and "\n" in word.output
+        encoded = Document(tokens, *self._sentences(lines), topics.distribution)
+        return SourceDocument(lines, encoded, target_ids.new_words)
+
+    def _sentences(self, lines: list[Line]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Where each sentence starts among the tokens, and each line among the sentences."""
+        sentence_offsets, line_offsets = [0], [0]
+        for line in lines:
+            first = sentence_offsets[-1]
+            for start, end in self._tokenizer.split_sentences([word.text for word in line.words]):
+                sentence_offsets += range(first + start + LONGEST_SENTENCE, first + end, LONGEST_SENTENCE)
+                sentence_offsets.append(first + end)
+            line_offsets.append(len(sentence_offsets) - 1)
+        return np.array(sentence_offsets, np.int64), np.array(line_offsets, np.int64)

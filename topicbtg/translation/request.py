@@ -1,0 +1,19 @@
+"""The options of one call to translate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Request:
+    """`Translator.stream` explains each of these."""
+
+    nbest: int = 1
+    features: bool = False
+    details: bool = False
+    alternatives: int = 0
+    mbr: bool = False
+    window: int | None = None
+    topics: NDArray[np.float32] | None = None

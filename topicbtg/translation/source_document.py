@@ -1,0 +1,56 @@
+"""A document that has been read, and the batches in which it is searched."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from topicbtg.data.text.vocabulary import Vocabulary
+from topicbtg.decoder.document import Document
+from topicbtg.translation.line import Line
+
+BATCH_TOKENS = 400
+"""Lines go to a thread in batches of about this size, so that threads share even one document."""
+
+
+@dataclass(frozen=True)
+class SourceDocument:
+    lines: list[Line]
+    encoded: Document
+    """The same lines as numbers, for the decoder."""
+    new_words: list[str] = field(default_factory=list)
+    """Words of the output that the target vocabulary lacks, such as copied names. Their ids follow its last."""
+
+    def batches(self) -> list["Batch"]:
+        return [Batch(self, lines) for lines in self.encoded.batches(BATCH_TOKENS)]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some lines of a document. Pickling keeps only these lines, with the topics of the whole document."""
+
+    document: SourceDocument
+    lines: range
+
+    @property
+    def tokens(self) -> range:
+        return self.document.encoded.token_range(self.lines)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        whole, lines = self.document, self.lines
+        part = replace(whole, lines=whole.lines[lines.start : lines.stop], encoded=whole.encoded.part(lines))
+        return Batch, (part, range(len(lines)))
+
+
+class TargetIds:
+    """Numbers target words for one document: by the vocabulary, or else with the next free id."""
+
+    def __init__(self, vocabulary: Vocabulary, new_words: Iterable[str] = ()) -> None:
+        self._known, self._size = vocabulary.ids, len(vocabulary)
+        self._new = {word: number for number, word in enumerate(new_words, self._size)}
+
+    def __call__(self, word: str) -> int:
+        return self._known.get(word) or self._new.setdefault(word, self._size + len(self._new))
+
+    @property
+    def new_words(self) -> list[str]:
+        return list(self._new)

@@ -1,0 +1,34 @@
+"""A line's translation with the origin of each of its words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from topicbtg.data.markup.words import Word
+
+if TYPE_CHECKING:
+    from topicbtg.translation.details import Candidate
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """A phrase pair of a derivation."""
+
+    source: range
+    target: range
+    """Both count words: the line's and its translation's."""
+    opened: int
+    """How many merges begin with this pair in the translation."""
+    alternatives: tuple["Candidate", ...]
+
+
+@dataclass(frozen=True)
+class Trace:
+    text: str
+    """The translation, before its tags are placed."""
+    words: Sequence[Word] = ()
+    links: Sequence[Sequence[int]] = ()
+    """For each of those words, the positions of the source words that it translates."""
+    unknown: Sequence[int] = ()
+    """The positions of the source words that the model could not translate."""
+    leaves: Sequence[Leaf] = ()

@@ -1,0 +1,132 @@
+"""The pipeline's last step: from a derivation, or a stored translation, to text with its terms, tags and details."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from topicbtg.data.markup.segment import Segment
+from topicbtg.data.markup.words import Word, segment_words
+from topicbtg.decoder.search import Candidates
+from topicbtg.translation.lexicon import Lexicon
+from topicbtg.translation.line import Line, folded_words
+from topicbtg.translation.result import Translation
+from topicbtg.translation.source_document import SourceDocument
+from topicbtg.translation.spelling import Speller, is_ordinary_word
+from topicbtg.translation.trace import Leaf, Trace
+
+if TYPE_CHECKING:
+    from topicbtg.translation.derivation import Ranking
+
+_SPACED_BY_LANGUAGE = frozenset(":;!?%")
+"""Some languages put a space before these, so the source's spacing does not carry over."""
+
+
+class Writer:
+    """Each method takes a document and the `number` of one of its lines."""
+
+    def __init__(self, lexicon: Lexicon, speller: Speller) -> None:
+        self._lexicon, self._speller = lexicon, speller
+
+    def phrase_text(self, document: SourceDocument, number: int, ids: list[int]) -> str:
+        return self._speller.phrase(document.lines[number], self._lexicon.target_words(document, ids))
+
+    def trace_stored(self, document: SourceDocument, number: int, details: bool) -> Trace:
+        """The line's translation from the memory."""
+        line, tokenizer = document.lines[number], self._lexicon.target_tokenizer
+        assert line.stored is not None
+        # A stored line break would put the output out of step with the input.
+        stored = Segment(" ".join(line.stored.text.splitlines())) if line.is_plain else line.stored
+        words = segment_words(stored, tokenizer)
+        links: list[list[int]] = [[] for _ in words]
+        if line.has_tags or details:
+            links = self._lexicon.linker.link(line.folded, folded_words(words, tokenizer))
+        return Trace(stored.text, words, links)
+
+    def trace(
+        self,
+        document: SourceDocument,
+        number: int,
+        found: Candidates,
+        index: int,
+        details: bool = False,
+        ranking: "Ranking | None" = None,
+    ) -> Trace:
+        """The line's translation by the candidate at `index`. A `ranking` gives each phrase its runners-up."""
+        line, lexicon, ids = document.lines[number], self._lexicon, found.words_of(index)
+        if not line.words:
+            return Trace("" if line.is_plain else line.segment.text)
+        spelled, done, folded = lexicon.target_words(document, ids), 0, line.folded
+        needs_links = details or bool(line.segment.marks)
+        words: list[str] = []
+        links: list[list[int]] = []
+        imposed: dict[int, str] = {}
+        unknown, leaves = [], []
+        for begin, end, length, opened, group in found.leaves_of(index):
+            phrase, done = spelled[done : done + length], done + length
+            output = line.words[begin].output
+            phrase = self._speller.without_dropped(phrase) if output is None else phrase[:1]
+            if details:
+                write = partial(self.phrase_text, document, number)
+                others = ranking.candidates(group, write, write(ids[done - length : done])) if ranking else []
+                place = range(len(words), len(words) + len(phrase))
+                leaves.append(Leaf(range(begin, end), place, opened, tuple(others)))
+                is_copied = output is None and end - begin == 1 and not lexicon.rank(folded[begin])
+                if is_copied and is_ordinary_word(folded[begin]):
+                    unknown.append(begin)
+            if output is not None:
+                imposed[len(words)] = output
+                links.append([begin])
+            elif needs_links:
+                links += (
+                    [begin + i for i in each] for each in lexicon.linker.link(folded[begin:end], phrase)
+                )
+            else:
+                links += [[]] * len(phrase)
+            words += phrase
+        text, target = _join(self._speller.sentence(line, words, imposed), line, links)
+        return Trace(text, target, links, unknown, leaves)
+
+    def finish(
+        self,
+        document: SourceDocument,
+        number: int,
+        trace: Trace,
+        score: float,
+        features: Mapping[str, float],
+        details: bool,
+    ) -> Translation:
+        """Places the line's tags in the traced text, and describes it if `details` are wanted."""
+        line, described = document.lines[number], None
+        segment = None if line.is_plain else Segment(trace.text)
+        if line.segment.marks and line.words:
+            from topicbtg.data.markup.tag_placement import place_marks
+
+            segment = place_marks(line.segment, line.words, trace.text, trace.words, trace.links)
+        elif line.segment.marks:
+            segment = line.segment
+        if details:
+            from topicbtg.translation.describe import describe
+
+            described = describe(trace, line, self._lexicon, document.encoded, number)
+        return Translation(segment.text if segment else trace.text, score, features, described, segment)
+
+
+def _join(spaced: list[tuple[bool, str]], line: Line, links: list[list[int]]) -> tuple[str, list[Word]]:
+    """The text, and the words in it. Beside markup, copied words keep the spacing that they had in the source."""
+    edges = {edge for mark in line.segment.marks for edge in (mark.offset, mark.end)}
+    pieces: list[str] = []
+    words: list[Word] = []
+    end, last_copy = 0, None
+    for (has_space, text), origins in zip(spaced, links, strict=True):
+        origin = line.words[origins[0]] if origins else None
+        copy = origin if origin and origin.text.lower() == text.lower() else None
+        if has_space and (text[0].isspace() or words[-1].text[-1].isspace()):
+            has_space = False
+        if copy and last_copy and last_copy.end == copy.start and copy.start in edges:
+            is_prose = text in _SPACED_BY_LANGUAGE and not line.segment.text[copy.end : copy.end + 1].strip()
+            has_space &= is_prose
+        pieces.append(" " + text if has_space else text)
+        end += len(pieces[-1])
+        words.append(Word(text, end - len(text), end, None, origin.protected if origin else ()))
+        last_copy = copy
+    return "".join(pieces), words
