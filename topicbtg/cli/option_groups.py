@@ -9,7 +9,8 @@ from typing import Any
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Typer sees each field of a dataclass parameter as an option. The command gets the filled dataclass."""
-    parameters, groups = [], {}
+    parameters: list[inspect.Parameter] = []
+    groups: dict[str, type] = {}
     for parameter in inspect.signature(command).parameters.values():
         if isinstance(group := parameter.annotation, type) and is_dataclass(group):
             groups[parameter.name] = group

@@ -128,8 +128,8 @@ def _require_fitting_outputs(loading: Loading, source: Source, outputs: Outputs)
         raise topicbtg.InputError(
             f"{source.folder} is a folder. Name a folder for its translation with --output."
         )
-    inputs = {"the input": [source.path or Path("/dev/stdin")], "--docs": [source.docs]}
-    require_new_outputs(outputs.paths, {**inputs, **loading.inputs})
+    text = source.path or Path("/dev/stdin")
+    require_new_outputs(outputs.paths, {"the input": [text], "--docs": [source.docs], **loading.inputs})
 
 
 def _workers(cluster: str | None, threads: int | None, model: Path) -> AbstractContextManager[Workers | None]:

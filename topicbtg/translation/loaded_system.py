@@ -56,7 +56,7 @@ class LoadedSystem:
 
     @cached_property
     def embedding_arrays(self) -> dict[str, NDArray[Any]]:
-        """The system's embeddings, or else the model's usual ones. They stay mapped, as retraining deletes the files."""
+        """The system's embeddings, or else the model's usual ones. Kept mapped: retraining deletes their files."""
         return self.folder.part(self.system.embeddings or "embeddings").arrays()
 
     def stored_weights(self) -> StoredWeights | None:
