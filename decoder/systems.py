@@ -20,6 +20,8 @@ class System:
     """The features find these parts' arrays as `part.array`."""
     rewrites_source: bool = False
     """Cut unknown words into known parts, and convert Chinese amounts."""
+    keeps_meaning: bool = False
+    """Keep negation, numbers, brackets and the source's form. The papers' systems keep their definitions instead."""
     unknown: str = "copy"
     """What becomes of a word that stays untranslated, unless the user says otherwise."""
     words_per_unlinked: float = 0.0
@@ -105,7 +107,12 @@ _FULL = {
     "target_cosine": 2.5,
 }
 _SMALL_FULL = System(
-    _FULL_WITHOUT_CONTEXT, "topic-reordering", "embeddings", rewrites_source=True, unknown="romanize"
+    _FULL_WITHOUT_CONTEXT,
+    "topic-reordering",
+    "embeddings",
+    rewrites_source=True,
+    keeps_meaning=True,
+    unknown="romanize",
 )
 
 # `experiment` builds the papers' systems, with the papers' settings.

@@ -1,6 +1,6 @@
 """The pipeline's last step: from a derivation, or a stored translation, to text with its terms, tags and details."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -57,31 +57,32 @@ class Writer:
             return Trace("" if line.is_plain else line.segment.text)
         spelled, done, folded = lexicon.target_words(document, ids), 0, line.folded
         needs_links = details or bool(line.segment.marks)
+        has_fixed_words = any(word.output is not None for word in line.words)
         words: list[str] = []
         links: list[list[int]] = []
         imposed: dict[int, str] = {}
         unknown, leaves = [], []
         for begin, end, length, opened, group in found.leaves_of(index):
             phrase, done = spelled[done : done + length], done + length
-            output = line.words[begin].output
-            phrase = self._speller.without_dropped(phrase) if output is None else phrase[:1]
+            is_term = end - begin == 1 and line.words[begin].output is not None
+            phrase = phrase[:1] if is_term else self._speller.without_dropped(phrase)
             if details:
                 write = partial(self.phrase_text, document, number)
                 others = ranking.candidates(group, write, write(ids[done - length : done])) if ranking else []
                 place = range(len(words), len(words) + len(phrase))
                 leaves.append(Leaf(range(begin, end), place, opened, tuple(others)))
-                is_copied = output is None and end - begin == 1 and not lexicon.rank(folded[begin])
+                is_copied = not is_term and end - begin == 1 and not lexicon.rank(folded[begin])
                 if is_copied and is_ordinary_word(folded[begin]):
                     unknown.append(begin)
-            if output is not None:
-                imposed[len(words)] = output
-                links.append([begin])
-            elif needs_links:
+            if needs_links:
                 links += (
                     [begin + i for i in each] for each in lexicon.linker.link(folded[begin:end], phrase)
                 )
             else:
                 links += [[]] * len(phrase)
+            if has_fixed_words:
+                for at, origin, output in _fixed_words(line, range(begin, end), phrase):
+                    imposed[len(words) + at], links[len(words) + at] = output, [origin]
             words += phrase
         text, target = _join(self._speller.sentence(line, words, imposed), line, links)
         return Trace(text, target, links, unknown, leaves)
@@ -109,6 +110,19 @@ class Writer:
 
             described = describe(trace, line, self._lexicon, document.encoded, number)
         return Translation(segment.text if segment else trace.text, score, features, described, segment)
+
+
+def _fixed_words(line: Line, span: range, phrase: list[str]) -> Iterator[tuple[int, int, str]]:
+    """For each term or protected span under a phrase: its place in the phrase, its place in the line, and its text.
+
+    The decoder lets a longer phrase cover a protected span only if the phrase holds a copy of it.
+    """
+    free = list(range(len(phrase)))
+    for origin in span:
+        if (output := line.words[origin].output) is not None:
+            at = next(at for at in free if len(span) == 1 or phrase[at] == line.folded[origin])
+            free.remove(at)
+            yield at, origin, output
 
 
 def _join(spaced: list[tuple[bool, str]], line: Line, links: list[list[int]]) -> tuple[str, list[Word]]:
