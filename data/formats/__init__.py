@@ -31,7 +31,10 @@ _FORMATS = {
     "po": ("po.messages", "po pot"),
     "html": ("html.page", "html htm xhtml"),
     "markdown": ("markdown.blocks", "md markdown"),
+    "mdx": ("markdown.blocks", "mdx"),
+    "docx": ("word.document", "docx"),
     "srt": ("srt", "srt"),
+    "vtt": ("subtitles.webvtt", "vtt"),
 }
 FORMATS = tuple(_FORMATS)
 _BY_EXTENSION = {extension: name for name, (_, known) in _FORMATS.items() for extension in known.split()}

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import groupby
 
 from topicbtg.data.markup.placeholders import is_unnumbered
+from topicbtg.data.markup.review import Review, worst
 from topicbtg.data.markup.segment import CLOSE, OPEN, Mark, Segment
 
 Engine = Callable[[Sequence[Sequence[Segment]]], list[Segment]]
@@ -59,12 +60,25 @@ def passage(
 
 def fill(templates: Sequence[Template], engine: Engine) -> list[str]:
     """Each template with its passages translated."""
+    return [text for text, _ in fill_reviewed(templates, engine)]
+
+
+def fill_reviewed(templates: Sequence[Template], engine: Engine) -> list[tuple[str, Review | None]]:
+    """As `fill`, with one review for all the passages of each template, or None if none of them has one."""
     passages = [part for template in templates for part in template if isinstance(part, Passage)]
     translated = iter(_keeping_order(passages, engine))
-    return [
-        "".join(part if isinstance(part, str) else part.write(next(translated)) for part in template)
-        for template in templates
-    ]
+    filled = []
+    for template in templates:
+        segments = [next(translated) for part in template if isinstance(part, Passage)]
+        in_order = iter(segments)
+        text = "".join(part if isinstance(part, str) else part.write(next(in_order)) for part in template)
+        filled.append((text, _review_of(segments)))
+    return filled
+
+
+def _review_of(segments: Iterable[Segment]) -> Review | None:
+    reviews = [segment.review for segment in segments if segment.review]
+    return worst(reviews) if reviews else None
 
 
 def _translate(passages: Sequence[Passage], engine: Engine) -> list[Segment]:

@@ -107,7 +107,7 @@ def translate(
                 opened.write_line(translation)
             return
 
-        from topicbtg.translation.file_translation import translate_file, translate_tree
+        from topicbtg.translation.file_translation import translate_tree, translated_content, write_content
 
         given = source.structured(loading.encoding, translator)
         if source.folder and outputs.output:
@@ -115,7 +115,7 @@ def translate(
             at_once = 2 * workers.slots if workers and not outputs.nbest else 1
             translate_tree(given, source.folder, outputs.output, best, at_once, TerminalReporter())
         else:
-            opened.text.write(translate_file(given, best))
+            write_content(opened.text, translated_content(given, best))
 
 
 def _require_fitting_outputs(loading: Loading, source: Source, outputs: Outputs) -> None:

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TextIO
 
 from topicbtg.cluster.streaming import map_in_threads
 from topicbtg.data.errors import InputError
@@ -24,20 +25,40 @@ Best = Callable[[Iterable[Sequence[str | Segment]]], Iterator[Translation]]
 
 _ASSETS = re.compile(
     r"\.(?:css|m?js|map|json|ya?ml|toml|ini|py|sh|png|jpe?g|gif|svg|ico|webp|avif|bmp|pdf|zip|mo|mp[34]|mkv|webm"
-    r"|woff2?|[ot]tf|eot|docx?|xlsx?|pptx?)",
+    r"|woff2?|[ot]tf|eot|doc|xlsx?|pptx?)",
     re.IGNORECASE,
 )
 
 
 def translate_file(file: InputFile, best: Best) -> str:
+    """The translation of a file whose format is text, such as HTML."""
+    translated = translated_content(file, best)
+    assert isinstance(translated, str)
+    return translated
+
+
+def translated_content(file: InputFile, best: Best) -> str | bytes:
+    """The translation of any file: bytes if its format is binary."""
+
     def engine(documents: Sequence[Sequence[Segment]]) -> list[Segment]:
         _require_limits(file, documents)
-        # Without marks a segment is a line, and is translated exactly as in plain text.
-        lines = [[segment if segment.marks else segment.text for segment in each] for each in documents]
-        return [translation._segment or Segment(translation.text) for translation in best(lines)]
+        return list(map(_segment_of, best(documents)))
 
-    translated: str = module_of(file.format).translate(file, engine)
+    translated: str | bytes = module_of(file.format).translate(file, engine)
     return translated
+
+
+def _segment_of(translation: Translation) -> Segment:
+    """Without marks a segment is a line, and comes out as in plain text: on one line, and empty if it is blank."""
+    segment = translation._segment or Segment(translation.text)
+    return segment if segment.marks else replace(segment, text=" ".join(segment.text.strip().splitlines()))
+
+
+def write_content(stream: TextIO, content: str | bytes) -> None:
+    if isinstance(content, str):
+        stream.write(content)
+    else:
+        stream.buffer.write(content)
 
 
 def translate_tree(
@@ -66,13 +87,13 @@ def translate_tree(
         raise InputError(f"--output {output} is a file, but the input is a folder. Name a folder.")
 
     text_files = (text_file for _, text_file in plan.values() if text_file)
-    translations = map_in_threads(partial(translate_file, best=best), text_files, at_once)
+    translations = map_in_threads(partial(translated_content, best=best), text_files, at_once)
     with reporter.task(f"Translating {root}") as advance, closing(translations):
         for destination, (path, text_file) in plan.items():
             destination.parent.mkdir(parents=True, exist_ok=True)
             with replacing(destination) as stream:
                 if text_file:
-                    stream.write(next(translations))
+                    write_content(stream, next(translations))
                 else:
                     with path.open("rb") as original:
                         shutil.copyfileobj(original, stream.buffer)

@@ -90,5 +90,5 @@ def test_a_format_is_named_as_users_type_it():
         "xliff",
         "text",
     ]
-    with pytest.raises(InputError, match=r"no --format 'docx'. Choose from text, tsv"):
-        format_of(None, "docx")
+    with pytest.raises(InputError, match=r"no --format 'prose'. Choose from text, tsv"):
+        format_of(None, "prose")
