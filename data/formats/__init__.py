@@ -32,7 +32,7 @@ _FORMATS = {
     "html": ("html.page", "html htm xhtml"),
     "markdown": ("markdown.blocks", "md markdown"),
     "mdx": ("markdown.blocks", "mdx"),
-    "docx": ("word.document", "docx"),
+    "docx": ("word.document", "docx docm dotx dotm"),
     "srt": ("srt", "srt"),
     "vtt": ("subtitles.webvtt", "vtt"),
 }

@@ -77,6 +77,16 @@ def read_pairs(
     return [pairs for text in texts for pairs in pairs_by_document(text.units)]
 
 
+def read_entries(
+    path: Path, source_language: str, target_language: str, format: str | None = None, encoding: str = "utf-8"
+) -> Iterator[tuple[str, str, str]]:
+    """The source, target and context of each entry for a memory: what `read_pairs` finds, and its parts."""
+    for text in read_corpus(InputFile(path, format, encoding, source_language, target_language)):
+        for unit in text.units:
+            wholes = ((unit.source, target) for target in unit.references.values() if unit.source and target)
+            yield from ((source, target, unit.context) for source, target in (*wholes, *unit.parts))
+
+
 def pairs_by_document(units: Iterable[Unit]) -> Iterator[list[tuple[str, str]]]:
     """Each translator's version of a document is a document."""
     for _, run in groupby(units, lambda unit: unit.document):
@@ -189,4 +199,6 @@ def _on_one_line(file: InputFile, units: Iterator[Unit]) -> Iterator[Unit]:
             unit.document,
             unit.key,
             unit.language,
+            unit.context,
+            tuple((line(source), line(target)) for source, target in unit.parts),
         )

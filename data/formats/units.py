@@ -21,16 +21,19 @@ class Unit:
     """Of its translations, if the file declares one."""
     context: str = ""
     """As in `Segment`."""
+    parts: tuple[tuple[str, str], ...] = ()
+    """Pairs to learn from in place of the whole, such as the rows of a usage text. They are never scored."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times as fast as a dataclass's own, for a corpus that is spooled."""
         versions = self.source, self.references, self.outputs
-        return Unit, (*versions, self.document, self.key, self.language, self.context)
+        return Unit, (*versions, self.document, self.key, self.language, self.context, self.parts)
 
     def reversed(self) -> Self:
         references = {} if self.source is None else {"": self.source}
         source = next(iter(self.references.values()), None)
-        return replace(self, source=source, references=references, outputs={}, language="")
+        parts = tuple((second, first) for first, second in self.parts)
+        return replace(self, source=source, references=references, outputs={}, language="", parts=parts)
 
 
 def unnamed(text: str) -> dict[str, str]:

@@ -33,7 +33,14 @@ def read(file: InputFile) -> Iterator[Unit]:
         for source, target in pairs:
             versions = ({}, unnamed(target)) if "fuzzy" in entry.flags else (unnamed(target), {})
             context = f" in the context {entry.msgctxt!r}" if entry.msgctxt else ""
-            unit = Unit(source, *versions, "", f"the message {source!r}{context}", catalogue.languages[1])
+            unit = Unit(
+                source,
+                *versions,
+                "",
+                f"the message {source!r}{context}",
+                catalogue.languages[1],
+                entry.msgctxt or "",
+            )
             yield unit.reversed() if is_reversed else unit
 
 
