@@ -1,4 +1,4 @@
-"""Runs topicbtg at several beams and any peers in turn, on one thread, and plots BLEU against CPU time."""
+"""Plots BLEU against CPU time, on one thread, for topicbtg at several beams and for other decoders ("peers")."""
 
 import json
 import subprocess
@@ -41,7 +41,7 @@ def main(
         for name, command in (each.split("=", 1) for each in peer or [])
     }
     with tempfile.TemporaryDirectory() as folder:
-        # Loading is what a program spends on one line.
+        # Measure loading as the time that a program takes to translate one line.
         loading = {}
         for name, job in jobs.items():
             line = Path(folder, job.source.name)
@@ -88,6 +88,7 @@ def main(
 
 
 def mean_score(model: Path, system: str, beam: int, source: Path, docs: Path) -> float:
+    """Return the mean model score of the best translations. A higher one means fewer search errors."""
     from topicbtg import Translator
     from topicbtg.data.files.documents import read_documents
 

@@ -35,7 +35,7 @@ def main(
             jobs[f"documents {threads}"] = Job(command(threads, "--docs", docs), source)
             jobs[f"one document {threads}"] = Job(command(threads), source)
         jobs["tenfold"] = Job(command(2, "--docs", tenfold_ids), write("tenfold", lines * 10))
-        # The same 30,000 words each time, so that loading and caches weigh alike.
+        # Use the same 30,000 words for every length, so that loading and caches cost the same each time.
         for length in (100, 1000, 10_000):
             stream = cycle(words)
             text = [" ".join(islice(stream, length)) for _ in range(30_000 // length)]

@@ -35,7 +35,7 @@ class Server:
         return closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=120))
 
     def megabytes(self) -> float:
-        """Without the model's mapped files, which only seem to grow as more of their pages are touched."""
+        """Return the server's anonymous memory. Mapped model files are left out, since touching pages is no leak."""
         return int(re.findall(r"RssAnon:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1000
 
 
@@ -123,7 +123,10 @@ def _body(lines: Sequence[str]) -> bytes:
 
 
 def _client(server: Server, queue: Iterator[tuple[int, bytes]], deadline: float) -> list[Exchange]:
-    """It shares the server's cores, so answers are parsed only once the clock has stopped."""
+    """Send requests from `queue`, one at a time, until it ends or the deadline passes.
+
+    The clients share the server's cores, so responses are parsed only after the clock has stopped.
+    """
     exchanges = []
     headers = {"Authorization": f"Bearer {_KEY}", "Content-Type": "application/json"}
     with server.connect() as connection:
@@ -144,7 +147,10 @@ def _client(server: Server, queue: Iterator[tuple[int, bytes]], deadline: float)
 def _translate_by_command(
     model: Path, options: Sequence[str], documents: list[list[str]]
 ) -> tuple[float, list[str]]:
-    """The seconds, less those of loading, which the server also did before the clock started; and the lines."""
+    """Run `topicbtg translate` on the documents, and return its seconds and its lines.
+
+    The time to load the model is subtracted, because the server also loaded it before the clock started.
+    """
     with tempfile.TemporaryDirectory() as folder:
         text, ids, first = (Path(folder, name) for name in ("text", "ids", "first"))
         text.write_text("".join(f"{line}\n" for lines in documents for line in lines), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Measures this process between two moments: time, resident memory and temporary files. It needs Linux."""
+"""Measures each training stage of this process: time, peak resident memory and temporary files. Linux only."""
 
 import os
 import re
@@ -15,7 +15,10 @@ _SECONDS_BETWEEN_LOOKS = 0.2
 
 
 class StageMeter:
-    """Memory is the kernel's own high-water mark. The disk is polled, so a brief peak can be missed."""
+    """A stopwatch for time, memory and disk.
+
+    Memory is the kernel's own high-water mark. The disk is polled, so a brief peak can be missed.
+    """
 
     def __init__(self, model: Path) -> None:
         self._parts = model.resolve() / PARTS
@@ -24,7 +27,7 @@ class StageMeter:
         threading.Thread(target=self._watch_disk, daemon=True).start()
 
     def lap(self) -> dict[str, float]:
-        """The cost since the last lap. The disk is the scratch files and the unfinished parts."""
+        """Return the cost since the last lap. `disk_bytes` is the peak size of scratch files and unfinished parts."""
         with self._lock:
             peak = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text(encoding="utf-8"))[0]
             cost = {
@@ -37,6 +40,7 @@ class StageMeter:
         return cost
 
     def _restart(self) -> None:
+        # Writing 5 resets the kernel's high-water mark of resident memory.
         Path("/proc/self/clear_refs").write_text("5", encoding="ascii")
         self._wall, self._cpu, self._disk = time.perf_counter(), time.process_time(), 0
 

@@ -25,14 +25,20 @@ from topicbtg.models.store.disk_arrays import StoredArray, StoredRows
 
 SIDES = ("source", "target")
 MOVED_SHARE = 0.5
-"""Of the one-to-one links. With it, ten copies of a tenth of zh-en have about as many n-grams as the whole."""
+"""The share of one-to-one links whose words are shuffled in a copy.
+
+With this value, ten copies of a tenth of zh-en have about as many distinct n-grams as the whole.
+"""
 _ORDERS = (1, 2, 3, 5)
 
 Copy = tuple[Sentences, Sentences]
 
 
 def copies(real: Sample, sizes: list[int], moved_share: float, seed: int) -> Iterator[Copy]:
-    """Without end. A word's new spelling in copy c has the id `word + c * size`, for its vocabulary's size."""
+    """Yield the real text, and then altered copies of it for ever.
+
+    A word's new spelling in copy c has the id `word + c * size`, where `size` is that of its vocabulary.
+    """
     random, corpus = np.random.default_rng(seed), real.corpus
     sides = corpus.source, corpus.target
     yield sides
@@ -63,7 +69,7 @@ def copies(real: Sample, sizes: list[int], moved_share: float, seed: int) -> Ite
 def _heaps_exponent(
     text: Sentences, document_offsets: NDArray[np.int64], random: np.random.Generator
 ) -> float:
-    """The vocabulary grows as this power of the tokens, from a third of the documents to all."""
+    """Estimate b in Heaps' law, vocabulary ~ tokens^b, by comparing a third of the documents with all of them."""
     lengths = np.diff(text.offsets[document_offsets])
     third = text.words[np.repeat(random.permutation(len(lengths)) % 3 == 0, lengths)]
     growth = np.count_nonzero(np.bincount(text.words)) / np.count_nonzero(np.bincount(third))
@@ -73,7 +79,7 @@ def _heaps_exponent(
 def write(
     real: Sample, vocabularies: list[list[str]], made: Iterator[Copy], folders: dict[int, Path]
 ) -> None:
-    """Each corpus begins with all the smaller ones."""
+    """Write a corpus of n copies into `folders[n]`. Each smaller corpus is a prefix of the larger ones."""
     links = _link_lines(real)
     document_lengths = np.diff(real.corpus.document_offsets).tolist()
     with ExitStack() as stack:
@@ -108,7 +114,7 @@ def _link_lines(real: Sample) -> bytes:
 
 
 def distinct_ngrams(made: list[Copy]) -> NDArray[np.int64]:
-    """For each side and order. N-grams are told apart by a 64-bit hash."""
+    """Count the distinct n-grams for each side and order. N-grams are told apart by a 64-bit hash."""
     counts = []
     for texts in zip(*made, strict=True):
         for order in _ORDERS:
@@ -132,7 +138,10 @@ def _hashes(text: Sentences, order: int) -> NDArray[np.uint64]:
 def print_growth(
     text: AlignedText, sizes: list[int], times: list[int], moved_share: float, seed: int
 ) -> None:
-    """Grows a fraction of the text back to the whole's size, where the truth is known, and then the whole."""
+    """Print how the number of distinct n-grams grows in real and in synthetic text.
+
+    A fraction of the text is grown back to full size, where the real counts are known. Then the whole text is grown.
+    """
 
     def row(name: str, counts: NDArray[np.int64], start: NDArray[np.int64]) -> None:
         print(f"| {name} |", " | ".join(f"{ratio:.2f}" for ratio in counts / start), "|", flush=True)
@@ -153,7 +162,7 @@ def print_growth(
 
 
 def _part_array(model: Path, part: str, name: str) -> StoredArray:
-    """Without the manifest, so that a model whose later stages have not run will do."""
+    """Find a part's array without the manifest, so that a model whose later stages have not run will do."""
     found = [path.parent for path in (model / PARTS).glob(f"{part}-{'?' * 16}/part.json")]
     if len(found) != 1:
         raise typer.BadParameter(f"{model} has {len(found)} finished parts named {part}, and must have one.")

@@ -1,6 +1,6 @@
 """Measures a whole process, from start to exit.
 
-Keep the caller small until its measurements are done: a child's peak memory is never less than its parent's.
+Keep the caller's memory small until its measurements are done: a child's reported peak is never below its parent's.
 """
 
 import os
@@ -36,6 +36,7 @@ def translate_command(model: Path, *options: object) -> str:
 
 
 def run(job: Job) -> tuple[Cost, bytes]:
+    """Run a job once, and return its cost and its standard output."""
     with job.source.open("rb") as source:
         started = time.perf_counter()
         process = subprocess.Popen(job.command, shell=True, stdin=source, stdout=subprocess.PIPE)
@@ -55,7 +56,10 @@ def run(job: Job) -> tuple[Cost, bytes]:
 
 
 def run_in_turn(jobs: Mapping[str, Job], repeats: int) -> dict[str, tuple[Cost, bytes]]:
-    """Median costs. The jobs take turns, so a slow minute falls on all; the first turn only warms the file cache."""
+    """Return each job's median cost over `repeats` runs, and its output.
+
+    The jobs take turns, so a slow spell on the machine affects them all. An extra first turn warms the file cache.
+    """
     turns = [{name: run(job) for name, job in jobs.items()} for _ in range(repeats + 1)][1:]
     return {
         name: (

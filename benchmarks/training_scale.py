@@ -61,7 +61,7 @@ _COSTS = {
     "scratch_bytes": ("Scratch MB", 1e6, max),
     "part_bytes": ("Part MB", 1e6, sum),
 }
-"""Each one's heading, its unit, and how the costs of several parts combine."""
+"""For each cost: its column heading, its unit, and how the costs of several parts combine."""
 _SIZES = {
     "Sentence pairs": ("text", "pairs"),
     "Source tokens": ("text", "source_tokens"),
@@ -88,7 +88,7 @@ class Options:
 class Results:
     options: dict[str, Any]
     parts: dict[str, dict[str, Record]]
-    """By corpus and part."""
+    """The measurements, by corpus and then by part."""
     words_a_second: dict[str, float]
 
     @classmethod
@@ -101,6 +101,8 @@ class Results:
 
 
 class _Stop(Exception):
+    """Ends training once the last stage to be measured is done."""
+
     pass
 
 
@@ -110,7 +112,10 @@ class _Notices(Reporter):
 
 
 def train(corpus: Path, work: Path, options: Options, again: Sequence[Stage], last: Stage) -> None:
-    """A stage's cost runs from the end of the one before, so that work between two parts is counted too."""
+    """Train on one corpus up to the stage `last`, rebuilding the stages in `again`, and record each stage's cost.
+
+    A stage's cost runs from the end of the one before, so that work between two parts is counted too.
+    """
     model, results, lock = work / corpus.name, Results.open(work), threading.Lock()
     records = results.parts.setdefault(corpus.name, {})
     for record in records.values():
@@ -155,7 +160,7 @@ def train(corpus: Path, work: Path, options: Options, again: Sequence[Stage], la
 
 
 def _stage_of(part_name: str, settings: Record) -> str:
-    """The two topic models train side by side, so only their sum means anything."""
+    """Return the stage that a part counts under. The two topic models train at the same time, so they share one."""
     if part_name.endswith("-topics"):
         return Stage.TOPICS
     return Stage.TOPIC_REORDERING if settings.get("word_topics") else part_name
@@ -171,7 +176,7 @@ def _record(stage: str, part: Part, cost: dict[str, float]) -> Record:
 
 
 def translation_speed(model: Path, source: Path, docs: Path) -> float:
-    """Source words a second, on one thread, after loading."""
+    """Return the source words translated a second, on one thread, after loading."""
     rows = list(zip(read_lines(docs, "utf-8"), read_lines(source, "utf-8"), strict=True))
     documents = [[line for _, line in lines] for _, lines in groupby(rows, itemgetter(0))]
     translator = topicbtg.Translator.load(model)
@@ -186,7 +191,7 @@ def _in_new_process(function: Callable[..., Result], *arguments: object) -> Resu
 
 
 def print_tables(results: Results, names: list[str]) -> None:
-    """A cell lists the corpora in order. A ratio is the last corpus's figure over the first's."""
+    """Print the results in Markdown. A cell lists the corpora in order; a ratio is the last one over the first."""
 
     def row(*cells: str) -> None:
         print("|", " | ".join(cells), "|")
@@ -263,7 +268,7 @@ def main(
         for corpus in corpora:
             _in_new_process(train, corpus, work, options, only or [], last)
         if last == Stage.TRANSLATION:
-            # The models take turns, so a slow minute falls on all; the first turn only warms the file cache.
+            # The models take turns, so a slow spell affects them all. The first turn only warms the file cache.
             turns = [
                 [_in_new_process(translation_speed, work / name, source, docs) for name in names]
                 for _ in range(repeats + 1)

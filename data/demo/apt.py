@@ -10,7 +10,7 @@ from topicbtg.data.progress import Advance
 
 COMMAND_TIMEOUT_SECONDS = 90
 
-# The hooks refresh caches of the whole system, which a private update has no business to touch.
+# The Post-Invoke hooks are cleared because they refresh system-wide caches, which a private update must not touch.
 _APT_SETTINGS = """\
 #clear APT::Update::Post-Invoke;
 #clear APT::Update::Post-Invoke-Success;
@@ -22,7 +22,10 @@ Acquire::https::Timeout "10";
 
 
 def unpack_packages(packages: Sequence[str], scratch: Path, advance: Advance) -> Path:
-    """Returns a folder under `scratch`, itself empty and absolute, that holds the packages' files."""
+    """Download and unpack the packages, and return the folder under `scratch` that holds their files.
+
+    `scratch` must be an empty folder with an absolute path. Raises `CorpusUnavailable` if any step fails.
+    """
     for program in ("apt-get", "dpkg-deb"):
         if shutil.which(program) is None:
             raise CorpusUnavailable(f"this machine has no {program}")
@@ -49,7 +52,10 @@ def unpack_packages(packages: Sequence[str], scratch: Path, advance: Advance) ->
 
 
 def _private_apt_get(scratch: Path) -> list[str]:
-    """An apt-get command line with lists of its own: the system's may be stale, and only root renews them."""
+    """Return an apt-get command that keeps its package lists in `scratch`.
+
+    The system's lists may be stale, and only root can update them.
+    """
     scratch.chmod(0o755)  # Started by root, apt fetches the lists as the user _apt.
     lists, cache, settings = scratch / "lists", scratch / "cache", scratch / "apt.conf"
     (lists / "partial").mkdir(parents=True)
@@ -73,7 +79,7 @@ def _run(command: Sequence[str], folder: Path) -> subprocess.CompletedProcess[st
 
 
 def _complaint(process: subprocess.CompletedProcess[str]) -> str:
-    """The first error that a program printed, or failing that its first warning."""
+    """Return the first error that a program printed, or else its first warning, or else its exit status."""
     lines = [" ".join(line.split()) for line in process.stderr.splitlines() if line.strip()]
     errors = [line for line in lines if line.startswith("E:")]
     return next(iter(errors or lines), f"exit status {process.returncode}")

@@ -17,7 +17,7 @@ _HAN = re.compile(r"[\u4e00-\u9fff]")
 
 
 def pair_pages(chinese: Path, english: Path, advance: Advance = ignore_progress) -> list[Document]:
-    """One document for each page that both folders have and that is at least partly translated."""
+    """Return a document for each page that is in both folders and is at least partly translated."""
     pages = [path.relative_to(chinese) for path in sorted(chinese.rglob("*.html"))]
     documents = []
     for page in pages:
@@ -40,7 +40,10 @@ def _is_translated(pair: Pair) -> bool:
 
 
 def _read_paragraphs(page: Path) -> dict[tuple[str, int], str]:
-    """Text by id and occurrence, in reading order. An id recurs where a page embeds parts of others."""
+    """Return a page's paragraphs in reading order, keyed by HTML id and occurrence.
+
+    An id recurs where a page embeds parts of other pages.
+    """
     root = etree.fromstring(page.read_bytes(), etree.HTMLParser(encoding="utf-8", remove_comments=True))
     if root is None:
         return {}
@@ -57,7 +60,7 @@ def _shown_text(element: etree._Element) -> str:
     if element.tag == "br":
         return " "
     if element.get("class") == "switchinline" and len(element):
-        # Wordings for each system or program, such as Command and Ctrl, of which a reader sees one.
+        # Alternative wordings for each system or program, such as Command and Ctrl. A reader sees only one.
         defaults = (wording for wording in element if wording.get("id", "").startswith("default"))
         return _shown_text(next(defaults, element[0]))
     return (element.text or "") + "".join(_shown_text(child) + (child.tail or "") for child in element)

@@ -57,6 +57,7 @@ def _fetch_pages(reporter: Reporter) -> list[Document]:
 
 
 def _is_whole(corpus: DemoCorpus, receipt: Path) -> bool:
+    """Whether the corpus's files still have the checksums that an earlier run wrote to `receipt`."""
     try:
         return receipt.read_bytes().strip() == _fingerprint(corpus).encode()
     except OSError:

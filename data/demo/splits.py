@@ -1,4 +1,4 @@
-"""A demo corpus on disk, and how documents are dealt into its training, tuning and test sets."""
+"""A demo corpus on disk, and the split of its documents into training, tuning and test sets."""
 
 import hashlib
 from collections import Counter
@@ -10,17 +10,17 @@ from typing import NamedTuple
 from topicbtg.data.errors import InputError, TopicBtgError
 from topicbtg.data.files.atomic import replacing
 
-# A shorter document shows no topic, and a longer one would be much of its set.
+# Lines in a held-out document. A shorter one shows no topic, and a longer one would dominate its set.
 _HELD_OUT_LENGTHS = range(5, 61)
 
 
 class CorpusUnavailable(TopicBtgError):
-    """A corpus cannot be had on this machine. The message is the reason, as a clause to quote."""
+    """A corpus cannot be fetched on this machine. The message is a clause, for the caller to put in a sentence."""
 
 
 @dataclass(frozen=True)
 class Split:
-    """Three files of equal length: Chinese, English and document ids."""
+    """Three line-aligned files: Chinese, English and document ids."""
 
     source: Path
     target: Path
@@ -69,11 +69,11 @@ class DocumentSets(NamedTuple):
 
 
 def split_documents(groups: Sequence[Sequence[Document]], held_out_lines: int) -> DocumentSets:
-    """Deals whole documents so that every group gives dev and test about `held_out_lines` lines each.
+    """Split whole documents into sets, so that every group gives dev and test about `held_out_lines` lines each.
 
-    A held-out document loses each line that another document also has, on either side and in any case,
-    so neither boilerplate nor training text is scored. Documents are drawn in the order of their names'
-    hashes: the draw is the same everywhere, and a new edition of a corpus changes it little.
+    A held-out document loses each line that another document also has, in either language and ignoring case, so neither
+    boilerplate nor training text is scored. Documents are taken in the order of their names' hashes, so the split is
+    the same on every machine, and a new edition of a corpus changes it little.
     """
     shared = _shared_lines(document for group in groups for document in group)
     sets = DocumentSets([], [], [])
@@ -102,7 +102,7 @@ def write_corpus(corpus: DemoCorpus, sets: DocumentSets) -> None:
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
-    """Writes a file whole or not at all. One that is already right keeps its modification time."""
+    """Writes a file atomically. A file that already has this content is left alone, and keeps its modification time."""
     content = "".join(f"{line}\n" for line in lines)
     try:
         if path.is_file() and path.read_bytes() == content.encode():
@@ -123,5 +123,6 @@ def _shared_lines(documents: Iterable[Document]) -> set[str]:
 
 
 def _own_lines(document: Document, shared: set[str]) -> Document:
+    """Return the document without its repeated pairs, and without those that have a side in `shared`."""
     distinct = dict.fromkeys(document.pairs)
     return Document(document.name, [pair for pair in distinct if shared.isdisjoint(map(str.casefold, pair))])

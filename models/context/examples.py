@@ -1,4 +1,4 @@
-"""What the network learns from: where each source word went, and which translation each phrase took."""
+"""The context network's training data: each source word's position in the target, and each phrase's translation."""
 
 from dataclasses import dataclass
 
@@ -19,22 +19,28 @@ class Batch:
     words: NDArray[np.int64]
     """[length, sentences]"""
     places: NDArray[np.float32]
-    """[length, sentences]: the mean target position that a word is linked to, or NaN."""
+    """[length, sentences]: the mean target position that a word is linked to, or NaN for an unlinked word."""
     topics: NDArray[np.float32]
     """[sentences, topics]"""
     sentence: NDArray[np.int64]
-    """[phrases], as are the next three."""
+    """[phrases]: each phrase's sentence in the batch. `begin` and `end` give its span there."""
     begin: NDArray[np.int64]
     end: NDArray[np.int64]
     chosen: NDArray[np.int64]
+    """[phrases]: which candidate translation the forced derivation used."""
     log_priors: NDArray[np.float32]
-    """[phrases, candidates]: what the table alone expects; minus infinity after a phrase's last candidate."""
+    """[phrases, candidates]: the phrase table's leave-one-out ln p(target | source), padded with minus infinity."""
     candidate_words: NDArray[np.int64]
     candidate_offsets: NDArray[np.int64]
-    """[phrases * candidates + 1]: where each starts in `candidate_words`."""
+    """[phrases * candidates + 1]: where each candidate starts in `candidate_words`."""
 
 
 class Examples:
+    """Builds training batches from a word-aligned corpus and the phrase pairs of its forced derivations.
+
+    `positions` gives, for each row of `pairs`, where that use of the phrase starts in the source text.
+    """
+
     def __init__(
         self,
         corpus: ParallelCorpus,
@@ -55,6 +61,7 @@ class Examples:
         self._first_row = np.searchsorted(positions[self._rows], corpus.source.offsets)
 
     def batch(self, sentences: NDArray[np.int64]) -> Batch:
+        """Build the batch for `sentences`, which must all have the same length."""
         source, pairs = self.corpus.source, self._pairs
         starts = source.offsets[sentences]
         tokens = starts + np.arange(len(source[sentences[0]]))[:, None]
@@ -68,7 +75,7 @@ class Examples:
         candidates = first + np.arange((last - first).max(initial=1))
         is_real = candidates < last
         candidates = np.where(is_real, candidates, first)
-        # The table has counted this very use, which it cannot have done for a sentence to translate.
+        # Leave this use out of the counts: a sentence to be translated is not in the table's training text.
         counts = (self._counts[candidates] - (candidates == self._chosen[rows, None]) - _DISCOUNT) * is_real
         with np.errstate(divide="ignore"):
             log_priors = np.log(counts / counts.sum(axis=1, keepdims=True))
@@ -88,7 +95,7 @@ class Examples:
         )
 
     def by_length(self, sentences: NDArray[np.int64], tokens: int) -> list[NDArray[np.int64]]:
-        """Sets of equally long sentences, which need no padding, with at most about this many tokens each."""
+        """Group sentences of equal length, which need no padding, into batches of up to about `tokens` tokens."""
         lengths = self.corpus.source.lengths[sentences]
         sets: list[NDArray[np.int64]] = []
         for length in np.unique(lengths).tolist():
@@ -98,6 +105,7 @@ class Examples:
 
 
 def _runs(starts: Integers, lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Concatenate the ranges `start, ..., start + length - 1`."""
     offsets = offsets_of(lengths)
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1], dtype=np.int64)
 
@@ -110,7 +118,7 @@ def _mean_places(corpus: ParallelCorpus, links: Links) -> NDArray[np.float32]:
 
 
 def _chosen_candidates(pairs: TrainingPairs) -> NDArray[np.int64]:
-    """Each row's own translation among the candidates, or -1 if it is too rare to be one."""
+    """Return the index of each row's own translation among all candidates, or -1 if it is too rare to be one."""
     chosen = np.full(len(pairs), -1)
     rows = np.arange(len(pairs))
     candidates = pairs.candidate_offsets[pairs.group].astype(np.int64)
@@ -125,10 +133,10 @@ def _chosen_candidates(pairs: TrainingPairs) -> NDArray[np.int64]:
 
 
 def _candidate_counts(pairs: TrainingPairs, chosen: NDArray[np.int64]) -> NDArray[np.float32]:
-    """The smallest counts that agree with the table's probabilities and with the derivations.
+    """Recover each candidate's count: the smallest that agrees with the table's probabilities and the derivations.
 
-    A candidate was extracted at least once; one that a derivation used, at least twice and about as often as
-    it was used. So the counts are exact for a rare phrase, which is where leaving one out matters.
+    Every candidate was extracted at least once. One that a derivation used was extracted at least twice, and about as
+    often as it was used. So the counts are exact for a rare phrase, which is where leaving one out matters.
     """
     probabilities = np.exp(pairs.candidate_log_probability, dtype=np.float32)
     uses = np.bincount(chosen[chosen >= 0], minlength=len(probabilities))

@@ -1,4 +1,4 @@
-"""The network in torch: a bidirectional LSTM under an order head and a choice head."""
+"""The source-context network in torch: a bidirectional LSTM with heads for links, word order and phrase choice."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,13 +12,17 @@ from torch.nn import functional
 from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.models.context.settings import CHOICE_WIDTH, PAIR_WIDTH, WINDOW
 
-# What the heads read at each position, in the order of Position in csrc/context/network.hh.
+# The widths of the fields of `Reading`, which are also those of `Position` in csrc/context/network.hh.
 _OUTPUTS = [PAIR_WIDTH, PAIR_WIDTH, CHOICE_WIDTH, CHOICE_WIDTH, CHOICE_WIDTH, 1]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Each is [length, sentences, width]."""
+    """The encoder's output for each source word: one [length, sentences, width] tensor for each role of the word.
+
+    The order head reads a word as the earlier or the later of a pair. The choice head reads it as the first word, the
+    last word or any member of a phrase. `link_odds` is the log-odds that the word is translated at all.
+    """
 
     as_earlier: Tensor
     as_later: Tensor
@@ -37,11 +41,11 @@ class Network(nn.Module):
         self.output = nn.Linear(3 * width, sum(_OUTPUTS))
         self.distances = nn.Parameter(torch.zeros(WINDOW, PAIR_WIDTH))
         self.swap = nn.Linear(PAIR_WIDTH, 1)
-        # At zero, a word that training never met leaves the table's opinion as it is.
+        # These start at zero, so that a word unseen in training adds nothing to the phrase table's score.
         self.target_words = nn.Parameter(torch.zeros(target_rows, CHOICE_WIDTH))
 
     def read(self, words: Tensor, topics: Tensor) -> Reading:
-        """`words` is [length, sentences] and `topics` is [sentences, topics]."""
+        """Encode a batch: `words` is [length, sentences], and `topics` is [sentences, topics]."""
         inputs = _rows(self.source_words, _capped(words, self.source_words)) + topics @ self.topics
         states, _ = self.lstm(inputs)
         outputs = self.output(torch.cat([states, inputs.to(states.dtype)], dim=2))
@@ -75,7 +79,7 @@ class Network(nn.Module):
         return (keys.view(len(queries), -1, CHOICE_WIDTH) * queries[:, None]).sum(2)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """The part that csrc/context/network.cc reads. A layer's bias is its last column."""
+        """Export the weights as the arrays that csrc/context/network.cc reads. A layer's bias is its last column."""
         lstm = dict(self.lstm.named_parameters())
         gates = [
             torch.column_stack(
@@ -102,12 +106,14 @@ class Network(nn.Module):
 
 
 def pairs_in_window(length: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """Return the earlier and the later position of every pair of words at most `WINDOW` apart."""
     earlier, later = torch.triu_indices(length, length, 1, device=device)
     is_near = later - earlier <= WINDOW
     return earlier[is_near], later[is_near]
 
 
 def _capped(words: Tensor, table: Tensor) -> Tensor:
+    """Replace the ids that have no row in `table` with the unknown word's."""
     return torch.where(words < len(table), words, UNKNOWN)
 
 

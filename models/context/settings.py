@@ -6,16 +6,18 @@ from dataclasses import dataclass
 WINDOW = 20
 """The order of two source words is predicted if they are at most this far apart."""
 PAIR_WIDTH = 32
+"""The size of the order head's hidden layer."""
 CHOICE_WIDTH = 64
+"""The size of the choice head's vectors for source spans and target words."""
 
 
 @dataclass(frozen=True)
 class ContextSettings:
     width: int = 64
-    """Of a word vector, and of each direction of each LSTM layer."""
+    """The size of a word vector, and of each direction of each LSTM layer."""
     layers: int = 2
     source_words: int = 30_000
-    """The commonest words get a vector each; the rest share one."""
+    """This many of the commonest words get a vector each; the rest share one."""
     target_words: int = 20_000
     passes: int = 2
     min_tokens: int = 10_000

@@ -1,4 +1,4 @@
-"""Trains both heads together, and measures them on documents that were held out."""
+"""Trains the source-context network's heads jointly, and evaluates them on held-out documents."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -38,6 +38,7 @@ def train_context(
     device: str = "cpu",
     advance: Advance = ignore_progress,
 ) -> tuple[Network, dict[str, float]]:
+    """Train the network with Adam. Returns the network, on the CPU, and a report with held-out log-losses."""
     require_device(device)
     corpus, random = examples.corpus, np.random.default_rng(seed)
     sentences, held_out = _split(examples)
@@ -51,7 +52,7 @@ def train_context(
             settings.layers,
         ).to(device)
         optimiser = torch.optim.Adam(network.parameters(), betas=(0.9, 0.99), eps=1e-7, fused=True)
-        # A rare word is hidden more often, so the unknown word's vector learns from words like those it stands for.
+        # Word dropout. Rare words are dropped most, so the unknown word's vector learns from words like unknown ones.
         dropout = _WORD_DROPOUT + 0.5 / (1 + np.bincount(corpus.source.words))
         for step, members in enumerate(batches):
             batch = examples.batch(members)
@@ -70,10 +71,10 @@ def train_context(
 
 
 def _split(examples: Examples) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The sentences to train on and those held out. No seed moves the split, so reports can be compared."""
+    """Return the training sentences and the held-out ones. The split ignores the seed, so reports are comparable."""
     sizes = np.diff(examples.corpus.document_offsets)
     count = min(len(sizes) // _DOCUMENTS_FOR_ONE_HELD_OUT, _MOST_HELD_OUT_DOCUMENTS)
-    # One long document may be most of the corpus, which cannot be spared.
+    # Never hold out a very long document: it may be most of the corpus.
     ordinary = np.flatnonzero(sizes <= 5 * sizes.mean())
     is_held_out = np.repeat(
         np.isin(np.arange(len(sizes)), np.random.default_rng(0).permutation(ordinary)[:count]), sizes
@@ -84,6 +85,7 @@ def _split(examples: Examples) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 def _schedule(
     examples: Examples, sentences: NDArray[np.int64], settings: ContextSettings, random: np.random.Generator
 ) -> list[NDArray[np.int64]]:
+    """Return the sentences of each training step, in order, for all passes or until `max_tokens`."""
     lengths = examples.corpus.source.lengths
     tokens = int(np.clip(lengths.sum() // _BATCHES_IN_A_PASS, *_BATCH_TOKENS))
     batches, seen = [], 0
@@ -98,7 +100,7 @@ def _schedule(
 
 
 def _losses(network: Network, batch: Batch) -> dict[str, Tensor]:
-    """Sums over the batch: the objective, and what the report is made of."""
+    """Return the training objective and the report's losses and counts, each summed over the batch."""
     device = network.topics.device
     given = {name: torch.as_tensor(array, device=device) for name, array in vars(batch).items()}
     with torch.autocast("cpu", enabled=device.type == "cpu" and _has_bfloat16()):
@@ -111,7 +113,7 @@ def _losses(network: Network, batch: Batch) -> dict[str, Tensor]:
     odds = network.swap_odds(reading, earlier, later)
     order = binary_loss(odds, is_swapped.float(), reduction="none") * is_ordered
     link = binary_loss(reading.link_odds[..., 0], places.isfinite().float(), reduction="sum")
-    # Distant pairs are many and say much the same.
+    # Weight a pair by 1 / sqrt(distance), because distant pairs are numerous and largely redundant.
     objective = _ORDER_WEIGHT * order.sum(1) @ (later - earlier).rsqrt() + _LINK_WEIGHT * link
     sums = {"order": order.sum(), "word_pairs": is_ordered.sum(), "swapped": is_swapped.sum()}
 
@@ -126,13 +128,13 @@ def _losses(network: Network, batch: Batch) -> dict[str, Tensor]:
         sums["table"] = -priors.gather(1, chosen).sum()
         sums["normaliser"] = normalisers.square().sum()
         sums["phrases"] = torch.tensor(len(chosen))
-        # The decoder compares residuals across segmentations and never normalises them.
+        # Self-normalisation: the decoder compares residuals across segmentations, and never takes their softmax.
         objective = objective + sums["choice"] + _NORMALISER_WEIGHT * sums["normaliser"]
     return sums | {"objective": objective}
 
 
 def _report(network: Network, examples: Examples, sentences: NDArray[np.int64]) -> dict[str, float]:
-    """Log-losses in nats, each beside that of a model that sees no context."""
+    """Return the held-out log-losses in nats, each beside that of a baseline that sees no context."""
     sums: Counter[str] = Counter()
     with torch.no_grad():
         for members in examples.by_length(sentences, _BATCH_TOKENS[1]):
@@ -150,14 +152,17 @@ def _report(network: Network, examples: Examples, sentences: NDArray[np.int64]) 
 
 
 def _has_bfloat16() -> bool:
-    """With these instructions the LSTM trains over twice as fast in bfloat16; without them, slower."""
+    """Whether the CPU has bfloat16 instructions.
+
+    With them the LSTM trains over twice as fast in bfloat16 as in float32; without them, slower.
+    """
     probe = getattr(torch.cpu, "_is_avx512_bf16_supported", None)  # Not every torch has it.
     return bool(probe and probe())
 
 
 @contextmanager
 def _seeded_on_one_thread(seed: int) -> Iterator[None]:
-    """The result must not depend on the thread count, and the caller's random state is not ours to change."""
+    """Run torch seeded and on one thread, for reproducibility, then restore the caller's threads and random state."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -1,7 +1,8 @@
-"""Every phrase pair that the word links allow, with its counts and lexical weights.
+"""Extracts every phrase pair that is consistent with the word links, with its counts and lexical weights.
 
-The pairs are gathered by target phrase, which gives their counts and the target's. The caller then reads them by
-source phrase. csrc/phrases/pairs.hh has the records.
+Occurrences of pairs ("sightings") are first sorted by target phrase, which gives count(source, target) and
+count(target). The summed pairs are then sorted by source phrase for the caller. csrc/phrases/pairs.hh defines the
+records.
 """
 
 from dataclasses import dataclass
@@ -19,19 +20,22 @@ from topicbtg.models.store.disk_arrays import StoredArray
 from topicbtg.models.store.workspace import Workspace
 
 _BYTES_A_PAIR = 200
-"""Of a task's memory, at the worst moment of any step."""
+"""The peak memory that a task needs for each pair, in any step."""
 
 
 @dataclass(frozen=True)
 class PairCounts:
+    """The distinct phrase pairs with their counts, in files sorted by source phrase."""
+
     runs: list[external_sort.Run]
     totals: NDArray[np.int64]
-    """PairTotals, in csrc/phrases/merge.hh."""
+    """The corpus-wide counts that smoothing needs: `PairTotals` in csrc/phrases/merge.hh."""
 
     def __len__(self) -> int:
         return external_sort.record_count(self.runs)
 
     def by_source(self, workspace: Workspace) -> list[external_sort.KeyRange]:
+        """Divide the pairs among tasks, keeping all the translations of a source phrase together."""
         return external_sort.key_ranges(self.runs, workspace, _BYTES_A_PAIR)
 
 
@@ -45,7 +49,11 @@ def count_pairs(
     *,
     in_word_order: bool,
 ) -> PairCounts:
-    """Source phrases go by their first two words or, if not `in_word_order`, by their hashes."""
+    """Extract and count the phrase pairs of `text`, into files in `folder`.
+
+    With `in_word_order` the result is sorted by the first two source words, as the trie needs. Otherwise it is sorted
+    by the source phrase's hash, as forced decoding needs.
+    """
     link_counts = lexical_weights.count_links(
         text, vocabulary_sizes, workspace, folder, share_of(advance, 0.1)
     )
@@ -68,6 +76,7 @@ def _extract(
     folder: Path,
     sentences: range,
 ) -> list[external_sort.Run]:
+    """Extract the pairs of one shard, as runs sorted by target phrase."""
     shard, links = text.shard(sentences)
     starts = [int(side.offsets.map()[sentences.start]) for side in (text.source, text.target)]
     costs = link_counts.word_costs(shard, links)
@@ -85,6 +94,7 @@ def _extract(
 def _add_up(
     source_text: StoredArray | None, folder: Path, targets: external_sort.KeyRange
 ) -> tuple[external_sort.Run, NDArray[np.int64]]:
+    """Sum the sightings of a range of target phrases. Returns a run sorted by source phrase, and its totals."""
     pairs, totals = _phrases.sum_sightings(
         targets.read(), None if source_text is None else source_text.mapped
     )

@@ -1,6 +1,6 @@
-"""How likely each word is, given the words that it is linked to (Koehn, Och and Marcu 2003).
+"""Lexical weights: the probability of each word given the words that it is linked to (Koehn, Och and Marcu 2003).
 
-An unlinked word counts as linked to the null word, for which the unknown word's id is free.
+An unlinked word counts as linked to the null word. That takes id 0, the unknown word's, which training text never uses.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from topicbtg.models.store.disk_arrays import StoredArray, appending
 from topicbtg.models.store.workspace import Workspace, new_file
 
 BYTES_A_TOKEN = 200
-"""Of a task's memory, for each token of its shard."""
+"""The memory that a task needs for each token of its shard."""
 
 _WORD_PAIR = np.dtype([("key", "u8"), ("count", "i8")])
 _BYTES_A_WORD_PAIR = 64
@@ -28,16 +28,18 @@ _NULL = -1
 
 @dataclass(frozen=True)
 class LinkCounts:
+    """How often each pair of words is linked in the corpus."""
+
     pairs: StoredArray
-    """Each linked pair of words as one number, rising."""
+    """The distinct pairs, each packed as `source id << 32 | target id`, in ascending order."""
     counts: StoredArray
     totals: tuple[StoredArray, StoredArray]
-    """The links of each source word, and of each target word."""
+    """The number of links of each source word, and of each target word."""
 
     def word_costs(self, shard: ParallelCorpus, links: Links) -> list[NDArray[np.float32]]:
-        """For each source word, then each target word, -log of its mean probability given its links.
+        """Return, for source tokens and for target tokens, -ln of the mean p(token | a word that it is linked to).
 
-        No link leaves a phrase pair, so its lexical weight is the sum of its words' costs.
+        No link leaves a phrase pair, so -ln of a pair's lexical weight is the sum of its tokens' costs.
         """
         positions, pairs = _linked_pairs(shard, links)
         distinct, numbers = np.unique(pairs, return_inverse=True)
@@ -79,7 +81,10 @@ def _count_shard(text: AlignedText, folder: Path, sentences: range) -> external_
 
 
 def _linked_pairs(shard: ParallelCorpus, links: Links) -> tuple[list[NDArray[np.int64]], NDArray[np.uint64]]:
-    """Each link's position on either side, and its pair of words."""
+    """Return each link's source and target position, and its packed pair of words.
+
+    Links to the null word are included, with the position `_NULL` on that side.
+    """
     texts, linked = (shard.source.words, shard.target.words), links.in_corpus(shard)
     lone_sources, lone_targets = (
         np.flatnonzero(np.bincount(at, minlength=len(text)) == 0)
@@ -94,4 +99,5 @@ def _linked_pairs(shard: ParallelCorpus, links: Links) -> tuple[list[NDArray[np.
 
 
 def _words(pairs: NDArray[np.uint64]) -> list[NDArray[np.uint32]]:
+    """Unpack pairs into their source ids and target ids."""
     return [(pairs >> np.uint64(32)).astype(np.uint32), pairs.astype(np.uint32)]

@@ -20,8 +20,9 @@ from topicbtg.models.store.workspace import Workspace, new_file
 
 _RANKING = np.array([4, 1, 1, 1, 0, 0])  # as in csrc/phrases/score.cc
 _USUAL_ORIENTATIONS = [0.6, 0.1, 0.3]
+"""The probabilities of monotone, swapped and discontinuous given to every pair, since the file has none."""
 _COPIES = 6
-"""Of its entries, that a task may hold at once."""
+"""How many copies of its entries a task may hold at once."""
 
 
 def import_table(
@@ -33,7 +34,11 @@ def import_table(
     literals: bool = True,
     advance: Advance = ignore_progress,
 ) -> tuple[int, int]:
-    """Returns how many options are kept, and how many entries were too long or would have changed a literal."""
+    """Write the phrase table's arrays into `folder`.
+
+    Returns how many options were kept, and how many entries were dropped as too long or as changing a literal (a URL, a
+    tag or the like, which must be copied).
+    """
     total, bytes_each = len(given.entries), _COPIES * given.entries.map().itemsize
     size = workspace.portion(total, bytes_each)
     with workspace.folder() as scratch, appending(folder / "target_text.npy", np.uint32) as target_text:
@@ -59,7 +64,10 @@ def import_table(
 def _word_table(
     words: list[str], vocabulary: Vocabulary, literals: bool, literal_ids: dict[str, int]
 ) -> NDArray[np.uint32]:
-    """For each of the file's words, its id and, if it is a literal, a number that is the same on both sides."""
+    """Return [2, words]: the vocabulary id of each of the file's words, and its literal id, or 0 if it is no literal.
+
+    Both languages share `literal_ids`, so the same literal has the same id on either side.
+    """
     table = np.zeros((2, len(words)), np.uint32)
     table[0] = vocabulary.encode(words)
     for word in np.flatnonzero(word_kinds(Vocabulary(words), literals) == LITERAL).tolist():
@@ -70,7 +78,10 @@ def _word_table(
 def _renumber(
     entries: StoredArray, sides: list[StoredArray], size: int, folder: Path, first: int
 ) -> external_sort.Run:
-    """Keeps the entries whose sides hold the same literals, as extraction demands of its own pairs."""
+    """Convert `size` entries from `first` on to vocabulary ids, as a run sorted by the first two source words.
+
+    An entry is dropped unless both sides hold the same literals, as in our own phrase extraction.
+    """
     given = entries.read(first, first + size)
     (source, source_literals), (target, target_literals) = (
         words.mapped[:, given["phrases"][:, side]] for side, words in enumerate(sides)
@@ -81,15 +92,15 @@ def _renumber(
     records["phrases"] = np.stack([source, target], axis=1)
     records["costs"], records["count"] = given["costs"], given["count"]
     is_faithful = (np.sort(source_literals) == np.sort(target_literals)).all(axis=1)
-    # A word that folds to nothing has no id, and would leave a hole in its phrase.
+    # A word that normalisation reduces to "" gets id 0, which would read as padding inside its phrase.
     is_whole = ((records["phrases"] == 0) == (given["phrases"] == 0)).all(axis=(1, 2))
     return external_sort.save_run(folder, external_sort.sorted_by_key(records[is_faithful & is_whole]))
 
 
 def _choose(limit: int, folder: Path, sources: external_sort.KeyRange) -> StoredArray:
-    """The best entries of each source phrase, in the table's order."""
+    """Keep the best `limit` entries of each source phrase, sorted by source phrase and then best first."""
     records = sources.read()
-    # Big-endian bytes compare as the words do.
+    # As big-endian byte strings, phrases sort in the order of their word ids.
     spelt = records["phrases"].astype(">u4").reshape(len(records), -1)
     pairs, phrases = spelt.view(f"S{spelt[0].nbytes}")[:, 0], spelt.view(f"S{spelt[0].nbytes // 2}")[:, 0]
     ranked = np.lexsort((records["number"], records["costs"] @ _RANKING, phrases))
@@ -100,7 +111,7 @@ def _choose(limit: int, folder: Path, sources: external_sort.KeyRange) -> Stored
 
 
 def _laid_out(records: external_sort.Records, text_length: int) -> tuple[Entries, NDArray[np.uint32]]:
-    """The entries, and the words that they add to the table's target text."""
+    """Convert sorted records to table entries, and return with them the words to append to the target text."""
     source, target = records["phrases"][:, 0], records["phrases"][:, 1]
     options = np.zeros(len(records), OPTION)
     options["length"] = np.count_nonzero(target, axis=1)

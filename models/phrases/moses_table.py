@@ -24,9 +24,12 @@ from topicbtg.models.store.disk_arrays import StoredArray, appending
 from topicbtg.models.store.workspace import new_file
 
 _MOSES_ORDER = [1, 3, 0, 2]
-"""Which of an option's costs each of Moses's scores is."""
+"""For each of Moses's four scores, its index in an option's costs."""
 _OUR_ORDER = [2, 0, 3, 1, 2, 0]
-"""The other way round. Moses's table is smoothed or not as it was built, so it serves for both."""
+"""For each of an option's six costs, the index of Moses's score.
+
+Moses has one pair of phrase probabilities, which fills both our plain and our smoothed costs.
+"""
 _LINES_A_BLOCK = 100_000
 _HIGHEST_PROBABILITY = 1.01  # Moses prints rounded sums
 _SEPARATOR = re.compile(r"(?<!\S)\|\|\|(?!\S)", re.ASCII)
@@ -38,19 +41,20 @@ _EXAMPLE = "`la maison ||| the house ||| 0.6 0.4 0.7 0.5`"
 
 @dataclass(frozen=True)
 class MosesTable:
-    """A file's entries, under its own numbering of words."""
+    """A parsed Moses phrase table. Its word ids index `source_words` and `target_words`, not our vocabularies."""
 
     source_words: list[str]
     target_words: list[str]
     entries: StoredArray
-    """Records of both phrases, padded with 0, their costs and their count."""
+    """One record for each entry: both phrases, padded with 0, the costs and the count."""
     too_long: int
-    """Entries that were left out."""
+    """How many entries were skipped for exceeding the maximum phrase length."""
 
 
 def read_moses_table(
     path: Path, tokenizers: tuple[Tokenizer, Tokenizer], encoding: str, longest: int, folder: Path
 ) -> MosesTable:
+    """Parse a Moses phrase table into a scratch file in `folder`. Raises `InputError` for a malformed one."""
     numberings, stored = (Numbering(), Numbering()), StoredArray(new_file(folder))
     kind = np.dtype([("phrases", "u4", (2, longest)), ("costs", "u2", 6), ("count", "u1")])
     lines = ((number, line) for number, line in enumerate(read_lines(path, encoding), 1) if line.strip())
@@ -97,6 +101,7 @@ def _read_block(
 
 
 def _parse_entry(line: str) -> tuple[list[list[str]], list[float], int]:
+    """Return a line's two phrases, its four probabilities, and its pair count clamped to 1..255."""
     fields = [_WORD.findall(field) for field in _SEPARATOR.split(line)]
     if len(fields) < 3 or not all(fields[:3]):
         raise ValueError(f"{line[:60]!r} lacks a source phrase, a target phrase or scores.")
@@ -116,6 +121,7 @@ def _parse_entry(line: str) -> tuple[list[list[str]], list[float], int]:
 
 
 def _require_plain_words(path: Path, words: list[str]) -> None:
+    """Refuse hierarchical and factored tables, which show in the spelling of their words."""
     if nonterminal := next(filter(_NONTERMINAL.fullmatch, words), None):
         raise InputError(f"{path} holds hierarchical rules, with {nonterminal}. Give a phrase-based table.")
     if 2 * len(factored := list(filter(_FACTORED.match, words))) > len(words):
@@ -125,7 +131,7 @@ def _require_plain_words(path: Path, words: list[str]) -> None:
 
 
 def moses_entries(table: PhraseTable, source: Vocabulary, target: Vocabulary) -> Iterator[str]:
-    """The lines, in the order of `LC_ALL=C sort`, which Moses's binarisers need."""
+    """Yield the table as lines in Moses's format, in the order of `LC_ALL=C sort`, which Moses's binarisers need."""
     source_words, target_words = ([to_moses(word) + " " for word in side.words] for side in (source, target))
     probabilities = [f"{math.exp(-cost / COSTS_PER_NAT):.5g}" for cost in range(1 << 16)]
     words = table.nodes["word"]

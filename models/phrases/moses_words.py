@@ -20,10 +20,11 @@ _ENTITY = re.compile("|".join(_CHARACTERS))
 
 
 def to_moses(word: str) -> str:
-    """What `topicbtg tokenize` and then Moses's escape-special-chars.perl make of a word."""
+    """Escape a word as `topicbtg tokenize` followed by Moses's escape-special-chars.perl would."""
     return spell(word).translate(_ESCAPING)
 
 
 def from_moses(spelling: str) -> str:
+    """Undo `to_moses`: decode the entities, and drop the backslash that protects a reserved word such as <s>."""
     word = _ENTITY.sub(lambda entity: _CHARACTERS[entity[0]], spelling)
     return word[1:] if spell(word[1:]) == word else word

@@ -28,11 +28,13 @@ _NUMBER = re.compile(r"\d[\d.,:]*")
 
 @dataclass(frozen=True)
 class PhraseSide:
-    """See csrc/phrases/score.hh."""
+    """One language's text and word properties, as `PhraseSide` in csrc/phrases/score.hh takes them."""
 
     text: StoredArray
     kinds: StoredArray
+    """By word id: `PLAIN_WORD`, `NUMBER` or `LITERAL`."""
     twins: StoredArray
+    """By word id: the id of the same spelling in the other language, or 0."""
 
 
 def build_table(
@@ -44,9 +46,10 @@ def build_table(
     literals: bool = True,
     advance: Advance = ignore_progress,
 ) -> tuple[int, int]:
-    """Returns how many distinct pairs there were, and how many are kept.
+    """Extract, score and prune phrase pairs, and write the table's arrays into `folder`.
 
-    With `literals`, a URL, a tag or the like is only ever translated as itself.
+    Returns how many distinct pairs were extracted, and how many were kept. With `literals`, a URL, a tag or the like is
+    only ever translated as itself.
     """
     sizes = len(vocabularies[0]), len(vocabularies[1])
     with workspace.folder() as scratch:
@@ -69,6 +72,7 @@ def build_table(
 
 
 def word_kinds(vocabulary: Vocabulary, literals: bool = True) -> NDArray[np.uint8]:
+    """Classify each word of the vocabulary as `PLAIN_WORD`, `NUMBER` or `LITERAL`."""
     kinds = (
         LITERAL if literals and is_literal(w) else NUMBER if _NUMBER.fullmatch(w) else PLAIN_WORD
         for w in vocabulary.words

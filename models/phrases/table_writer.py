@@ -17,17 +17,21 @@ from topicbtg.models.store.workspace import new_file
 
 @dataclass(frozen=True)
 class Entries:
-    """Source phrases in the order of their word ids. They are all the table's that start with the same two words."""
+    """A slice of the table: source phrases sorted by word ids, with their options.
+
+    Phrases that start with the same two words must all be in one slice.
+    """
 
     phrases: NDArray[np.uint32]
     """[phrases, longest], padded with 0."""
     option_counts: NDArray[np.uint16]
     options: NDArray[np.void]
+    """The options of all the phrases, end to end; `option_counts` says how many each phrase has."""
 
 
 @dataclass(frozen=True)
 class StoredEntries:
-    """Entries on their way from a task to the writer."""
+    """`Entries` in scratch files, as a task returns them."""
 
     arrays: list[StoredArray]
 
@@ -42,7 +46,7 @@ class StoredEntries:
 def write_table(
     folder: Path, stream: Iterable[Entries], vocabulary_size: int, longest: int, scratch: Path
 ) -> int:
-    """Writes the nodes and the options, and returns the number of options. The target text is the caller's to write."""
+    """Write `nodes.npy` and `options.npy`, and return the number of options. The caller writes `target_text.npy`."""
     words = np.zeros(vocabulary_size, NODE)
     words["word"] = np.arange(vocabulary_size)
     child_counts = np.zeros(vocabulary_size, np.int64)
@@ -68,7 +72,10 @@ def _add(
     child_counts: NDArray[np.int64],
     levels: list[ArrayWriter],
 ) -> None:
-    """A node's children are counted from the start of the next level, whose place is not yet known."""
+    """Add a slice's trie nodes: those of depth 1 to `words`, and the deeper ones to one file for each depth.
+
+    Child offsets are relative to the start of the next level, until `_breadth_first` makes them absolute.
+    """
     phrases = entries.phrases
     lengths = np.count_nonzero(phrases, axis=1)
     shared = np.zeros(len(phrases), np.int64)
@@ -76,6 +83,7 @@ def _add(
     option_starts = first_option + offsets_of(entries.option_counts)
 
     def rows_that_open(length: int) -> NDArray[np.intp]:
+        """Return the rows whose first `length` words are a new prefix, and so need a node."""
         return np.flatnonzero((shared < length) & (length <= lengths))
 
     def nodes_of(rows: NDArray[np.intp], length: int) -> NDArray[np.void]:
@@ -98,6 +106,7 @@ def _add(
 
 
 def _breadth_first(words: NDArray[np.void], levels: list[StoredArray]) -> Iterator[NDArray[np.void]]:
+    """Yield the nodes level by level, with absolute child offsets, and then the end marker."""
     next_level = 0
     for size, pieces in [(len(words), [words]), *((len(level), level.pieces()) for level in levels)]:
         next_level += size

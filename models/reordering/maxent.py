@@ -12,10 +12,10 @@ from topicbtg.data.progress import Advance, ignore_progress
 
 @dataclass(frozen=True)
 class Block:
-    """Some examples. Taking one block at a time keeps every temporary small."""
+    """A chunk of training examples. Working on one chunk at a time keeps temporary arrays small."""
 
     columns: NDArray[np.int32]
-    """A row lists the features that fire in one example."""
+    """[examples, features an example]: the indices of the features that fire in each example."""
     labels: NDArray[np.bool_]
 
 
@@ -25,7 +25,10 @@ def fit(
     iterations: int,
     advance: Advance = ignore_progress,
 ) -> NDArray[np.float32]:
-    """One weight for each variance. The blocks' columns are overwritten, since a copy would double the memory."""
+    """Fit the weights by L-BFGS. `variances` gives each weight's prior variance; 0 holds that weight at zero.
+
+    The blocks' columns are overwritten, since a copy would double the memory.
+    """
     counts = np.zeros(len(variances), np.int64)
     for block in blocks:
         np.add.at(counts, block.columns.ravel(), 1)
@@ -65,7 +68,10 @@ def fit(
 
 
 def _as_matrices(blocks: Sequence[Block], seen: NDArray[np.int64], features: int) -> list[sparse.csr_array]:
-    """A column for each feature seen, and a last one for the others. All share one array of ones."""
+    """Turn each block into a sparse 0/1 matrix, renumbering its columns in place.
+
+    There is a column for each feature in `seen`, and a last one for all others. The matrices share one array of ones.
+    """
     numbers = np.full(features, len(seen), np.int32)
     numbers[seen] = np.arange(len(seen))
     ones = np.ones(max(block.columns.size for block in blocks), np.float32)

@@ -1,7 +1,8 @@
-"""The MaxEnt reordering model, with boundary words and, if asked, document and word topics.
+"""The MaxEnt reordering model, whose features are boundary words and, optionally, document and word topics.
 
-The log-odds that two blocks swap is a sum of one weight from each template. A template has four roles: the first
-and last word of the block on the left in the source, then the first and last word of the block on the right.
+A block is a source span with its translation. When two adjacent blocks are merged, the log-odds that their translations
+swap is the sum of the weights that the feature templates select. Most templates look at four positions, called roles:
+the first and last word of the left block, then those of the right block. Left and right refer to the source.
 """
 
 import math
@@ -23,32 +24,37 @@ from topicbtg.models.topics.corpus_topics import SampleTopics
 ROLES = 4
 _BLOCK_EXAMPLES = 150_000
 _HELD_OUT_EVERY = 20
-"""One document in this many measures the model and does not train it."""
+"""One document in this many is held out to evaluate the model."""
 
 
 @dataclass(frozen=True)
 class ReorderingSettings:
     examples: Literal["extremes", "sampled"] = "sampled"
-    """See csrc/reordering/examples.hh."""
+    """Which block pairs become training examples: `ExampleRule` in csrc/reordering/examples.hh."""
     widest_block: int = 10
     draws: int = 1
     token_limit: int = 10_000_000
     """A text with more source tokens is sampled by document."""
     variance: float = 1.0
+    """The variance of the Gaussian prior on each weight, except those of `words_in_topics`."""
     conjunction_variance: float = 0.1
+    """The same for `words_in_topics`, the conjunctions of a source word with a document topic."""
     conjoined_words: int = 2000
     """How many of the commonest source words get a weight under each document topic."""
     iterations: int = 100
 
     @property
     def examples_a_token(self) -> int:
-        """The most that a text gives: the blocks that meet before a token are all straight or all inverted."""
+        """The most examples that one source token can give.
+
+        Each draw gives at most one, because the block pairs that meet at a boundary are all straight or all inverted.
+        """
         return self.draws if self.examples == "sampled" else 1
 
 
 @dataclass(frozen=True)
 class ReorderingModel:
-    """A template that is switched off has no rows."""
+    """The weights, with one array for each feature template. A template that is switched off has an empty array."""
 
     bias: NDArray[np.float32]
     source_words: NDArray[np.float32]
@@ -59,7 +65,7 @@ class ReorderingModel:
     words_in_topics: NDArray[np.float32]
     """[document topics, commonest source words, roles]"""
     word_topics: NDArray[np.float32]
-    """[topics + 1, roles]: for the block's outermost content words. The last row is for a block with none."""
+    """[topics + 1, roles]: by the topic of a block's first or last content word. The last row is for "none"."""
 
 
 def extract_examples(
@@ -74,6 +80,8 @@ def extract_examples(
 def train_reordering(
     sample: Sample, templates: "Templates", seed: int, executor: Executor, advance: Advance = ignore_progress
 ) -> tuple[ReorderingModel, dict[str, float]]:
+    """Extract examples from the sample and fit the model. Returns the model, and a report with held-out scores."""
+
     def extract(sentences: range) -> tuple[maxent.Block, maxent.Block]:
         examples = extract_examples(corpus, sample.links, settings, seed, sentences)
         is_held_out = corpus.document_of(examples["sentence"]) % _HELD_OUT_EVERY == _HELD_OUT_EVERY - 1
@@ -102,7 +110,7 @@ def train_reordering(
 
 
 class Templates:
-    """Numbers the weights of all templates, and finds those that fire in an example."""
+    """The feature templates: gives each feature an index in one weight vector, and finds an example's features."""
 
     def __init__(
         self,
@@ -128,16 +136,18 @@ class Templates:
         }
         ends = offsets_of([math.prod(shape) for shape in self._shapes.values()]).tolist()
         self._places = {name: slice(*ends[number : number + 2]) for number, name in enumerate(self._shapes)}
-        # The last weight stays at zero, for a template that has nothing to say about an example.
+        # One extra weight is held at zero. A template that does not apply to an example points to that one.
         self._silent = ends[-1]
 
     def variances(self) -> NDArray[np.float32]:
+        """Return the prior variance of each weight."""
         variances = np.full(self._silent + 1, self.settings.variance, np.float32)
         variances[self._places["words_in_topics"]] = self.settings.conjunction_variance
         variances[self._silent] = 0
         return variances
 
     def columns(self, corpus: ParallelCorpus, examples: NDArray[np.void]) -> NDArray[np.int32]:
+        """Return the indices of the features that fire, one row for each example."""
         places, roles = self._places, np.arange(ROLES, dtype=np.int32)
         edges = np.stack(
             [examples["begin"], examples["split"] - 1, examples["split"], examples["end"] - 1], axis=1
@@ -164,6 +174,7 @@ class Templates:
         return np.hstack(templates, dtype=np.int32)
 
     def model(self, weights: NDArray[np.float32]) -> ReorderingModel:
+        """Split the flat weight vector into one array for each template."""
         return ReorderingModel(
             **{name: weights[self._places[name]].reshape(shape) for name, shape in self._shapes.items()}
         )
@@ -172,7 +183,7 @@ class Templates:
 def _outermost_topics(
     word_topics: NDArray[np.uint16], none: int, edges: NDArray[np.uint32]
 ) -> NDArray[np.int32]:
-    """The topics of each block's first and last content word."""
+    """Return [examples, roles]: the topics of each block's first and last content word, or `none` if it has none."""
     is_content = word_topics != none
     content_before = offsets_of(is_content)
     topics = np.append(word_topics[is_content], none).astype(np.int32)

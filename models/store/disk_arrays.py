@@ -23,7 +23,7 @@ _ROWS_AT_ONCE = 20_000
 
 @dataclass(frozen=True)
 class StoredArray:
-    """Another process gets only its path."""
+    """An array in a `.npy` file. Pickling one sends only its path, so a task can take or return it cheaply."""
 
     path: Path
 
@@ -40,30 +40,31 @@ class StoredArray:
         return len(self.map())
 
     def map(self) -> NDArray[Any]:
-        """A new mapping, which closes when the last view of it goes."""
+        """Map the file into memory, read-only. The mapping closes when its last view is freed."""
         return np.asarray(np.lib.format.open_memmap(self.path, mode="r"))
 
     @cached_property
     def mapped(self) -> NDArray[Any]:
-        """One mapping for all threads."""
+        """A mapping that stays open with this object, and that all threads share."""
         return self.map()
 
     def read(self, start: int = 0, stop: int | None = None) -> NDArray[Any]:
         return self.map()[start:stop].copy()
 
     def consume(self) -> NDArray[Any]:
-        """Reads a task's result, and deletes its file."""
+        """Read the whole array and delete its file, as the receiver of a task's result does."""
         array = np.load(self.path)
         self.path.unlink()
         return np.asarray(array)
 
     def pieces(self, size: int = 1 << 20) -> Iterator[NDArray[Any]]:
+        """Read the array from start to end, `size` rows at a time."""
         return (self.read(start, start + size) for start in range(0, len(self), size))
 
 
 @dataclass(frozen=True)
 class StoredRows:
-    """Rows of any length, such as sentences. Reading gives their values, and offsets that start at 0."""
+    """A ragged array on disk, such as a list of sentences: row i is `values[offsets[i] : offsets[i + 1]]`."""
 
     values: StoredArray
     offsets: StoredArray
@@ -72,6 +73,7 @@ class StoredRows:
         return len(self.offsets) - 1
 
     def read(self, rows: range) -> tuple[NDArray[Any], NDArray[np.int64]]:
+        """Return the values of consecutive rows, and their offsets shifted to start at 0."""
         offsets = self.offsets.read(rows.start, rows.stop + 1)
         return self.values.read(offsets[0], offsets[-1]), offsets - offsets[0]
 
@@ -79,7 +81,7 @@ class StoredRows:
         return np.diff(self.offsets.read(rows.start, rows.stop + 1))
 
     def take(self, rows: NDArray[np.int64]) -> tuple[NDArray[Any], NDArray[np.int64]]:
-        """`rows` must rise."""
+        """Return the values and offsets of scattered rows, as `read` does. `rows` must be in ascending order."""
         values, lengths = [self.values.read(0, 0)], [np.empty(0, np.int64)]
         for near in np.split(rows, np.flatnonzero(np.diff(rows // _ROWS_AT_ONCE)) + 1) if len(rows) else ():
             all_values, offsets = self.read(range(near[0], near[-1] + 1))
@@ -90,7 +92,7 @@ class StoredRows:
         return np.concatenate(values), offsets_of(np.concatenate(lengths))
 
     def shards(self, size: int) -> list[range]:
-        """Runs of rows with about `size` values each."""
+        """Divide the rows into consecutive ranges with about `size` values each."""
         ends, total = {0, len(self)}, len(self.values)
         for first in range(0, len(self), _OFFSETS_AT_ONCE):
             offsets = self.offsets.read(first, first + _OFFSETS_AT_ONCE + 1)
@@ -100,6 +102,8 @@ class StoredRows:
 
 
 class ArrayWriter:
+    """Appends rows to an open `.npy` file. Get one from `appending`."""
+
     def __init__(self, file: BinaryIO, dtype: DTypeLike, row_shape: tuple[int, ...]) -> None:
         self._file, self._dtype, self._row_shape = file, np.dtype(dtype), row_shape
         self.length = 0
@@ -109,7 +113,10 @@ class ArrayWriter:
         self.length += len(rows)
 
     def write_header(self) -> None:
-        """numpy pads a header so that the first dimension can grow in place."""
+        """Write the current shape at the start of the file.
+
+        numpy pads the header, so a larger row count overwrites no data.
+        """
         self._file.seek(0)
         header = {"descr": np.lib.format.dtype_to_descr(self._dtype), "fortran_order": False}
         np.lib.format.write_array_header_1_0(self._file, header | {"shape": (self.length, *self._row_shape)})
@@ -117,7 +124,7 @@ class ArrayWriter:
 
 @contextmanager
 def appending(path: Path, dtype: DTypeLike, row_shape: tuple[int, ...] = ()) -> Iterator[ArrayWriter]:
-    """Writes the same bytes as `numpy.save` of all the rows would."""
+    """Open a `.npy` file to write in pieces. The bytes are those that `numpy.save` would write for all the rows."""
     with path.open("wb") as file:
         writer = ArrayWriter(file, dtype, row_shape)
         writer.write_header()
@@ -127,11 +134,13 @@ def appending(path: Path, dtype: DTypeLike, row_shape: tuple[int, ...] = ()) -> 
 
 @dataclass(frozen=True)
 class RowWriter:
+    """Appends rows to the two files of a `StoredRows`. Get one from `appending_rows`."""
+
     values: ArrayWriter
     offsets: ArrayWriter
 
     def append(self, values: NDArray[Any], offsets: NDArray[np.int64]) -> None:
-        """Takes what `StoredRows.read` gives."""
+        """Add rows, given as `StoredRows.read` returns them: values, and offsets that start at 0."""
         self.offsets.append(self.values.length + offsets[1:])
         self.values.append(values)
 

@@ -1,7 +1,10 @@
-"""Groups more records than memory holds. Tasks write sorted runs, and other tasks read one range of keys from all.
+"""An external sort, which groups records by key when they do not fit in memory.
 
-A record is a structured array's row with an unsigned field `key`. Equal keys are never parted, but their order is
-arbitrary. So a reader that treats each key by itself, in any order of its records, gives the same result
+First, each task sorts some records and writes them to a file, a "run" (`save_run`). Then `key_ranges` divides the keys
+among new tasks, and each of those reads its range from every run (`KeyRange.read`).
+
+A record is a row of a structured array with an unsigned field `key`. Records with equal keys always fall in one range,
+but in arbitrary order. So a reader that treats each key by itself, and ignores that order, gives the same result
 whatever the memory limit and the number of workers.
 """
 
@@ -25,20 +28,24 @@ _FEWEST_MARKS = 256
 
 @dataclass(frozen=True)
 class Run:
+    """A file of records sorted by key."""
+
     records: StoredArray
     length: int
     marks: NDArray[np.uint64]
-    """Keys at even steps, which tell how the records are spread."""
+    """An evenly spaced sample of the keys, from which `key_ranges` estimates their distribution."""
 
 
 @dataclass(frozen=True)
 class KeyRange:
+    """The records of all runs with `low <= key < high`: the input of one task."""
+
     runs: tuple[StoredArray, ...]
     low: int
     high: int
 
     def read(self) -> Records:
-        """In the order of their keys."""
+        """Return the records, sorted by key."""
         pieces = []
         for run in self.runs:
             records = run.map()
@@ -56,16 +63,19 @@ def sorted_by_key(records: Records) -> Records:
 
 
 def save_run(folder: Path, records: Records) -> Run:
-    """`records` are sorted by key."""
+    """Write records that are already sorted by key to a new file in `folder`."""
     keys = records["key"]
     stride = min(max(len(keys) // _FEWEST_MARKS, 1), _WIDEST_STRIDE)
-    # Were the first mark always the first key, runs of like keys would all put their marks in the same places.
+    # Vary where the sample starts. Otherwise runs with similar keys would all sample the same few keys.
     phase = int(keys.sum()) % stride
     return Run(StoredArray.save(new_file(folder), records), len(keys), keys[phase::stride].astype(np.uint64))
 
 
 def key_ranges(runs: Sequence[Run], workspace: Workspace, bytes_a_record: int) -> list[KeyRange]:
-    """Rising ranges, none empty, for one task each. A key with more than a task's share makes its range larger."""
+    """Divide the keys into ascending, non-empty ranges that each fit in one task's memory.
+
+    A key is never split, so one with more records than a task should take makes its range larger.
+    """
     size = workspace.portion(record_count(runs), bytes_a_record)
     runs = [run for run in runs if run.length]
     if not runs:
@@ -89,5 +99,5 @@ def delete(runs: Sequence[Run]) -> None:
 
 
 def _as_bytes(records: Records) -> Records:
-    """numpy moves records without fields several times as fast."""
+    """View records as opaque bytes, which numpy copies several times as fast as records with fields."""
     return records.view(f"V{records.itemsize}")

@@ -1,4 +1,7 @@
-"""A part of a model: one folder of flat arrays, which are memory-mapped and can hold no code."""
+"""A part of a model: the folder that one training stage writes.
+
+Its arrays are memory-mapped and never pickled, so opening a part runs no code.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -29,15 +32,18 @@ def checksum(path: Path) -> str:
 
 @dataclass(frozen=True)
 class Part:
+    """A part's folder, with what the manifest records about it."""
+
     folder: Path
     files: dict[str, dict[str, Any]]
     """The size and SHA-256 of each file."""
     settings: dict[str, Any] = field(default_factory=dict)
     report: dict[str, float] = field(default_factory=dict)
+    """Figures from training, such as held-out accuracy."""
     seconds: float = 0.0
 
     def path(self, name: str) -> Path:
-        """A file that is there and has its recorded size, so that native code cannot read past its end."""
+        """Return a file's path after checking its size, so that native code cannot read past the end."""
         path = self.folder / name
         if name not in self.files or not path.is_file():
             raise ModelError(f"{path} is missing. {REMEDY}")
@@ -47,11 +53,13 @@ class Part:
         return path
 
     def verify(self) -> None:
+        """Raise `ModelError` unless every file has its recorded checksum."""
         for name, recorded in self.files.items():
             if checksum(self.path(name)) != recorded["sha256"]:
                 raise ModelError(f"{self.folder / name} has changed since it was written. {REMEDY}")
 
     def array(self, name: str) -> NDArray[Any]:
+        """Memory-map the array `name`, read-only. Raises `ModelError` if its file is missing or damaged."""
         path = self.path(f"{name}.npy")
         try:
             array = np.lib.format.open_memmap(path, mode="r")
@@ -63,6 +71,7 @@ class Part:
             raise ModelError(f"{path} is damaged ({error}). {REMEDY}") from None
 
     def stored(self, name: str) -> StoredArray:
+        """Return the array `name` as a handle that other processes can open, and read in pieces."""
         return StoredArray(self.path(f"{name}.npy").resolve())
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -70,8 +79,9 @@ class Part:
         return {name: self.array(name) for name in names}
 
     def load(self, kind: type[Record]) -> Record:
-        """A dataclass whose fields are all arrays."""
+        """Build the dataclass `kind`, filling each field with the array of the same name."""
         return kind(**{name: self.array(name) for name in kind.__annotations__})
 
     def describe(self) -> dict[str, Any]:
+        """Return the part's entry in the manifest."""
         return vars(self) | {"folder": self.folder.name}

@@ -16,19 +16,19 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 LARGEST_TASK = 512 << 20
-"""Bytes. A larger task is no faster."""
+"""The most memory that one task is given, in bytes. Larger tasks are no faster."""
 
 
 @dataclass(frozen=True)
 class Workspace:
     executor: Executor
-    """Its workers may be other machines, which see the scratch folder and the model under the same paths."""
+    """Runs the tasks, perhaps on other machines that see the scratch folder and the model under the same paths."""
     slots: int
     """How many tasks the executor runs at once."""
     threads: int
-    """For work that stays in this process."""
+    """How many threads to use for work that stays in this process."""
     memory: int
-    """Bytes for a stage's own data, in all its threads: the limit, less what the program itself takes."""
+    """Bytes for a stage's data, over all its threads: `--memory-limit` less what the program itself takes."""
     scratch: Path
 
     @property
@@ -36,14 +36,14 @@ class Workspace:
         return min(self.memory // self.threads, LARGEST_TASK)
 
     def portion(self, items: int, bytes_each: int) -> int:
-        """How many of the items one task should take: no more than its memory holds, and some for every worker."""
+        """Return how many items one task should take: no more than fit in memory, and leaving work for every worker."""
         return max(min(self.task_memory // bytes_each, -(-items // (2 * self.slots))), 1)
 
     def map(self, task: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-        """Yields the results in order, and takes only a few jobs ahead.
+        """Run `task` on each job in parallel and yield the results in order, submitting only a few jobs ahead.
 
-        The task and the jobs must pickle, and be small: large data goes by file. A lost worker's task runs
-        again, so a task deletes nothing and writes only to a `new_file`.
+        The task and the jobs must be picklable and small; pass large data in files. A task runs again if its worker is
+        lost, so it must delete nothing and write only to a `new_file`.
         """
         pending: deque[Future[Result]] = deque()
         try:
@@ -60,16 +60,19 @@ class Workspace:
 
     @contextmanager
     def folder(self) -> Iterator[Path]:
-        """An empty folder, deleted afterwards."""
+        """Create a temporary folder in the scratch folder, and delete it on exit."""
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as name:
-            # A worker may be another user of the shared disk.
+            # A temporary folder is private by default, but a worker may run as another user of the shared disk.
             Path(name).chmod(self.scratch.stat().st_mode)
             yield Path(name)
 
 
 @dataclass
 class TaskProgress:
-    """A long task's share of a stage. In another process it is silent, and `finish` reports it all."""
+    """The progress callback of a long task, which fills `share` of its stage's progress bar.
+
+    A copy that is pickled to another process reports nothing, so call `finish` when the task returns.
+    """
 
     advance: Advance
     share: float
@@ -83,9 +86,10 @@ class TaskProgress:
         return type(self), (ignore_progress, self.share)
 
     def finish(self) -> None:
+        """Report whatever the task has not reported itself."""
         self(max(1 - self.done, 0))
 
 
 def new_file(folder: Path) -> Path:
-    """A name that no other task has, even a second run of this one."""
+    """Return a unique path in `folder`, so that even two runs of one task never write the same file."""
     return folder / uuid.uuid4().hex

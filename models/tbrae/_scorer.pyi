@@ -5,14 +5,14 @@ from topicbtg.models.tbrae.parameters import TbraeParameters
 
 class Scorer:
     def __init__(self, parameters: TbraeParameters, max_lanes: int = 16) -> None:
-        """`max_lanes` of 8 or 4 rules out the wider vector instructions."""
+        """Wrap the C++ `TbraeScorer`. A `max_lanes` of 8 rules out AVX-512, and 4 rules out AVX2 too."""
 
     @property
     def width(self) -> int: ...
     def source_halves(
         self, words: NDArray[np.uint32], starts: ArrayLike, lengths: ArrayLike
     ) -> NDArray[np.float32]:
-        """[phrases, width]: the part of each phrase's embedding that needs no document."""
+        """[phrases, width]: the part of each phrase's embedding that does not depend on the document."""
 
     def target_halves(
         self, words: NDArray[np.uint32], starts: ArrayLike, lengths: ArrayLike

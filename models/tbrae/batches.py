@@ -1,4 +1,8 @@
-"""Rows of training pairs as tensors, with each distinct phrase held once."""
+"""Builds training batches from the phrase pairs of forced decoding, encoding each distinct phrase only once.
+
+A row is one use of a phrase pair. Its candidates are the commonest translations of its source phrase, and its rivals
+are the candidates other than its own target.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,18 +25,18 @@ _MIN_HELD_OUT_DOCUMENTS = 100
 
 @dataclass(frozen=True)
 class Phrases:
-    """Phrases from the longest to the shortest, so that each level of the trees is one tensor."""
+    """Phrases sorted from longest to shortest, so that each level of all their trees is computed as one tensor."""
 
     vocabulary: Tensor
-    """The distinct embedding rows that they use."""
+    """The distinct rows of the word-vector matrix that the phrases use."""
     words: Tensor
-    """All their words, end to end, as places in `vocabulary`."""
+    """The words of all the phrases, end to end, as indices into `vocabulary`."""
     counts: list[int]
     """counts[i] phrases have len(counts) - i words."""
 
     @classmethod
     def pack(cls, words: Indices, lengths: Indices, device: torch.device) -> tuple["Phrases", Tensor]:
-        """Sort the rows of a padded matrix of embedding rows; also return where each went."""
+        """Pack a padded [phrases, longest] matrix of words. Also returns each phrase's index after sorting."""
         order = np.argsort(-lengths, kind="stable")
         vocabulary, places = np.unique(_unpad(words[order], lengths[order]), return_inverse=True)
         counts = np.bincount(lengths)[:0:-1].tolist()
@@ -42,15 +46,17 @@ class Phrases:
 
 @dataclass(frozen=True)
 class BatchSide:
+    """One language's half of a batch."""
+
     phrases: Phrases
     own: Tensor
-    """[rows]: each row's phrase, as a place in `phrases`."""
+    """[rows]: each row's phrase, as an index into `phrases`."""
     rivals: Tensor
     """[rivals]: the competing translations. The source side has none."""
     noise: Tensor
     """[rows]: each row's phrase with one word replaced by a random one."""
     tokens: Tensor
-    """The embedding row of every word in the rows' own phrases."""
+    """The word-vector row of every word in the rows' own phrases."""
     topics: Tensor
     """[rows, topics]: p(topic | document)."""
 
@@ -60,16 +66,16 @@ class Batch:
     source: BatchSide
     target: BatchSide
     rival_row: Tensor
-    """[rivals]: the row with which each competes."""
+    """[rivals]: the row with which each rival competes."""
     rival_cell: Tensor
-    """[rivals]: its place in the flattened `log_probability`."""
+    """[rivals]: each rival's index in the flattened `log_probability`."""
     log_probability: Tensor
     """[rows, 1 + most rivals]: the table's log p(target | source), own target first, padded with 0."""
     present: Tensor
-    """The cells of `log_probability` that are not padding."""
+    """A mask of the cells of `log_probability` that are not padding."""
 
     def table(self, own: Tensor, rivals: Tensor) -> Tensor:
-        """Lay [rows, ...] and [rivals, ...] values out as `log_probability` is."""
+        """Arrange [rows, ...] and [rivals, ...] values in the layout of `log_probability`."""
         rows, columns = self.present.shape
         cells = torch.cat([torch.arange(rows, device=own.device) * columns, self.rival_cell])
         table = own.new_zeros(rows * columns, *own.shape[1:]).index_copy(0, cells, torch.cat([own, rivals]))
@@ -95,20 +101,20 @@ class Batcher:
         self._own_candidate = self._find_own_candidates()
 
     def contested(self, rows: Indices) -> Indices:
-        """Those of `rows` whose target is one of two or more candidates."""
+        """Return those of `rows` whose target is one of two or more candidates."""
         return rows[(self._own_candidate[rows] >= 0) & (self._count[self._pairs.group[rows]] > 1)]
 
     def with_all_rivals(self, rows: Indices, random: np.random.Generator) -> Batch:
-        """For a choice among the candidates.
+        """Build a batch for the ranking objective, in which each row competes with all its other candidates.
 
-        A row whose target is not a candidate gets no rivals: such targets would only ever be seen winning.
+        A row whose target is not a candidate gets no rivals, because such a target would only ever be seen to win.
         """
         place, candidate = self._other_candidates(rows)
         listed = self._own_candidate[rows][place] >= 0
         return self._build(rows, place[listed], candidate[listed], random)
 
     def with_one_rival(self, rows: Indices, random: np.random.Generator) -> Batch:
-        """For equation 8: a random candidate that the row's document never uses, if there is one."""
+        """Build a batch for equation 8. A row's rival is a random candidate that its document never uses, if any."""
         place, candidate = self._other_candidates(rows)
         uses = self._use_keys(rows[place], candidate)
         unused = np.flatnonzero(self._uses[np.searchsorted(self._uses, uses)] != uses)
@@ -117,7 +123,7 @@ class Batcher:
         return self._build(rows, place[chosen], candidate[chosen], random)
 
     def _find_own_candidates(self) -> Indices:
-        """For each row, the candidate that is its own target, or -1."""
+        """Return the index of each row's own target among all candidates, or -1 if it is not one."""
         pairs = self._pairs
         own = np.full(len(pairs), -1, dtype=np.int64)
         rows = np.arange(len(pairs))
@@ -131,16 +137,17 @@ class Batcher:
         return own
 
     def _use_keys(self, rows: Indices, candidate: Indices) -> Indices:
+        """Pack each row's document and a candidate into one sortable number."""
         return self._pairs.document[rows].astype(np.int64) * len(self._pairs.candidate_start) + candidate
 
     @cached_property
     def _uses(self) -> Indices:
-        """Every (document, candidate) in the derivations, sorted, and then a key past them all."""
+        """The sorted keys of every (document, candidate) in the derivations, then a sentinel for `searchsorted`."""
         rows = np.flatnonzero(self._own_candidate >= 0)
         return np.append(np.sort(self._use_keys(rows, self._own_candidate[rows])), np.iinfo(np.int64).max)
 
     def _other_candidates(self, rows: Indices) -> tuple[Indices, Indices]:
-        """Each candidate but a row's own, as a place in `rows`, which never falls, and its number."""
+        """List every rival of `rows`, as two arrays: its row's index in `rows`, ascending, and its candidate index."""
         group = self._pairs.group[rows]
         place = np.repeat(np.arange(len(rows)), self._count[group])
         candidate = self._first[group][place] + _rank_among_equals(place)
@@ -171,7 +178,7 @@ class Batcher:
     def _build_side(
         self, number: int, rows: Indices, starts: Integers, lengths: Integers, random: np.random.Generator
     ) -> BatchSide:
-        """The phrases given are the rows' own and then the rivals."""
+        """Build side `number` (0 source, 1 target). `starts` and `lengths` list the rows' phrases, then the rivals."""
         side = (self._source, self._target)[number]
 
         def embedding_rows(positions: Indices) -> Indices:
@@ -206,9 +213,9 @@ class Batcher:
 
 
 def split_by_document(document: Integers) -> tuple[Indices, Indices]:
-    """The rows to train on and the rows held out, of which there are none if the documents are too few.
+    """Return the training rows and the held-out rows, split by document. With too few documents, none is held out.
 
-    No seed moves the split, so a TBRAE is never judged on documents that its BRAE saw.
+    The split ignores the seed, so a TBRAE is never evaluated on documents that its BRAE was trained on.
     """
     documents = np.flatnonzero(np.bincount(document.astype(np.int64, copy=False)))
     count = 0
@@ -220,12 +227,13 @@ def split_by_document(document: Integers) -> tuple[Indices, Indices]:
 
 
 def shuffled_batches(rows: Indices, size: int, random: np.random.Generator) -> Iterator[Indices]:
-    """Pass over `rows`, of which there must be some, without end."""
+    """Yield batches of `rows` for ever, reshuffling for each pass. `rows` must not be empty."""
     while True:
         yield from np.array_split(random.permutation(rows), -(-len(rows) // size))
 
 
 def _rank_among_equals(ascending: Indices) -> Indices:
+    """Number the items within each run of equal values: [3, 3, 5, 5, 5] gives [0, 1, 0, 1, 2]."""
     return np.arange(len(ascending)) - np.searchsorted(ascending, ascending)
 
 

@@ -17,7 +17,7 @@ _RIDGE = 1e-5  # Keeps the weights finite when a few rows can be told apart perf
 
 @dataclass(frozen=True)
 class Choice:
-    """The best log-linear model over some features of the candidates."""
+    """The weights and scores of a log-linear model that was fitted to pick the right candidate."""
 
     accuracy: float
     log_loss: float
@@ -25,7 +25,7 @@ class Choice:
 
 
 class Evaluator:
-    """Scores a fixed sample of the rows that have a choice of translation."""
+    """Evaluates a network on a fixed sample of the rows that have more than one candidate translation."""
 
     def __init__(self, batcher: Batcher, rows: Indices) -> None:
         random = np.random.default_rng(0)
@@ -37,7 +37,11 @@ class Evaluator:
         ]
 
     def error(self, network: Network, *, beside_table: bool) -> float:
-        """The figure by which training stops."""
+        """Return the early-stopping criterion.
+
+        With `beside_table`, that is the log-loss of the phrase table and the cosines together. Otherwise it is the
+        error rate of the cosines alone.
+        """
         features, present = _features(network, self._batches)
         return (
             fit_choice(features, present).log_loss
@@ -46,7 +50,7 @@ class Evaluator:
         )
 
     def report(self, network: Network) -> dict[str, float]:
-        """The figures that docs/tbrae.md explains. Accuracies and losses are 0 if no row had a choice."""
+        """Return the figures that docs/tbrae.md explains. Accuracies and losses are 0 if no row had a choice."""
         features, present = _features(network, self._batches)
         shuffled, _ = _features(network, [_with_shuffled_topics(batch) for batch in self._batches])
         own_context, _ = _features(network, self._batches, own_target_context=True)
@@ -91,7 +95,7 @@ def fit_choice(features: NDArray[np.float64], present: NDArray[np.bool_]) -> Cho
 def _features(
     network: Network, batches: list[Batch], *, own_target_context: bool = False
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """[rows, candidates, 3]: the table's log probability and both cosines; and which candidates exist."""
+    """Return [rows, candidates, 3] features (the table's log probability, both cosines) and a mask of real cells."""
     rows = sum(len(batch.present) for batch in batches)
     columns = max((batch.present.shape[1] for batch in batches), default=1)
     features, present = np.zeros((rows, columns, 3)), np.zeros((rows, columns), dtype=np.bool_)
@@ -117,13 +121,13 @@ def _cosine_accuracy(features: NDArray[np.float64], present: NDArray[np.bool_]) 
 
 
 def _accuracy(scores: NDArray[np.float64]) -> float:
-    """How often the first column is best. Candidates that tie share the credit."""
+    """Return the share of rows whose first column scores best. Candidates that tie share the credit."""
     best = scores == scores.max(axis=1, keepdims=True)
     return float((best[:, 0] / best.sum(axis=1)).mean())
 
 
 def _collapse(network: Network, side: str) -> float:
-    """The share of the topic vectors' squared length that they have in common: 1 when all are equal."""
+    """Measure how alike the topic vectors are: |their mean|² over their mean squared length, so 1 if all are equal."""
     if not network.topical:
         return 1.0
     topics = network.tensors[f"{side}_topics"].detach().double()

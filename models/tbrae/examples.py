@@ -1,4 +1,4 @@
-"""What the phrase embeddings are trained from."""
+"""The training data of the phrase embeddings: the corpus sample, and the phrase pairs that forced decoding used."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,7 @@ class Side:
     """One language of a sample of the training corpus, with its topic model's results."""
 
     words: NDArray[np.uint32]
-    """Every token. Id 0 is the unknown word; the other ids go by falling frequency in the whole corpus."""
+    """The word id of every token. Id 0 is the unknown word; the others are in order of falling corpus frequency."""
     offsets: NDArray[np.int64]
     """[sentences + 1]: where each sentence starts in `words`."""
     vocabulary_size: int
@@ -37,9 +37,12 @@ class TrainingPairs:
     target_length: Integers
     document: Integers
     group: Integers
-    """The number of the row's source phrase."""
+    """The index of the row's source phrase among the distinct source phrases."""
     candidate_offsets: Integers
-    """[groups + 1]: where each source phrase's best translations start. They may hold a row's own target."""
+    """[groups + 1]: where each source phrase's commonest translations start in the `candidate_` arrays.
+
+    A row's own target is usually among them, but a rare one may not be.
+    """
     candidate_start: Integers
     candidate_length: Integers
     candidate_log_probability: NDArray[np.floating[Any]]

@@ -17,7 +17,7 @@ _TOPIC_LENGTH = 4.0
 def initial_brae(
     source_vectors: NDArray[np.float32], target_vectors: NDArray[np.float32], random: np.random.Generator
 ) -> Arrays:
-    """Each parent starts near the mean of its children, and as the reconstruction of both."""
+    """Initialise a BRAE: a parent starts near the mean of its children, and reconstructs each as half of itself."""
     identity = np.eye(source_vectors.shape[1])
     arrays = {"source_words": source_vectors, "target_words": target_vectors}
     for side in SIDES:
@@ -30,7 +30,10 @@ def initial_brae(
 def initial_tbrae(
     brae: Mapping[str, NDArray[np.float32]], source: Side, target: Side, random: np.random.Generator
 ) -> Arrays:
-    """Equation 6 starts by passing the phrase through, so the new model scores almost as the BRAE does."""
+    """Add topic vectors and layers to a trained BRAE.
+
+    Equation 6 starts by passing the phrase vector through, so the new model first scores almost as the BRAE does.
+    """
     identity = np.eye(brae["source_words"].shape[1])
     arrays = dict(brae) | _layer("mapping", 0 * identity, 0.3, random)
     for name, side in zip(SIDES, (source, target), strict=True):
@@ -42,7 +45,7 @@ def initial_tbrae(
 def _topic_vectors(
     words: NDArray[np.float32], side: Side, random: np.random.Generator
 ) -> NDArray[np.float32]:
-    """Each topic points from the mean of all topics' words to the mean of its own."""
+    """Start each topic's vector along its words' mean vector, less the average of those means over all topics."""
     counts = side.word_topic_counts[: len(words)]
     centres = counts.T @ words[: len(counts)] / np.maximum(counts.sum(axis=0), 1)[:, None]
     centres = centres - centres.mean(axis=0) + random.normal(0, 0.01, centres.shape)
@@ -50,5 +53,6 @@ def _topic_vectors(
 
 
 def _layer(name: str, weight: NDArray[np.floating], noise: float, random: np.random.Generator) -> Arrays:
+    """Return a layer's arrays: `weight` plus Gaussian noise, and a zero bias."""
     weight = weight + random.normal(0, noise / np.sqrt(weight.shape[1]), weight.shape)
     return {f"{name}_weight": weight.astype(np.float32), f"{name}_bias": np.zeros(len(weight), np.float32)}

@@ -1,4 +1,4 @@
-"""The equations of BRAE and TBRAE on batches, in torch. Numbers are those of Ruan and Ji's paper."""
+"""The forward pass of BRAE and TBRAE in torch. Equation numbers are Ruan and Ji's, and n is the dimension."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class Language:
         return functional.normalize(functional.embedding(rows, self._tensors["words"], sparse=True), dim=-1)
 
     def encode(self, phrases: Phrases) -> tuple[Tensor, Tensor]:
-        """Each phrase's root, [phrases, n], and its reconstruction error, [phrases]."""
+        """Run the greedy recursive autoencoder. Returns roots, [phrases, n], and reconstruction errors, [phrases]."""
         leaves = self.word_vectors(phrases.vocabulary).index_select(0, phrases.words)
         lengths = range(len(phrases.counts), 0, -1)
         groups = torch.split(
@@ -57,7 +57,7 @@ class Language:
         )
         nodes = leaves.new_zeros(0, len(phrases.counts), leaves.shape[1])
         errors = leaves.new_zeros(0)
-        # One join makes a phrase a node shorter, so it goes on with the phrases that began at that length.
+        # Each join shortens a phrase by one node, so it is then batched with the phrases of that shorter length.
         for count, length, group in zip(phrases.counts, lengths, groups, strict=True):
             nodes = torch.cat([nodes, group.view(count, length, leaves.shape[1])])
             errors = functional.pad(errors, (0, count))
@@ -67,11 +67,11 @@ class Language:
         return nodes.squeeze(1), errors
 
     def context(self, document_topics: Tensor) -> Tensor:
-        """Equation 4."""
+        """Equation 4: the mean of the topic vectors, weighted by p(topic | document)."""
         return document_topics @ self._tensors["topics"]
 
     def embed(self, roots: Tensor, phrase: Tensor, contexts: Tensor | None, row: Tensor) -> Embedded:
-        """Equations 6 and 7 for each roots[phrase[i]] under contexts[row[i]]. A BRAE has no contexts."""
+        """Embed each `roots[phrase[i]]` under `contexts[row[i]]` (equations 6 and 7). A BRAE has no contexts."""
         if contexts is None:
             return Embedded(roots, self._layer("transform", roots)).select(phrase)
         of_phrase, of_context = self._tensors["topical_weight"].chunk(2, dim=1)
@@ -81,7 +81,10 @@ class Language:
         return Embedded(own, self._layer("transform", own))
 
     def word_topic_error(self, tokens: Tensor, assigned: Tensor) -> Tensor:
-        """Equation 12, negated, per token that has a topic. `assigned` is equation 9: [tokens, topics]."""
+        """Return the cross-entropy of predicting a token's topics from its word vector: equation 12, negated.
+
+        The mean is over the tokens that have a topic. `assigned` is the target, from equation 9: [tokens, topics].
+        """
         logits = self.word_vectors(tokens) @ self._tensors["topics"].T
         return -(assigned * logits.log_softmax(dim=1)).sum() / assigned.sum().clamp(min=1)
 
@@ -103,7 +106,7 @@ class Language:
         return torch.cat([flat, parent]).index_select(0, kept.flatten()).view(count, length - 1, n), error
 
     def _join(self, children: Tensor) -> tuple[Tensor, Tensor]:
-        """Equations 1 to 3 for [..., 2n] pairs of nodes."""
+        """Return the parent and the reconstruction error of [..., 2n] pairs of nodes (equations 1 to 3)."""
         parent = functional.normalize(self._layer("compose", children), dim=-1)
         return parent, half_squared_distance(children, self._layer("reconstruct", parent))
 
@@ -123,13 +126,17 @@ class Network:
         self.target = Language(self.tensors, "target")
 
     def arrays(self) -> dict[str, NDArray[np.float32]]:
-        """A copy of the parameters, with word vectors of unit length, as the scorer expects them."""
+        """Return a copy of the parameters, with word vectors of unit length, as the scorer expects them."""
         return {
             name: (functional.normalize(t) if name.endswith("_words") else t.clone()).detach().cpu().numpy()
             for name, t in self.tensors.items()
         }
 
     def embed(self, batch: Batch, *, own_target_context: bool = False) -> EmbeddedBatch:
+        """Embed every phrase of a batch under its document's topics.
+
+        The target side's context is mapped from the source's, as in decoding, unless `own_target_context` is set.
+        """
         source, target = batch.source, batch.target
         source_roots, source_errors = self.source.encode(source.phrases)
         target_roots, target_errors = self.target.encode(target.phrases)
@@ -175,7 +182,7 @@ def half_squared_distance(a: Tensor, b: Tensor) -> Tensor:
 
 
 def _tanh(values: Tensor) -> Tensor:
-    # On AMD processors torch's tanh is four times as slow as this, and was the largest cost of training.
+    # On AMD processors torch's tanh is four times as slow as this, and would be the largest cost of training.
     return (2 * values).sigmoid_().mul(2).sub_(1)
 
 

@@ -1,4 +1,4 @@
-"""What training minimises: equations 13 and 14, with the paper's semantic error or with ours."""
+"""The training loss: equations 13 and 14, with either the paper's margin error or our ranking error."""
 
 import numpy as np
 import torch
@@ -46,8 +46,8 @@ class Objective:
 
     def _ranking_error(self, batch: Batch, embedded: EmbeddedBatch) -> Tensor:
         """[rows]: the log-loss of choosing each target by the table's log probability plus the cosines."""
-        # Under one fixed sum the cosines grow large errors that cancel, which any other weights would expose.
-        # So each row, and they come in random order, shares the weight out differently.
+        # With fixed weights, the two cosines learn large errors that cancel, and other weights would expose them. So
+        # each row divides the total weight between the two differently. The rows are already in random order.
         rows = len(batch.present)
         share = (torch.arange(rows, device=batch.present.device) + 0.5) / rows
         weights = 2 * COSINE_SCALE * torch.stack([share, 1 - share], dim=1)
@@ -60,7 +60,8 @@ class Objective:
         prior = (self.table_weight * batch.log_probability).masked_fill(~batch.present, -torch.inf)
         scores = prior.log_softmax(dim=1) + batch.table(own, rivals)
         normaliser = scores.logsumexp(dim=1)
-        # A softmax ignores a shift of one phrase's scores, but the decoder also compares segmentations.
+        # A softmax ignores a shift of all of a phrase's scores, but the decoder also compares segmentations. So keep
+        # the log normaliser near 0.
         drift = normaliser.square()
         noise = functional.softplus(score(embedded.source, embedded.target_noise) - own)
         noise = noise + functional.softplus(score(embedded.source_noise, embedded.target) - own)
@@ -73,7 +74,7 @@ class Objective:
 
 
 def margin_error(batch: Batch, embedded: EmbeddedBatch) -> Tensor:
-    """[rows]: equation 8 in both directions, against each row's rivals and its corrupted phrases."""
+    """[rows]: the max-margin error of equation 8, in both directions, against rivals and corrupted phrases."""
 
     def distance(near: Embedded, far: Embedded) -> Tensor:
         # Section 3.5 holds one side fixed while the other learns; detaching it does both turns in one step.
@@ -88,7 +89,7 @@ def margin_error(batch: Batch, embedded: EmbeddedBatch) -> Tensor:
 
 
 def _assigned_topics(side: Side, rows: int) -> Tensor:
-    """Equation 9: [rows, topics], zero for a word with no topic and for the row that rare words share."""
+    """[rows, topics]: LDA's p(topic | word), equation 9. Zero for a word with no topic and for the unknown word."""
     assigned = np.zeros((rows, side.word_topic_counts.shape[1]), dtype=np.float32)
     counts = side.word_topic_counts[1:rows]
     assigned[1 : 1 + len(counts)] = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)

@@ -29,11 +29,11 @@ class TbraeParameters:
     """[source_rows, dimension], C-contiguous and perhaps read-only."""
     target_words: NDArray[np.float32]
     packed_weights: NDArray[np.float32]
-    """Every other array that scoring reads, end to end."""
+    """Every other array that scoring reads, flattened and concatenated."""
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        """Check what `train_brae` or `train_tbrae` returned. The word vectors are not copied."""
+        """Validate and pack the arrays of `train_brae` or `train_tbrae`. The word vectors are not copied."""
         source_rows, dimension = _matrix_shape(arrays, "source_words")
         target_rows, _ = _matrix_shape(arrays, "target_words")
         if dimension > MAX_DIMENSION:
@@ -72,7 +72,7 @@ class TbraeParameters:
 
 
 def _packed_shapes(dimension: int, topics: int) -> dict[str, tuple[int, ...]]:
-    """The arrays of `packed_weights`, in the order in which the C++ constructor reads them."""
+    """Return the shapes of the arrays in `packed_weights`, in the order in which the C++ constructor reads them."""
     n = dimension
     layers = {"compose": (n, 2 * n), "reconstruct": (2 * n, n), "transform": (n, n)}
     if topics:

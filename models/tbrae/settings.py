@@ -7,20 +7,20 @@ from typing import Literal, Self
 from topicbtg.data.errors import InputError
 
 MAX_DIMENSION = 256
-"""The most that the native scorer takes: `TbraeScorer::kMaxDimension`."""
+"""The largest dimension that the native scorer takes: `TbraeScorer::kMaxDimension`."""
 
 _CHOICES = {"objective": ("ranking", "margin"), "target_context": ("mapped", "own")}
 
 
 @dataclass(frozen=True)
 class TbraeSettings:
-    """The defaults are the product's; `paper()` gives the published model."""
+    """The settings that docs/tbrae.md lists. `train` uses the defaults; `paper()` gives the published model's."""
 
     dimension: int = 32
     vocabulary_limit: int = 40_000
-    """Words of each language that get a vector. Rarer ones share the unknown word's."""
+    """How many words of each language get a vector. Rarer ones share the unknown word's."""
     objective: Literal["ranking", "margin"] = "ranking"
-    """`ranking` teaches the cosines what the phrase table's probability lacks; `margin` is equation 8."""
+    """`ranking` trains the cosines to correct the phrase table's probability; `margin` is equation 8."""
     target_context: Literal["mapped", "own"] = "mapped"
     """Train under the context mapped from the source's topics, as decoding does, or the target's own."""
     freeze: bool = False
@@ -35,7 +35,7 @@ class TbraeSettings:
     noise_weight: float = 0.02
     """In `ranking`, the weight of rejecting phrases that hold a random word."""
     level_weight: float = 0.1
-    """In `ranking`, the weight of keeping each source phrase's cosines level with 0."""
+    """In `ranking`, the weight of the penalty that keeps each source phrase's log normaliser near 0."""
     learning_rate: float = 0.01
     batch_size: int = 512
     passes: float = 3.0

@@ -33,13 +33,13 @@ _PATIENCE = 3
 _MIN_ROWS_TO_STOP_EARLY = 2_000  # With fewer, the held-out error is too noisy to act on.
 _MIN_BATCHES_IN_A_PASS = 8
 _MIN_BATCH_SIZE = 64
-_WORD_RATE = 0.5  # Of the layers' rate, since Adam takes long steps on the rows that it seldom sees.
+_WORD_RATE = 0.5  # A share of the layers' rate, since Adam takes long steps on rows that it seldom sees.
 
 
 @dataclass(frozen=True)
 class Trained:
     arrays: Arrays
-    """What `TbraeParameters.from_arrays` takes."""
+    """The parameters by name, as `TbraeParameters.from_arrays` takes them."""
     report: dict[str, float]
 
 
@@ -128,7 +128,7 @@ class _Trainer:
         self._steps = min(steps, settings.max_steps) if rows else 0
 
     def batches(self, threads: int) -> Generator[Batch, None, None]:
-        """The same batches for any number of threads; a second one builds each during the step before."""
+        """Yield training batches for ever, the same for any `threads`. A second thread builds the next one ahead."""
         ranking = self._settings.objective == "ranking"
         build = self._batcher.with_all_rivals if ranking else self._batcher.with_one_rival
         random = self._random
@@ -143,6 +143,7 @@ class _Trainer:
                 yield batch
 
     def pretrain(self, batches: Iterator[Batch]) -> None:
+        """Train the autoencoders on the reconstruction error alone, with the word vectors fixed."""
         steps = int(self._steps * _PRETRAINING_SHARE)
         tensors = self._network.tensors
         descent = _Descent(
@@ -152,7 +153,7 @@ class _Trainer:
             descent.step(self._network.embed(next(batches)).reconstruction_error.mean())
 
     def train(self, batches: Iterator[Batch], frozen: tuple[str, ...], advance: Advance) -> Trained:
-        """Train all tensors but those whose names end as one of `frozen`, and keep the best state."""
+        """Train with early stopping, and return the best state. Tensors whose names end in `frozen` stay fixed."""
         network, objective = self._network, self._objective
         tensors = {name: tensor for name, tensor in network.tensors.items() if not name.endswith(frozen)}
         tensors["table_weight"] = objective.table_weight
@@ -183,7 +184,7 @@ class _Trainer:
 
 
 class _Descent:
-    """Adam, with a rate that falls to 0 over `steps`. Only the word vectors that a batch uses are touched."""
+    """Adam, with a learning rate that falls linearly to 0 over `steps`. Word vectors get sparse updates."""
 
     def __init__(self, tensors: Mapping[str, Tensor], settings: TbraeSettings, steps: int) -> None:
         for tensor in tensors.values():
@@ -211,7 +212,10 @@ class _Descent:
 
 @contextmanager
 def _one_torch_thread() -> Iterator[None]:
-    """A step is thousands of tiny operations. Sharing each out made it ten times slower on a busy machine."""
+    """Run torch on one thread.
+
+    A step is thousands of tiny operations, and parallelising each makes it ten times slower on a busy machine.
+    """
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -1,4 +1,4 @@
-"""Starting word vectors: a truncated SVD of the positive PMI between neighbouring words."""
+"""Initial word vectors: a truncated SVD of the positive pointwise mutual information (PMI) of nearby words."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,21 +23,24 @@ def train_word_vectors(side: Side, settings: TbraeSettings, seed: int) -> NDArra
     association = _positive_pmi(_count_neighbours(side, rows))
     vectors = np.zeros((rows, settings.dimension), dtype=np.float32)
     components = _unit_rows(_leading_components(association, settings.dimension, random))
-    # A matrix with no negative entry leaves all the vectors leaning one way.
+    # Centre the vectors: those from a matrix with no negative entry all point in much the same direction.
     vectors[:, : components.shape[1]] = components - components.mean(axis=0)
     # Words with the same neighbours, or none, must still differ, or no later layer could tell them apart.
     return _unit_rows(_unit_rows(vectors) + _JITTER * _unit_rows(random.standard_normal(vectors.shape)))
 
 
 def absent_rows(words: NDArray[np.uint32], rows: int) -> NDArray[np.int64]:
-    """The rows of words that a sample lacks. Having learnt nothing, they should take the unknown word's vector."""
+    """Return the word ids below `rows` that never occur in `words`.
+
+    Their vectors are untrained, so the caller gives them the unknown word's.
+    """
     is_absent = np.ones(rows, bool)
     is_absent[words[words < rows]] = False
     return np.flatnonzero(is_absent)
 
 
 def _count_neighbours(side: Side, rows: int) -> sparse.csr_array:
-    """[rows, context words], with each meeting inside a sentence weighed by 1 / distance."""
+    """[rows, context words]: co-occurrence counts within a sentence, each weighted by 1 / distance."""
     counts = sparse.csr_array((rows, rows), dtype=np.float32)
     for first in range(0, len(side.offsets) - 1, _SENTENCES_AT_ONCE):
         offsets = side.offsets[first : first + _SENTENCES_AT_ONCE + 1]
@@ -63,9 +66,9 @@ def _positive_pmi(counts: sparse.csr_array) -> sparse.csr_array:
 def _leading_components(
     matrix: sparse.csr_array, count: int, random: np.random.Generator
 ) -> NDArray[np.float32]:
-    """Up to `count` left singular vectors, each times the root of its value.
+    """Return up to `count` left singular vectors, each scaled by the square root of its singular value.
 
-    Subspace iteration, unlike ARPACK, takes a matrix of any size and rank, and repeats under a seed.
+    Subspace iteration, unlike ARPACK, takes a matrix of any size and rank, and is reproducible from a seed.
     """
     basis = random.standard_normal((matrix.shape[1], count + _SPARE_COLUMNS), dtype=np.float32)
     for _ in range(_POWER_ITERATIONS):

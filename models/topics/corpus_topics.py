@@ -1,4 +1,4 @@
-"""The topics of every document and token of the training text: inferred by shards, and read by samples."""
+"""Infers and stores the topics of every document and token of the training text, and reads them back for a sample."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,16 +16,19 @@ from topicbtg.models.store.workspace import Workspace, new_file
 from topicbtg.models.topics.model import TopicModel
 
 _SHARD_TOKENS = 500_000
-"""A document that is longer by itself is read in pieces."""
+"""About how many tokens one task takes. A single document that is longer is read in pieces."""
 _SHARD_PROBABILITIES = 1_000_000
+"""The most values of p(topic | document) that are handled at once."""
 
 
 @dataclass(frozen=True)
 class SampleTopics:
+    """The topics of a sample of the training text."""
+
     distributions: NDArray[np.float32]
-    """[documents, topics]"""
+    """[documents, topics]: p(topic | document)."""
     word_topics: NDArray[np.uint16]
-    """One for each token."""
+    """Each token's most probable topic, as in `DocumentTopics`."""
 
     @classmethod
     def read(
@@ -36,7 +39,7 @@ class SampleTopics:
 
 
 def read_distributions(topics: Part, documents: NDArray[np.int64]) -> NDArray[np.float32]:
-    """`documents` must rise."""
+    """Read p(topic | document) for `documents`, which must be in ascending order."""
     stored, step = topics.stored("distributions"), _SHARD_PROBABILITIES // len(topics.array("totals"))
     near_ones = np.split(documents, np.flatnonzero(np.diff(documents // step)) + 1)
     return np.concatenate([stored.map()[near] for near in near_ones])
@@ -50,7 +53,10 @@ def write_corpus_topics(
     workspace: Workspace,
     advance: Advance = ignore_progress,
 ) -> None:
-    """Adds to the topic model in `folder`. A document's topics come from it and `reach` sentences on each side."""
+    """Infer the text's topics with the model in `folder`, and save them there as two more arrays.
+
+    A document's topics are inferred from its own sentences and `reach` more on each side.
+    """
     model = {name: StoredArray(folder.resolve() / f"{name}.npy") for name in TopicModel.__annotations__}
     topics = len(model["totals"])
     starts = text.offsets.map()[document_offsets.map()]
@@ -74,6 +80,8 @@ def write_corpus_topics(
 
 @dataclass(frozen=True)
 class _Inference:
+    """The task that infers a range of documents. Returns their distributions, and a file of their tokens' topics."""
+
     model: dict[str, StoredArray]
     text: StoredRows
     document_offsets: StoredArray
@@ -100,6 +108,7 @@ class _Inference:
     def _infer_in_pieces(
         self, model: TopicModel, own: range, window: range, word_topics: ArrayWriter
     ) -> NDArray[np.float32]:
+        """Do the work of `TopicModel.infer_part` in bounded memory. `own` and `window` are ranges of tokens."""
         frequencies = np.zeros(len(model.content_words) + 1, np.int64)
         for words in self._pieces(window):
             np.add.at(frequencies, model.rows(words), 1)

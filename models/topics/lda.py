@@ -14,22 +14,29 @@ _SWEEPS_A_CHECK = 25
 _FLAT = 0.001
 """Sampling stops when a check finds the log-likelihood improved by less than this share."""
 _FIXED_BYTES = 60_000_000
-"""For a shard of the text, and a document as strings."""
+"""The memory needed whatever the sample's size: one shard of the text, and one document as strings."""
 
 
 @dataclass(frozen=True)
 class TopicSettings:
     topics: int = 30
     alpha: float = 0.1
+    """The Dirichlet prior on a document's topics."""
     beta: float = 0.1
+    """The Dirichlet prior on a topic's words."""
     sweeps: int = 1000
+    """The most Gibbs sweeps; sampling stops sooner if the likelihood is flat."""
     minimum_count: int = 3
+    """A word that occurs less often gets no topic."""
     token_limit: int = 5_000_000
-    """A larger text is sampled by document."""
+    """The content tokens to train on. A larger text is sampled by document."""
 
 
 def affordable_documents(draw: Draw, topics: int, memory: int) -> int:
-    """How many of the first documents can be trained on. A word's bytes also cover inference with the model."""
+    """Return how many of the drawn documents LDA can train on within `memory` bytes.
+
+    The bytes allowed for each distinct word also cover inference with the trained model.
+    """
     a_token, a_document, a_word = 30, 500 + 4 * topics, 250 + 16 * topics
     costs = np.cumsum(draw.tokens * a_token + a_document + draw.new_words * a_word)
     return int(np.searchsorted(costs, memory - _FIXED_BYTES, side="right"))
@@ -38,7 +45,7 @@ def affordable_documents(draw: Draw, topics: int, memory: int) -> int:
 def train_topics(
     documents: Sentences, settings: TopicSettings, seed: int, advance: Advance = ignore_progress
 ) -> TopicModel:
-    """`documents` hold only content words, and none is empty."""
+    """Train an LDA model. Each document must have at least one word, and only content words."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # tomotopy's extension types trip deprecation warnings on import
         import tomotopy
@@ -53,7 +60,7 @@ def train_topics(
     if len(documents):
         likelihood, done = -np.inf, 0.0
         for first in range(0, settings.sweeps, _SWEEPS_A_CHECK):
-            # Only one worker repeats exactly.
+            # With more than one worker, tomotopy's result is not reproducible.
             sampler.train(min(_SWEEPS_A_CHECK, settings.sweeps - first), workers=1)
             previous, likelihood = likelihood, sampler.ll_per_word
             advance((1 - done) / 5)

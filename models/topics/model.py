@@ -11,27 +11,28 @@ _INFERENCE_ROUNDS = 20
 @dataclass(frozen=True)
 class DocumentTopics:
     distribution: NDArray[np.float32]
+    """p(topic | document)."""
     word_topics: NDArray[np.uint16]
-    """The most probable topic of each token. A stop word or rare word has none: the number of topics."""
+    """Each token's most probable topic. A stop word or rare word gets `TopicModel.topics`, which means "none"."""
 
 
 @dataclass(frozen=True)
 class TopicModel:
     content_words: NDArray[np.uint32]
-    """The ids of the words that carry topics, in rising order."""
+    """The ids of the words that carry topics, in ascending order."""
     counts: NDArray[np.float32]
-    """[content words, topics]"""
+    """[content words, topics]: how often the sampler assigned each word to each topic."""
     totals: NDArray[np.float32]
-    """Tokens by topic."""
+    """[topics]: the tokens assigned to each topic."""
     priors: NDArray[np.float32]
-    """Alpha, on a document's topics, and beta, on a topic's words."""
+    """The Dirichlet priors: alpha, on a document's topics, and beta, on a topic's words."""
 
     @property
     def topics(self) -> int:
         return len(self.totals)
 
     def rows(self, words: NDArray[np.uint32]) -> NDArray[np.int64]:
-        """Each word's row of `counts`, or the number of rows if it has none."""
+        """Return each word's row in `counts`, or `len(counts)` for a word that is not a content word."""
         rows = np.searchsorted(self.content_words, words)
         if len(self.content_words):
             rows[self.content_words.take(rows, mode="clip") != words] = len(self.content_words)
@@ -45,6 +46,7 @@ class TopicModel:
         return likelihoods
 
     def infer(self, words: NDArray[np.uint32]) -> DocumentTopics:
+        """Infer a document's topic distribution, and the topic of each of its tokens."""
         word_topics = np.full(len(words), self.topics, np.uint16)
         rows = self.rows(words)
         is_content = rows < len(self.content_words)
@@ -56,9 +58,10 @@ class TopicModel:
     def fit(
         self, rows: NDArray[np.int64], frequencies: NDArray[np.int64]
     ) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-        """The distribution of a document with these words, and each one's most probable topic in it.
+        """Return the topic distribution of a bag of content words, and each word's most probable topic under it.
 
-        It is the fixed point that Gibbs sampling scatters around, so nothing but the document decides it.
+        An EM-style fixed-point iteration stands in for Gibbs sampling, so the result depends on the document alone and
+        not on chance.
         """
         alpha, likelihoods = float(self.priors[0]), self.likelihoods(rows)
         weights = np.full(self.topics, 1 / self.topics)
@@ -72,7 +75,7 @@ class TopicModel:
     def infer_part(
         self, words: NDArray[np.uint32], line_offsets: NDArray[np.int64], run: range, window: range
     ) -> DocumentTopics:
-        """The topics of a run of lines, inferred from a window of lines around it."""
+        """Infer topics from the lines in `window`, and return the word topics of the lines in `run` only."""
         first, last = line_offsets[[window.start, window.stop]]
         whole = self.infer(words[first:last])
         inside = slice(line_offsets[run.start] - first, line_offsets[run.stop] - first)

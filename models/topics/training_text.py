@@ -1,4 +1,4 @@
-"""The documents that a topic model may learn from, on disk: which words count, and a sample that fits."""
+"""Prepares LDA's training text from disk: picks the content words, and samples documents to fit in memory."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,34 +13,40 @@ from topicbtg.data.text.word_ids import Sentences, offsets_of
 from topicbtg.models.store.disk_arrays import StoredArray
 
 LONGEST_DOCUMENT = 250_000
-"""Tokens. A longer document counts as several, so that part of it can be sampled."""
+"""A document with more tokens is cut into several, so that part of it can be sampled."""
 _SHARD_TOKENS = 500_000
 _STOP_WORD_DOCUMENT_SHARE = 0.5
 _STOP_WORD_DOCUMENTS = 20
-"""With fewer documents than this, a topic word can well be in half of them."""
+"""The fewest documents from which stop words are guessed. With fewer, a topical word may be in half of them."""
 
 
 @dataclass(frozen=True)
 class Draw:
-    """The documents in a random order. A sample is the first few."""
+    """A random order of the documents that have content words. A sample of any size is a prefix of this order."""
 
     documents: NDArray[np.int64]
     tokens: NDArray[np.int64]
-    """The content tokens of each, which are never none."""
+    """The number of content tokens in each document, at least 1."""
     new_words: NDArray[np.int64]
-    """How many content words each is the first to hold."""
+    """How many distinct content words each document adds to those before it."""
 
 
 class TopicText:
+    """One language's documents, from one or more texts on disk, numbered consecutively."""
+
     def __init__(self, texts: Sequence[tuple[StoredArray, NDArray[np.int64]]]) -> None:
-        """Each text is its words and the offsets of its documents among them."""
+        """Take each text as its word ids, and the offsets in them at which its documents start."""
         self._texts = [(words, _with_long_ones_cut(offsets)) for words, offsets in texts]
 
     def __len__(self) -> int:
         return sum(len(offsets) - 1 for _, offsets in self._texts)
 
     def content_words(self, vocabulary: Vocabulary, language: str, minimum_count: int) -> NDArray[np.bool_]:
-        """For each word, whether it may carry a topic. Without a stop list, the most widespread are dropped."""
+        """Return a mask over the vocabulary of the words that may carry a topic.
+
+        Such a word has a letter, occurs at least `minimum_count` times and is no stop word. For a language with no stop
+        list, a word in over half of the documents counts as one.
+        """
         stop_words = stop_list(language)
         counts, spread = np.zeros((2, len(vocabulary)), np.int64)
         for words, owners in self._shards():
@@ -55,6 +61,7 @@ class TopicText:
         return is_content
 
     def draw(self, is_content: NDArray[np.bool_], seed: int) -> Draw:
+        """Shuffle the documents, and count what each would add to a sample."""
         order = np.random.default_rng(seed).permutation(len(self))
         turns = np.argsort(order)
         tokens, first_turn = np.zeros(len(self), np.int64), np.full(len(is_content), len(self))
@@ -67,7 +74,7 @@ class TopicText:
         return Draw(order[tokens > 0], tokens[tokens > 0], new_words[tokens > 0])
 
     def sample(self, is_content: NDArray[np.bool_], draw: Draw, count: int) -> Sentences:
-        """The content words of the first documents drawn, one row for each."""
+        """Return the content words of the first `count` documents of `draw`, one row for each document."""
         offsets = offsets_of(draw.tokens[:count])
         starts = np.full(len(self), -1)
         starts[draw.documents[:count]] = offsets[:-1]
@@ -79,7 +86,7 @@ class TopicText:
         return Sentences(sample, offsets)
 
     def _shards(self) -> Iterator[tuple[NDArray[np.uint32], NDArray[np.int64]]]:
-        """Whole documents: their words, and the number of each word's document."""
+        """Yield the text in shards of whole documents: the word ids, and each token's document number."""
         before = 0
         for words, offsets in self._texts:
             cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], _SHARD_TOKENS))

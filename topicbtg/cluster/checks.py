@@ -1,4 +1,4 @@
-"""What a worker must see on the shared disk."""
+"""Opens workers that first check that they share the model folder with the calling machine."""
 
 import os
 from contextlib import AbstractContextManager
@@ -15,14 +15,14 @@ _SHARE = "Put the model on a disk that every worker has under the same path."
 
 
 def model_workers(cluster: str | None, threads: int, folder: ModelFolder) -> AbstractContextManager[Workers]:
-    """Workers that can read this model."""
+    """Open workers for translating or tuning. Each checks that it sees this same model at the same path."""
     return open_workers(cluster, threads, partial(_require_same_model, folder.resolved()))
 
 
 def building_workers(
     cluster: str | None, threads: int, model: Path, scratch: Path
 ) -> AbstractContextManager[Workers]:
-    """Workers that can write to this model's scratch folder."""
+    """Open workers for training. Each checks that it sees a new marker file in `scratch`, and may write there."""
     witness = new_file(scratch)
     if cluster:
         witness.touch()

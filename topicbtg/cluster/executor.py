@@ -1,4 +1,4 @@
-"""Dask as a `concurrent.futures` executor that never waits for ever, and says why in one message."""
+"""Dask as a `concurrent.futures` executor, which turns a lost scheduler or stuck workers into one error, not a hang."""
 
 import asyncio
 import logging
@@ -20,16 +20,20 @@ from topicbtg.data.errors import InputError
 Result = TypeVar("Result")
 
 START_SECONDS = 5.0
-"""For the scheduler to answer, and again for its first worker to appear."""
+"""How long to wait for the scheduler to answer, and then again for its first worker to appear."""
 LOST_SECONDS = 20.0
 """How long tasks wait for a silent scheduler, or for a worker after the last has gone."""
 _LOOKS = 20
-"""A wait is counted in looks and not by the clock, since a native call may hold this process still for a while."""
+"""A timeout is counted as this many polls, and not by the clock, since a native call may stall this process."""
 _LOGGERS = ("tornado.application", "distributed.client", "distributed.batched", "distributed.core")
 
 
 class DaskExecutor(Executor):
-    """Call `connect` first. A worker's exception arrives as itself, and a lost worker's tasks run again."""
+    """Runs tasks through an asynchronous Dask client, on an event loop in a thread of its own.
+
+    Call `connect` first. A task's exception reaches the caller unchanged, and a lost worker's tasks run again. Each
+    worker runs `check` before its first task.
+    """
 
     def __init__(self, check: Callable[[], None]) -> None:
         self._pack = partial(packed, uuid.uuid4().hex, pickle.dumps(check))
@@ -39,7 +43,7 @@ class DaskExecutor(Executor):
         self._failure: InputError | None = None
         self._closing = threading.Lock()
         self._loop = asyncio.new_event_loop()
-        # Or a question that a lost scheduler left open is printed when it is collected.
+        # Without this, asyncio prints a request that a lost scheduler never answered when it is garbage-collected.
         self._loop.set_exception_handler(lambda loop, context: None)
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -47,7 +51,7 @@ class DaskExecutor(Executor):
             logging.getLogger(name).addFilter(self._is_foreign)
 
     def connect(self, address: str) -> int:
-        """Checks every worker, and returns their threads."""
+        """Connect to the scheduler and check every worker. Returns the workers' total number of threads."""
         self._address = address
         return self._start(self._connect).result()
 
@@ -59,7 +63,7 @@ class DaskExecutor(Executor):
             return self._start(self._run, payload)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Always drops the unfinished tasks."""
+        """Close the connection. Unfinished tasks are always cancelled, whatever the arguments."""
         with self._closing:
             if self._loop.is_closed():
                 return
@@ -71,7 +75,10 @@ class DaskExecutor(Executor):
                 logging.getLogger(name).removeFilter(self._is_foreign)
 
     def _is_foreign(self, record: logging.LogRecord) -> bool:
-        """Our client logs, with tracebacks, the failures that we raise. The caller's own Dask may still log."""
+        """Filter the log, keeping only the records of other threads, such as those of the caller's own Dask client.
+
+        Our client would log, with tracebacks, the same failures that we raise as plain errors.
+        """
         return record.thread != self._thread.ident
 
     def _start(self, work: Callable[..., Coroutine[Any, Any, Result]], *arguments: Any) -> Future[Result]:
@@ -101,7 +108,7 @@ class DaskExecutor(Executor):
         return threads
 
     async def _threads(self, patience: float) -> int:
-        """Waits until the scheduler names workers that can do the work."""
+        """Wait up to `patience` seconds for usable workers, and return their total number of threads."""
         asking, fault = None, self._lost()
         for _ in range(_LOOKS):
             if self._client.status != "running":
@@ -119,12 +126,13 @@ class DaskExecutor(Executor):
         raise fault
 
     def _fault(self, workers: dict[str, Any]) -> InputError | None:
+        """Return the error to raise if no worker exists or a paused one holds up the work, and otherwise None."""
         if not workers:
             return InputError(
                 f"The scheduler at {self._address} has no workers. Start some with "
                 f"`dask worker {self._address}`; if there were any, their logs say why they ended."
             )
-        # With no task running, a paused worker frees no memory. Nor need it give up the tasks that it holds.
+        # A paused worker with no running task will never free memory, and Dask may leave its queued tasks with it.
         tasks = {address: worker["metrics"].get("task_counts", {}) for address, worker in workers.items()}
         stuck = [
             each
@@ -140,6 +148,7 @@ class DaskExecutor(Executor):
         return None
 
     async def _watch(self) -> None:
+        """Poll the scheduler while tasks are pending, and fail them all if it is lost or has no usable workers."""
         try:
             while True:
                 await asyncio.sleep(LOST_SECONDS / _LOOKS)
@@ -194,6 +203,7 @@ class DaskExecutor(Executor):
 
 
 def _refusal(worker: str, answer: object) -> InputError | None:
+    """Turn a worker's failed check or failed import into an error for the user. Any other answer gives None."""
     if isinstance(answer, Unfit):
         return InputError(f"{worker} {answer}")
     if isinstance(answer, ImportError):

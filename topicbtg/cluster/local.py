@@ -18,14 +18,17 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 @contextmanager
 def local_cluster(workers: int) -> Iterator[Callable[[], str]]:
-    """Yields at once. The function that it yields waits for every process, and gives the scheduler's address."""
+    """Start a scheduler and `workers` workers without waiting for them, and kill them on exit.
+
+    Yields a function that waits until every process is ready, and returns the scheduler's address.
+    """
     with ExitStack() as stack:
         folder = stack.enter_context(
             tempfile.TemporaryDirectory(prefix="topicbtg-", ignore_cleanup_errors=True)
         )
         log = Path(folder, "log")
         errors = stack.enter_context(log.open("ab"))
-        # They must find the modules that this process finds.
+        # PYTHONPATH lets the children import the same modules as this process.
         environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
 
         def start(role: str) -> subprocess.Popen[bytes]:

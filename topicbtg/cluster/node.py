@@ -1,7 +1,7 @@
 """One process of `--cluster local`: `python -m topicbtg.cluster.node scheduler|worker FOLDER`.
 
-A worker reads the scheduler's address from standard input. Each prints its own once it is ready, and ends when its
-input closes, so that none outlives a parent that was killed.
+A worker reads the scheduler's address from standard input. Each process prints its own address once it is ready. It
+exits when its standard input closes, so that it cannot outlive a parent that was killed.
 """
 
 import asyncio

@@ -20,6 +20,7 @@ _JOBS_AHEAD = 4
 def map_in_threads(
     work: Callable[[Job], Result], jobs: Iterator[Job], threads: int
 ) -> Generator[Result, None, None]:
+    """Run `map_in_order` on a pool of `threads` threads, or a plain `map` for one thread."""
     if threads == 1:
         yield from map(work, jobs)
         return
@@ -30,7 +31,11 @@ def map_in_threads(
 def map_in_order(
     work: Callable[[Job], Result], jobs: Iterator[Job], executor: Executor, slots: int
 ) -> Generator[Result, None, None]:
-    """Yields each result as soon as those before it are out, even while `jobs` is waiting for its input."""
+    """Run `work` on each job in parallel and yield the results in order, reading only a few jobs ahead.
+
+    A result is yielded as soon as its turn comes, even while `jobs` is blocked on input. `slots` is how many tasks the
+    executor runs at once.
+    """
     pending: SimpleQueue[Future[Result] | BaseException | None] = SimpleQueue()
     room, ended = threading.Semaphore(_JOBS_AHEAD * slots), threading.Event()
 
@@ -61,7 +66,10 @@ def map_in_order(
 
 
 def bundled(jobs: Iterator[tuple[Job, int]], size: int) -> Iterator[list[Job]]:
-    """Joins jobs, each given with its size, up to about `size`. It never waits for input to fill a bundle."""
+    """Group (job, size) pairs into lists of jobs with a total size of up to about `size`.
+
+    A bundle holds whatever has been read when it is asked for, so slow input gives small bundles and no delay.
+    """
     changed = threading.Condition()
     ready: list[Job] = []
     filled, ended = 0, False

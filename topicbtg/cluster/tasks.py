@@ -1,8 +1,8 @@
 """How a task travels to a worker, and what the worker checks before it runs one.
 
-Dask is only ever asked to run `pickle.loads` on bytes, and unpickling them makes the call. So the scheduler needs
-no topicbtg, and a worker without it fails with a plain error. Workers of every release must understand
-`_arrive` well enough to refuse it: keep its name and its first argument.
+Dask is only ever asked to run `pickle.loads` on bytes, and unpickling them makes the call. So the scheduler needs no
+topicbtg, and a worker without it fails with a plain error. Never rename `_arrive` or change its first argument: a
+worker of any other release must get as far as refusing the version.
 """
 
 import pickle
@@ -14,11 +14,13 @@ from typing import Any
 
 
 class Unfit(Exception):
-    """Why a worker cannot serve this run, as the rest of a sentence about it, and the remedy."""
+    """A worker cannot serve this run. The message continues "The worker ...", and ends with the remedy."""
 
 
 @dataclass(frozen=True)
 class _Call:
+    """An object whose unpickling calls `function(*arguments)` and gives the result."""
+
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
 
@@ -27,21 +29,26 @@ class _Call:
 
 
 def packed(run: str, check: bytes, task: Callable[[], Any]) -> bytes:
-    """`check` is a pickled function, which each worker calls once in a `run`."""
+    """Serialise `task` so that `pickle.loads` on a worker runs it and returns its pickled result.
+
+    `check` is a pickled function, which each worker calls once for each `run`, an id of the executor.
+    """
     return pickle.dumps(_Call(_arrive, (_version(), run, check, pickle.dumps(task))))
 
 
 def _arrive(version: str, *arguments: Any) -> bytes:
+    """Run a task on a worker, after checking the topicbtg version and running the run's check."""
     if version != _version():
         raise Unfit(f"has topicbtg {_version()}, not {version}. Install the same version, and restart it.")
     run, check, task = arguments
     _admit(run, check)
-    # Dask would walk through every item of a result, and hand over read-only arrays.
+    # Pickle the result here. Dask's own serialisation would visit every item, and make arrays read-only.
     return pickle.dumps(pickle.loads(task)())
 
 
 @lru_cache(64)
 def _admit(run: str, check: bytes) -> None:
+    """Run `check`. The cache makes that happen once for each run, unless the check raises."""
     pickle.loads(check)()
 
 

@@ -22,6 +22,7 @@ class Workers:
 
 
 def require_cluster(cluster: str | None) -> None:
+    """Raise `InputError` if `--cluster` is malformed, or is given when Dask is not installed."""
     if cluster is None:
         return
     address = re.fullmatch(_ADDRESS, cluster) if isinstance(cluster, str) else None
@@ -38,9 +39,10 @@ def require_cluster(cluster: str | None) -> None:
 
 @contextmanager
 def open_workers(cluster: str | None, threads: int, check: Callable[[], None]) -> Iterator[Workers]:
-    """Without a cluster, `threads` threads. With one, its tasks must pickle and may run twice.
+    """Open a pool of `threads` threads or, if `cluster` is given, a Dask executor.
 
-    Each worker of a cluster runs `check` before its first task. It raises `Unfit` to end the run.
+    On a cluster, tasks must be picklable and may run twice. Each worker runs `check` before its first task, and `check`
+    raises `Unfit` to end the run.
     """
     require_cluster(cluster)
     with ExitStack() as stack:
@@ -51,7 +53,7 @@ def open_workers(cluster: str | None, threads: int, check: Callable[[], None]) -
 
         is_local = cluster == LOCAL
         address = stack.enter_context(local_cluster(threads)) if is_local else lambda: cluster
-        # After the processes have started, since each of them takes as long over the same import.
+        # Import Dask only now, so that this slow import overlaps with the same import in the child processes.
         from topicbtg.cluster.executor import DaskExecutor
 
         executor = stack.enter_context(DaskExecutor(check))
