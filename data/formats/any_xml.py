@@ -7,7 +7,7 @@ from topicbtg.data.formats import tmx, xliff
 from topicbtg.data.formats.campaigns import nist, wmt
 from topicbtg.data.formats.input_file import InputFile, UnsupportedError
 from topicbtg.data.formats.units import Unit
-from topicbtg.data.formats.xml_tree import Tree, each_element, parse, root_name, text_of
+from topicbtg.data.formats.xml_tree import Tree, parse, root_name, text_of
 from topicbtg.data.markup.passages import Engine
 
 _MEMORY_ROOT = "tmx"
@@ -22,7 +22,7 @@ def read(file: InputFile) -> Iterator[Unit]:
     is_memory = root_name(file, start) == _MEMORY_ROOT
     del start  # or it would keep every piece
     if is_memory:
-        return tmx.read(file, each_element(file, pieces, "tu"))
+        return tmx.read(file, pieces)
     tree = _known(file, parse(file, pieces))
     return _READERS[tree.root.name](file, tree)
 

@@ -5,12 +5,13 @@ Expat fetches nothing unless it is given a handler for that, and it is given non
 
 import codecs
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape as escape_html
 from itertools import chain
 from xml.parsers import expat
 
+from topicbtg.data.errors import InputError
 from topicbtg.data.files.limits import DEEPEST_NESTING
 from topicbtg.data.formats.input_file import InputFile
 
@@ -21,7 +22,7 @@ _Hook = Callable[["Element", int], None]
 _DECLARED = re.compile(r"""^(\ufeff?\s*<\?xml[^>]{0,100}?encoding\s*=\s*["'])(?!utf-?8["'])([\w.-]+)""", re.I)
 START_TAG = re.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 ATTRIBUTE = re.compile(r"""\s++([^\s=<>/"']++)\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]*+)""")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(slots=True)
@@ -105,13 +106,17 @@ def parse(file: InputFile, pieces: Iterable[str] | None = None) -> Tree:
 
 
 def root_name(file: InputFile, pieces: Iterable[str]) -> str:
-    """Reads no further than it must."""
+    """Reads just far enough to name the root element. A fault further on is left for the file's own reader."""
     builder = _Builder(file)
     read = 0
-    for size in builder.fed(pieces):
-        if builder.path[0].children:
-            break
-        file.require_record_size(1, read := read + size)
+    try:
+        for size in builder.fed(pieces):
+            if builder.path[0].children:
+                break
+            file.require_record_size(1, read := read + size)
+    except InputError:
+        if not builder.path[0].children:
+            raise
     return builder.path[0].elements()[0].name
 
 
@@ -202,10 +207,12 @@ class _Builder:
 
 
 def escape(text: str) -> str:
-    return escape_html(_NOT_IN_XML.sub(" ", text), quote=False)
+    """Writes text as an element's content. A character that XML cannot hold becomes a space."""
+    # A parser would read a bare carriage return as a line feed.
+    return escape_html(NOT_IN_XML.sub(" ", text), quote=False).replace("\r", "&#13;")
 
 
-def with_attributes(start_tag: str, values: dict[str, str | None]) -> str:
+def with_attributes(start_tag: str, values: Mapping[str, str | None]) -> str:
     """The tag with these attributes set or, for None, removed. The others stay as they are written."""
     changed = {name.lower() for name in values}
     rest = ATTRIBUTE.sub(lambda found: "" if found[1].lower() in changed else found[0], start_tag)
