@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
-from sacrebleu.metrics import BLEU
 
 from topicbtg.experiment.control import derangement
-from topicbtg.experiment.significance import bleu, compare, resample
+from topicbtg.tuning.significance import compare_runs, resample
 
 LINES, LENGTH = 120, 20
 TOTALS = np.array([LENGTH - order for order in range(4)])
+
+
+def resampled(runs, starts, seed):
+    return resample(
+        runs, lambda sums: sums[2:6].sum() / sums[6:].sum(), samples=100, seed=seed, starts=starts
+    )
 
 
 def simulated_runs(random, difficulty, tuning_noise, gain=0.0):
@@ -23,7 +28,7 @@ def share_significant(tuning_noise, gain=0.0, trials=200):
     for trial in range(trials):
         difficulty = random.uniform(0.2, 0.6, (LINES, 1))
         one, other = (simulated_runs(random, difficulty, tuning_noise, each) for each in (gain, 0))
-        significant += compare(resample(one, None, trial, 100), resample(other, None, trial, 100)).p < 0.05
+        significant += compare_runs(resampled(one, None, trial), resampled(other, None, trial)).p < 0.05
     return significant / trials
 
 
@@ -38,16 +43,8 @@ def test_a_real_gain_is_found():
 
 def test_a_system_does_not_differ_from_itself():
     runs = simulated_runs(np.random.default_rng(2), np.full((LINES, 1), 0.4), 0.01)
-    difference = compare(*(resample(runs, [0, 30, 50, 90], 1) for _ in range(2)))
+    difference = compare_runs(*(resampled(runs, [0, 30, 50, 90], 1) for _ in range(2)))
     assert (difference.gain, difference.p) == (0, 1)
-
-
-@pytest.mark.parametrize("matches", [[50, 30, 9, 2], [50, 30, 0, 0], [0, 0, 0, 0]])
-@pytest.mark.parametrize("reference_length", [70, 99])
-def test_bleu_is_sacrebleus(matches, reference_length):
-    totals = [80, 76, 72, 68]
-    expected = BLEU.compute_bleu(matches, totals, 80, reference_length, smooth_method="exp").score
-    assert bleu(np.array([80.0, reference_length, *matches, *totals])) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("count", [2, 3, 17])

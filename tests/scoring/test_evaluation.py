@@ -52,7 +52,7 @@ def test_the_json_has_its_fixed_keys_whatever_the_metrics(write):
     report = json.loads(json.dumps(evaluate(paths, write("ref", REFERENCE), metrics=["chrF"]).as_dict()))
     assert report["signature"].startswith("nrefs:1|case:mixed|eff:no|tok:13a")
     base, new = report["systems"]
-    assert set(base) == {"name", "bleu", "ci", "p", "chrf", "chrf_ci", "chrf_p"}
+    assert set(base) >= {"name", "bleu", "ci", "p", "chrf", "chrf_ci", "chrf_p"} and "ter" not in base
     assert (base["name"], base["p"]) == (str(paths[0]), None)
     assert base["ci"][0] < base["bleu"] < base["ci"][1]
     assert 0 < new["p"] < 1
@@ -78,6 +78,63 @@ def test_a_chinese_reference_is_split_into_characters(write):
     ter = TER(normalized=True, asian_support=True).corpus_score(output, [reference]).score
     assert result.systems[0].scores["ter"].score == ter
     assert "tok:intl" in evaluate(*paths, tokenize="intl", samples=10).signature
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "วันนี้อากาศดีมาก ใช้ Python",
+        "ມື້ນີ້ອາກາດດີຫຼາຍ",
+        "ថ្ងៃនេះអាកាសធាតុល្អណាស់",
+        "ဒီနေ့ရာသီဥတုကောင်းတယ်",
+        "དེ་རིང་གནམ་གཤིས་ཡག་པོ་འདུག",
+    ],
+)
+def test_a_script_without_spaces_is_scored_by_its_characters(write, line):
+    reference, near = write("ref", [line]), write("near", [line[1:]])
+    result = evaluate([reference, near], [reference], samples=10)
+    same, other = ({name: each.score for name, each in system.scores.items()} for system in result.systems)
+    assert same == pytest.approx({"bleu": 100, "chrf": 100, "ter": 0})
+    assert other["bleu"] > 80 and 0 < other["ter"] < 10
+    assert "tok:char" in result.signature and result.signatures["ter"].endswith("|split:char")
+
+
+def test_a_tiny_p_is_never_printed_as_zero(write, cli):
+    reference = write("ref", REFERENCE * 20)
+    page, latex = reference.with_name("page.html"), reference.with_name("table.tex")
+    systems = write("out", OUTPUT * 20), reference
+    printed = cli(
+        "evaluate", *systems, reference=reference, samples=3000, metric="bleu", html=page, latex=latex
+    )
+    assert printed.lines[2].endswith("<0.001")
+    assert "&lt;0.001" in page.read_text() and r"\textless{}0.001" in latex.read_text()
+
+
+def test_the_parts_of_bleu_are_sacrebleus(write, cli):
+    expected = BLEU().corpus_score(OUTPUT, [REFERENCE])
+    files = {"reference": write("ref", REFERENCE), "samples": 10}
+    (system,) = json.loads(cli("evaluate", write("out", OUTPUT), json=True, **files).out)["systems"]
+    assert system["precisions"] == expected.precisions
+    assert (system["brevity_penalty"], system["length_ratio"]) == (expected.bp, expected.ratio) != (1, 1)
+    assert f"{expected.bp:.3f}" in cli("evaluate", write("out", OUTPUT), **files).out
+
+
+def test_tables_for_a_paper_hold_the_figures_and_keep_names_as_text(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    systems = [write("=a,1", OUTPUT).name, write("[b_1] 5% & \\input", OTHER_REFERENCE).name]
+    result = evaluate(systems, write("ref", REFERENCE), samples=20, latex="t.tex", csv="t.csv")
+    first, second = csv.DictReader((tmp_path / "t.csv").read_text().splitlines())
+    assert (first["system"], first["bleu_p"], second["system"]) == ("'=a,1", "", systems[1])
+    for metric, estimate in result.systems[1].scores.items():
+        figures = [float(second[metric + ending]) for ending in ("", "_ci_low", "_ci_high", "_p")]
+        assert figures == [estimate.score, *estimate.ci, estimate.p]
+        assert second[f"{metric}_signature"] == result.signatures[metric]
+    latex, bleu = (tmp_path / "t.tex").read_text(), result.systems[1].bleu
+    name = r"{[}b\_1] 5\% \& \textbackslash{}input"
+    assert "{} & {:.2f} & {:.1f}--{:.1f} &".format(name, bleu.score, *bleu.ci) in latex
+    assert result.signature in latex.replace(r"\textbar{}", "|")
+    with pytest.raises(InputError, match="overwrite"):
+        evaluate(systems, "ref", csv="ref")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 import topicbtg
 from support.commands import SAVED_AS, disk_full_at, lines_of, resave, toy_documents
-from support.corpora import write_lines, write_parallel
+from support.corpora import QUICK, write_lines, write_parallel
 
 
 @pytest.fixture(scope="module")
@@ -176,3 +176,23 @@ def test_a_set_without_text_is_refused(tune, tmp_path):
 def test_bad_options_are_refused(tune, old_model, options, mention):
     tune(**options).assert_refused(mention)
     assert not list(old_model.glob("weights/*"))
+
+
+def test_tuning_into_a_script_without_spaces_gains(tmp_path):
+    def in_thai_letters(documents):
+        letters = {ord("a") + number: 0x0E01 + number for number in range(26)} | {
+            ord(" "): None,
+            ord("."): None,
+        }
+        return [
+            [(source, target.lower().translate(letters)) for source, target in pairs] for pairs in documents
+        ]
+
+    model, files = tmp_path / "model", write_parallel(tmp_path, "train", in_thai_letters(toy_documents()))
+    topicbtg.train(model, source_lang="fr", target_lang="th", **files, settings=QUICK, threads=1)
+    dev = write_parallel(tmp_path, "dev", in_thai_letters(toy_documents(2, 5, seed=3)))
+    spoil_weights(model)
+    tuned = topicbtg.tune(
+        model, source=dev["source"], references=dev["target"], resume=True, rounds=3, threads=1
+    )
+    assert tuned.bleu > tuned.start_bleu + 10

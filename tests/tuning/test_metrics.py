@@ -88,6 +88,8 @@ def test_prepared_references_serve_many_outputs(lowercase):
         ("运行 sudo apt install python3 来安装 Python。", "zh"),
         ("Li Bai (李白) was a poet of the Tang dynasty.", "13a"),
         ("今日はいい天気ですね。", "char"),
+        ("วันนี้อากาศดีมาก", "char"),
+        ("The city of Bangkok (กรุงเทพ) lies on a river.", "13a"),
         ("오늘 날씨가 좋다", "13a"),
         ("", "13a"),
     ],

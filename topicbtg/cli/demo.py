@@ -6,7 +6,6 @@ from typer import Option
 
 import topicbtg
 from topicbtg.cli import shared
-from topicbtg.cli.tables import format_evaluation
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.data.files.atomic import replacing
 from topicbtg.data.files.documents import read_documents
@@ -66,7 +65,9 @@ def demo(
                     file.write(candidates[0].text + "\n")
 
     _show_documents(test, outputs)
-    print(format_evaluation(topicbtg.evaluate(outputs, [test.target], lowercase=True, seed=seed), _SYSTEMS))
+    from topicbtg.reports.evaluation_tables import evaluation_text
+
+    print(evaluation_text(topicbtg.evaluate(outputs, [test.target], lowercase=True, seed=seed), _SYSTEMS))
     print(f"\nTry your own text: topicbtg translate --model {model} FILE")
 
 

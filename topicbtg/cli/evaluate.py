@@ -6,7 +6,6 @@ from typer import Argument, Option
 
 import topicbtg
 from topicbtg.cli import shared
-from topicbtg.cli.tables import format_evaluation
 from topicbtg.cli.terminal import TerminalReporter
 
 
@@ -29,6 +28,8 @@ def evaluate(
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a page that compares the systems line by line.")
     ] = None,
+    latex: Annotated[Path | None, Option(metavar="FILE", help="Also write the table in LaTeX.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the table as CSV.")] = None,
     metric: Annotated[
         list[str] | None, Option(metavar="NAME", help="bleu, chrf or ter.  [default: all]")
     ] = None,
@@ -43,7 +44,8 @@ def evaluate(
 
     Example: topicbtg evaluate --reference test.en --lowercase baseline.en topics.en
     """
-    from topicbtg.scoring.evaluation import METRICS
+    from topicbtg.reports.evaluation_tables import evaluation_text
+    from topicbtg.tuning.metrics import METRICS
 
     evaluation = topicbtg.evaluate(
         systems,
@@ -59,7 +61,9 @@ def evaluate(
         seed=seed,
         encoding=encoding,
         html=html,
+        latex=latex,
+        csv=csv,
     )
     for notice in evaluation.notices:
         TerminalReporter().notice(notice)
-    print(json.dumps(evaluation.as_dict(), indent=1) if as_json else format_evaluation(evaluation))
+    print(json.dumps(evaluation.as_dict(), indent=1) if as_json else evaluation_text(evaluation))

@@ -11,16 +11,17 @@ from topicbtg.decoder.systems import SYSTEMS, System
 from topicbtg.experiment import topic_effects
 from topicbtg.experiment.catalogue import BASELINE, GAP, Row, Table
 from topicbtg.experiment.runs import Run, Runner
-from topicbtg.experiment.significance import Resampled, compare, resample
 from topicbtg.experiment.similarity_gap import SimilarityGaps
 from topicbtg.experiment.store import contents_key
 from topicbtg.experiment.texts import NamedText
 from topicbtg.model_folder import ModelFolder
 from topicbtg.training.parts import fingerprint
 from topicbtg.translation.topic_words import source_topic_words
+from topicbtg.tuning.significance import Resampled, compare_runs, resample
 
 Json = dict[str, Any]
 
+SAMPLES = 1000
 _EFFECTS_VERSION = 1
 
 
@@ -89,7 +90,7 @@ class Findings:
                     scores[text.name] = _summary(own.observed.tolist()) | {
                         "outputs": [run.outputs[text.name].file for run in runs if text.name in run.outputs],
                         "against": {
-                            other.label: asdict(compare(own, theirs))
+                            other.label: asdict(compare_runs(own, theirs))
                             for other in others
                             if (theirs := self._resample(stored.get(other, []), text))
                         },
@@ -129,7 +130,9 @@ class Findings:
         key = tuple(output.file for output in outputs)
         if outputs and key not in self._resampled:
             statistics = [output.statistics for output in outputs]
-            self._resampled[key] = resample(statistics, self._starts(text), self.seed)
+            self._resampled[key] = resample(
+                statistics, text.bleu.score_sums, samples=SAMPLES, seed=self.seed, starts=self._starts(text)
+            )
         return self._resampled.get(key)
 
     def _distinct(self, part_of: Callable[[System], str | None], *names: str) -> list[Row]:

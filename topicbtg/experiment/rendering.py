@@ -3,18 +3,20 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from rich.cells import cell_len
+
 from topicbtg.experiment.plots import svg
 from topicbtg.experiment.sections import Section
 from topicbtg.reports.elements import Element, page, table, tag
-from topicbtg.reports.text import aligned, columns
+from topicbtg.reports.text import aligned
 
 _TEXT_WIDTH = 110
 
 
 def as_text(title: str, sections: Sequence[Section]) -> str:
-    lines = [title, "=" * columns(title)]
+    lines = [title, "=" * cell_len(title)]
     for section in sections:
-        lines += ["", section.title, "-" * columns(section.title)]
+        lines += ["", section.title, "-" * cell_len(section.title)]
         lines += [line for note in section.note.splitlines() for line in textwrap.wrap(note, _TEXT_WIDTH)]
         if section.rows:
             lines += [""] * bool(section.note) + aligned([section.header, *section.rows])

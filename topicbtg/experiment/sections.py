@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from topicbtg.experiment.catalogue import BASELINE, GAP
 from topicbtg.experiment.findings import Json
 from topicbtg.experiment.plots import Mark, Plot
+from topicbtg.reports.text import p_value
 
 _MISSING = "-"
 _TOPIC_NAME_WORDS = 3
@@ -248,9 +249,7 @@ def _mean(score: Json) -> str:
 
 
 def _p(difference: Json | None) -> str:
-    if not difference:
-        return _MISSING
-    return "<0.001" if difference["p"] < 0.001 else f"{difference['p']:.3f}"
+    return p_value(difference["p"]) if difference else _MISSING
 
 
 def _figure(report: Json, key: str, form: str) -> str:

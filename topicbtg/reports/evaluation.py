@@ -26,6 +26,11 @@ class SystemScores:
     name: str
     scores: Mapping[str, Estimate]
     """By metric name, BLEU first."""
+    precisions: tuple[float, ...]
+    """BLEU's, in percent, for 1-grams to 4-grams."""
+    brevity_penalty: float
+    length_ratio: float
+    """The output's length over the reference's, in BLEU's tokens."""
 
     @property
     def bleu(self) -> Estimate:
@@ -36,7 +41,11 @@ class SystemScores:
         for metric, estimate in self.scores.items():
             prefix = "" if metric == "bleu" else f"{metric}_"
             fields |= {metric: estimate.score, f"{prefix}ci": list(estimate.ci), f"{prefix}p": estimate.p}
-        return fields
+        return fields | {
+            "precisions": list(self.precisions),
+            "brevity_penalty": self.brevity_penalty,
+            "length_ratio": self.length_ratio,
+        }
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from topicbtg.reports.axes import COLOURS, GRID, ticks
 from topicbtg.reports.differences import compare, marked
 from topicbtg.reports.elements import Content, Element, number, page, signed_bar, table, tag
 from topicbtg.reports.evaluation import Evaluation, SystemOutputs
-from topicbtg.reports.text import METRIC_TITLES, counted
+from topicbtg.reports.evaluation_tables import bleu_part_rows
+from topicbtg.reports.text import METRIC_TITLES, counted, p_value
 
 _SHOWN_LINES = 10
 _PLOT_WIDTH, _PLOT_MARGIN, _ROW = 340, 22, 24
@@ -32,6 +33,7 @@ def evaluation_page(evaluation: Evaluation, text: SystemOutputs, bleu: BleuByLin
         tag("p", "References: ", ", ".join(name for name, _ in text.references)),
         (tag("p", notice, class_="notice") for notice in evaluation.notices),
         tag("section", _scores(evaluation), id="scores"),
+        tag("section", _bleu_parts(evaluation), id="parts"),
         tag("section", _documents(text, bleu), id="documents"),
         (
             tag("section", _lines(text, bleu, system), id=f"lines-{system + 1}")
@@ -67,10 +69,22 @@ def _scores(evaluation: Evaluation) -> Iterator[Element]:
             rows[-1] += [
                 tag("b", number(f"{estimate.score:.2f}")),
                 number("{:.1f}–{:.1f}".format(*estimate.ci)),
-                number("" if estimate.p is None else f"{estimate.p:.3f}"),
+                number("" if estimate.p is None else p_value(estimate.p)),
             ]
     yield table(header, rows)
     yield tag("div", (_intervals(evaluation, metric) for metric in evaluation.signatures), class_="plots")
+
+
+def _bleu_parts(evaluation: Evaluation) -> Iterator[Element]:
+    (title, *columns), *rows = bleu_part_rows(evaluation, [system.name for system in evaluation.systems])
+    yield tag("h2", title)
+    yield tag(
+        "p", "The n-gram precisions are in percent. The length ratio is the output's over the reference's."
+    )
+    yield table(
+        ["System", *map(number, columns)],
+        ([_badge(position), *map(number, row[1:])] for position, row in enumerate(rows)),
+    )
 
 
 def _intervals(evaluation: Evaluation, metric: str) -> Element:

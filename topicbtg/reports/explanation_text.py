@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from rich.cells import cell_len
+
 from topicbtg.reports.differences import Pieces, compare
 from topicbtg.reports.explanation import Explanation, Line
-from topicbtg.reports.text import aligned, columns, printable
+from topicbtg.reports.text import aligned, printable
 from topicbtg.translation.details import Node, Phrase
 
 _TOPIC_COLOURS = ("34", "31", "32", "35", "33", "36")
@@ -83,7 +85,7 @@ class _Text:
     def _wrapped(self, label: str, items: Iterable[str]) -> Iterator[str]:
         row = ""
         for item in map(printable, items):
-            if row and _LABEL + columns(f"{row}  {item}") > self._width:
+            if row and _LABEL + cell_len(f"{row}  {item}") > self._width:
                 yield _labelled(label, row)
                 label = row = ""
             row = f"{row}  {item}" if row else item

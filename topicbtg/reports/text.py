@@ -1,7 +1,6 @@
 """Users' text, made safe to show and measured for a terminal."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 METRIC_TITLES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
@@ -15,20 +14,14 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text)
 
 
-def columns(text: str) -> int:
-    """A Chinese character takes two columns of a terminal, and an accent none."""
-    return sum(
-        1 + (unicodedata.east_asian_width(character) in "WF")
-        for character in text
-        if unicodedata.category(character) not in ("Mn", "Me", "Cf")
-    )
-
-
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(columns, column)) for column in zip(*rows, strict=True)]
+    """Pads the cells of a table to a terminal's columns, of which a Chinese character takes two."""
+    from rich.cells import cell_len  # every command imports this module, and most print no table
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(
-            cell + " " * (width - columns(cell)) for cell, width in zip(row, widths, strict=True)
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
         ).rstrip()
         for row in rows
     ]
@@ -36,3 +29,8 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def p_value(p: float) -> str:
+    """Three decimals, but never `0.000`, which no test can show."""
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from rich.cells import cell_len
+
 from topicbtg.data.markup.words import Word, located
 from topicbtg.reports.elements import Element, tag
 from topicbtg.reports.explanation import Line
-from topicbtg.reports.text import columns, printable
+from topicbtg.reports.text import printable
 from topicbtg.translation.details import Node, Phrase
 
 _LEVEL, _BOX, _BAND, _GAP, _MARGIN = 26, 28, 58, 8, 12
@@ -75,7 +77,7 @@ def _row(
         for position in range(*token_span):
             token = tokens[position]
             text = token.text[max(start - token.start, 0) : end - token.start]
-            width = _COLUMN * (columns(printable(text)) + sum(map(_is_broad, text)) / 2) + _PADDING
+            width = _COLUMN * (cell_len(printable(text)) + sum(map(_is_broad, text)) / 2) + _PADDING
             words[position], x = (text, x + width / 2), x + width
         x = max(x, left + _PADDING)
         boxes[id(phrase)] = _Box(left, x, words)

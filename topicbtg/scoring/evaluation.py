@@ -11,18 +11,11 @@ from topicbtg.data.formats.input_file import InputFile
 from topicbtg.options import PathLike, path_list, require_new_outputs, require_range, require_seed
 from topicbtg.reports.evaluation import Evaluation, SystemScores
 from topicbtg.reports.evaluation_page import BleuByLine, evaluation_page
+from topicbtg.reports.evaluation_tables import evaluation_csv, evaluation_latex
 from topicbtg.scoring.system_outputs import read_outputs
-from topicbtg.tuning.metrics import (
-    ReferenceBleu,
-    ReferenceChrf,
-    ReferenceMetric,
-    References,
-    ReferenceTer,
-    choose_tokenizer,
-)
+from topicbtg.tuning.metrics import METRICS, ReferenceBleu, metric_name, prepare_metric
 from topicbtg.tuning.significance import paired_bootstrap
 
-METRICS = ("bleu", "chrf", "ter")
 MAX_SAMPLES = 1_000_000
 
 _FEW_UNITS = 10
@@ -43,29 +36,37 @@ def evaluate(
     seed: int = 1,
     encoding: str = "utf-8",
     html: PathLike | None = None,
+    latex: PathLike | None = None,
+    csv: PathLike | None = None,
 ) -> Evaluation:
     """Score each file of `systems`, and compare it with the first by a two-sided paired bootstrap.
 
     BLEU is always among the metrics. With `docs`, a file of document ids, or with files that have
     documents of their own, whole documents are resampled.
     `tokenize` names sacreBLEU's tokeniser for BLEU; by default it is chosen from the references' script.
-    `html` is where to write a page that compares the systems.
+    `html` is where to write a page that compares the systems; `latex` and `csv` are where to write the table.
     """
     system_paths, reference_paths, corpora = path_list(systems), path_list(references), path_list(corpus)
     if not system_paths:
         raise InputError("Give at least one system's output.")
     if not reference_paths and not corpora:
         raise InputError("Give at least one --reference.")
-    names = _metric_names(metrics)
+    names = metric_names(metrics)
     require_range("--samples", samples, 1, MAX_SAMPLES)
     require_seed(seed)
-    require_new_outputs({"--html": html}, {"an input": [*system_paths, *reference_paths, *corpora, docs]})
+    require_new_outputs(
+        {"--html": html, "--latex": latex, "--csv": csv},
+        {"an input": [*system_paths, *reference_paths, *corpora, docs]},
+    )
 
     like = InputFile(None, format, encoding, target_language=target_lang or "")
     text = read_outputs(system_paths, reference_paths, corpora, None if docs is None else Path(docs), like)
     reference_texts, starts = [lines for _, lines in text.references], text.document_starts
 
-    scorers = {name: _prepare(name, reference_texts, lowercase, tokenize) for name in names}
+    bleu = ReferenceBleu(reference_texts, lowercase, tokenize)
+    scorers = {"bleu": bleu} | {
+        name: prepare_metric(name, reference_texts, lowercase, tokenize) for name in names[1:]
+    }
     statistics = {name: [scorers[name].statistics(lines) for _, lines in text.systems] for name in names}
     estimates = {
         name: paired_bootstrap(statistics[name], scorer.score_sums, samples=samples, seed=seed, starts=starts)
@@ -81,7 +82,11 @@ def evaluate(
         notices += _doubts(name, lines, tokenize)
     evaluation = Evaluation(
         systems=tuple(
-            SystemScores(system, {name: estimates[name][k] for name in names})
+            SystemScores(
+                system,
+                {name: estimates[name][k] for name in names},
+                *bleu.parts(statistics["bleu"][k].sum(axis=0)),
+            )
             for k, (system, _) in enumerate(text.systems)
         ),
         signatures={name: scorer.signature for name, scorer in scorers.items()},
@@ -92,27 +97,21 @@ def evaluate(
         notices=tuple(notices),
     )
     if html is not None:
-        bleu = BleuByLine(statistics["bleu"], scorers["bleu"].score_sums, lowercase)
         with replacing(Path(html)) as file:
-            file.write(evaluation_page(evaluation, text, bleu))
+            file.write(
+                evaluation_page(evaluation, text, BleuByLine(statistics["bleu"], bleu.score_sums, lowercase))
+            )
+    for path, table in ((latex, evaluation_latex), (csv, evaluation_csv)):
+        if path is not None:
+            with replacing(Path(path)) as file:
+                file.write(table(evaluation))
     return evaluation
 
 
-def _metric_names(metrics: Sequence[str]) -> list[str]:
-    wanted = [name.lower() for name in ([metrics] if isinstance(metrics, str) else metrics)]
-    for name in wanted:
-        if name not in METRICS:
-            raise InputError(f"There is no --metric {name!r}. Choose from {', '.join(METRICS)}.")
+def metric_names(metrics: Sequence[str]) -> list[str]:
+    """BLEU, and then the other metrics that are asked for, in their usual order."""
+    wanted = [metric_name(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
     return [name for name in METRICS if name == "bleu" or name in wanted]
-
-
-def _prepare(name: str, references: References, lowercase: bool, tokenize: str | None) -> ReferenceMetric:
-    if name == "bleu":
-        return ReferenceBleu(references, lowercase, tokenize)
-    if name == "chrf":
-        return ReferenceChrf(references, lowercase)
-    # TER splits at spaces, which would make a whole Chinese sentence one word.
-    return ReferenceTer(references, tokenize != "none" and choose_tokenizer(references) != "13a")
 
 
 def _doubts(path: str, lines: Sequence[str], tokenize: str | None) -> Iterator[str]:
