@@ -1,7 +1,7 @@
 import pytest
 
 from topicbtg.data.errors import ModelError
-from topicbtg.decoder.weights import StoredWeights, read_weights, write_weights
+from topicbtg.decoder.weights import StoredWeights, read_weights, reserved_weights, write_weights
 
 FEATURES = {"lm": 1.0, "words": 1.0, "copied": -2.0}
 
@@ -55,3 +55,53 @@ def test_a_bad_line_is_named(read, line, message):
 def test_a_file_without_weights_is_refused(read, text):
     with pytest.raises(ModelError, match="holds no weights"):
         read(text)
+
+
+NEWER = FEATURES | {"lost_words": -3.0, "repeats": 0.5}
+
+
+@pytest.mark.parametrize("header", ["", "# tuned for: abc def\n", "# features: lm words copied\n"])
+def test_a_feature_newer_than_the_file_takes_its_default_at_the_scale_of_the_rest(tmp_path, header):
+    (tmp_path / "full.txt").write_text(f"{header}lm 0.5\nwords 4\n")
+    stored = read_weights(tmp_path / "full.txt", NEWER, "abc def")
+    assert stored.weights == {"lm": 0.5, "words": 4, "copied": 0, "lost_words": -1.5, "repeats": 0.25}
+
+
+def test_a_newer_feature_keeps_its_sign_when_the_language_models_weight_is_negative(tmp_path):
+    (tmp_path / "full.txt").write_text("lm -1\nwords 3\ncopied -4\n")
+    assert read_weights(tmp_path / "full.txt", NEWER).weights["lost_words"] == -6
+
+
+@pytest.mark.parametrize("deleted", [("lost_words",), ("lost_words", "repeats"), ("lost_words", "#")])
+def test_a_newer_feature_whose_line_was_deleted_weighs_nothing(tmp_path, deleted):
+    path = tmp_path / "full.txt"
+    write_weights(path, NEWER, "abc def", "a note")
+    path.write_text(
+        "".join(line for line in path.read_text().splitlines(True) if not line.startswith(deleted))
+    )
+    assert read_weights(path, NEWER).weights == {
+        name: 0 if name in deleted else NEWER[name] for name in NEWER
+    }
+
+
+def test_a_feature_that_the_system_has_lost_is_passed_over(tmp_path):
+    write_weights(tmp_path / "full.txt", NEWER, "abc def", "a note")
+    assert read_weights(tmp_path / "full.txt", FEATURES).weights == FEATURES
+
+
+def test_reserved_weights_keep_out_a_second_run_of_the_same_system_only(tmp_path):
+    path = tmp_path / "weights" / "full.txt"
+    with reserved_weights(path), reserved_weights(path.with_name("baseline.txt")):
+        for _ in range(2):  # a refused run must not release the lock
+            with pytest.raises(ModelError, match="Another run is tuning full"), reserved_weights(path):
+                pass
+    with pytest.raises(OSError, match="the block's own"), reserved_weights(path):
+        raise OSError("the block's own")
+    assert list(path.parent.iterdir()) == []
+
+
+def test_the_lock_file_of_a_killed_run_blocks_nobody(tmp_path):
+    (tmp_path / ".full.txt.lock").touch()
+    with reserved_weights(tmp_path / "full.txt"):
+        pass
+    assert list(tmp_path.iterdir()) == []

@@ -51,7 +51,7 @@ class LoadedSystem:
 
     @property
     def version(self) -> str:
-        """Changes whenever a part that this system reads is rebuilt."""
+        """One short fingerprint for each part that the system reads. Rebuilding a part changes its fingerprint."""
         return " ".join(self.folder.parts[part].folder.name[-16:-10] for part in self.system.parts)
 
     @cached_property
@@ -61,16 +61,18 @@ class LoadedSystem:
 
     def stored_weights(self) -> StoredWeights | None:
         path = self.folder.weights_path(self.name)
-        return read_weights(path, self.default_weights) if path.exists() else None
+        return read_weights(path, self.default_weights, self.version) if path.exists() else None
 
     def is_stale(self, stored: StoredWeights) -> bool:
         return stored.tuned_for not in (None, self.version)
 
     def weights(self, reporter: Reporter) -> dict[str, float]:
+        """The stored weights, with a notice if they are stale, or else the default ones."""
         stored = self.stored_weights()
         if stored and self.is_stale(stored):
             reporter.notice(
                 f"The weights of {self.name} were tuned before the model was rebuilt. Tune them again."
+                + " The system now has other features, so it uses its default weights." * stored.is_set_aside
             )
         return stored.weights if stored else self.default_weights
 
@@ -81,7 +83,11 @@ class LoadedSystem:
         of_phrases: Iterable[str] = (),
         of_options: Iterable[str] = (),
     ) -> Decoder:
-        """The last two name the features whose values come with each document. The kernel knows them by number."""
+        """Builds the native decoder.
+
+        `of_phrases` and `of_options` name the features whose values come with each document. The kernel knows
+        those by number.
+        """
         numbered = {name: f"given.{number}" for number, name in enumerate(of_phrases)}
         numbered |= {name: f"extra.{number}" for number, name in enumerate(of_options)}
         renamed = {numbered.get(name, name): weight for name, weight in weights.items()}
