@@ -1,8 +1,9 @@
 """Document boundaries, given as one id per line, and the check that parallel files are in step."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import accumulate, groupby, islice
+from itertools import groupby, islice, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.limits import LARGEST_DOCUMENT
@@ -30,10 +31,15 @@ def read_document_ids(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     A blank id repeats the one above. That is what a blank line between documents needs, and what a
     spreadsheet with the id on each document's first row means. Blanks above the first id yield "".
     """
-    current = ""
-    for line in read_lines(path, encoding):
-        current = line.strip() or current
-        yield current
+    return _filled_down(read_lines(path, encoding))
+
+
+def ids_of_lines(docs: Path, counts: Mapping[str, int], encoding: str) -> list[str]:
+    """One document id for each line of some parallel files, whose line counts are given by name."""
+    written = list(read_lines(docs, encoding))
+    spare = sum(1 for _ in takewhile(lambda line: not line.strip(), reversed(written)))
+    _require_an_id_a_line(counts, docs, len(written), spare)
+    return list(_filled_down(written[: max(counts.values())]))
 
 
 def document_starts(ids: Iterable[str]) -> list[int]:
@@ -54,10 +60,13 @@ def count_documents(ids: Iterable[str]) -> int:
 def starts_or_blocks(
     docs: Path | None, counts: Mapping[str, int], encoding: str, reporter: Reporter
 ) -> list[int]:
-    """The documents of files that must pair, given their line counts. Without ids, blocks stand in."""
+    """The first line of each document in parallel files. Without ids, blocks of lines stand in for documents."""
     if docs is not None:
-        starts = list(accumulate(_document_sizes(docs, encoding), initial=0))
-        require_equal_lengths({**counts, str(docs): starts.pop()})
+        starts, lines, spare = [], 0, 0
+        for run in _runs(docs, encoding):
+            starts.append(lines)
+            lines, spare = lines + run.lines, run.spare
+        _require_an_id_a_line(counts, docs, lines, spare)
         return starts
     require_equal_lengths(counts)
     reporter.notice(
@@ -88,19 +97,47 @@ def read_documents(path: Path | None, docs: Path | None, encoding: str) -> Itera
         return
     if path is not None and path.is_file() and docs.is_file():
         # Files can be counted first. A pipe can be found out of step only when it gets there.
-        require_equal_lengths(
-            {str(each): sum(1 for _ in read_lines(each, encoding)) for each in (path, docs)}
-        )
+        starts_or_blocks(docs, {name: sum(1 for _ in read_lines(path, encoding))}, encoding, Reporter())
     read = 0
-    runs = _document_sizes(docs, encoding)
-    for size in runs:
-        document = list(within_limit(islice(lines, size), name))
-        if len(document) < size:
-            require_equal_lengths({name: read + len(document), str(docs): read + size + sum(runs)})
-        read += size
+    runs = _runs(docs, encoding)
+    for run in runs:
+        document = list(within_limit(islice(lines, run.lines), name))
+        if len(document) < run.lines - run.spare:
+            ids = read + run.lines + sum(later.lines for later in runs)
+            require_equal_lengths({name: read + len(document), str(docs): ids})
+        read += len(document)
         yield document
     require_equal_lengths({name: read + sum(1 for _ in lines), str(docs): read})
 
 
-def _document_sizes(docs: Path, encoding: str) -> Iterator[int]:
-    return (sum(1 for _ in run) for _, run in groupby(read_document_ids(docs, encoding)))
+class _Run(NamedTuple):
+    """The lines of a file of ids that belong to one document."""
+
+    lines: int
+    spare: int = 0
+    """Blank lines at the end of the file. They repeat the last id as far as the text goes, and no further."""
+
+
+def _runs(docs: Path, encoding: str) -> Iterator[_Run]:
+    current, lines, blanks = "", 0, 0
+    for written in map(str.strip, read_lines(docs, encoding)):
+        if lines and written not in ("", current):
+            yield _Run(lines)
+            lines = 0
+        current, lines, blanks = written or current, lines + 1, 0 if written else blanks + 1
+    if lines:
+        yield _Run(lines, blanks)
+
+
+def _filled_down(lines: Iterable[str]) -> Iterator[str]:
+    current = ""
+    for line in lines:
+        current = line.strip() or current
+        yield current
+
+
+def _require_an_id_a_line(counts: Mapping[str, int], docs: Path, lines: int, spare: int) -> None:
+    text_lines = max(counts.values())
+    require_equal_lengths(
+        {**counts, str(docs): text_lines if lines - spare <= text_lines <= lines else lines}
+    )

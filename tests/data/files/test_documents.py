@@ -9,6 +9,7 @@ from topicbtg.data.errors import InputError
 from topicbtg.data.files.documents import (
     BLOCK_LINES,
     document_starts,
+    ids_of_lines,
     read_document_ids,
     read_documents,
     require_equal_lengths,
@@ -73,3 +74,25 @@ def test_a_text_out_of_step_with_its_ids_is_refused_with_both_counts(tmp_path, m
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.read_bytes())))
     with pytest.raises(InputError, match=f"standard input {counts}"):
         list(read_documents(None, ids, "utf-8"))
+
+
+@pytest.mark.parametrize(
+    "ids", ["a\na\nb\nb\n\n\n", "a\r\na\r\nb\r\nb\r\n \r\n", "a\n\nb\n\n\n\n", "a\n\nb\n\n"]
+)
+def test_blank_ids_beyond_the_end_of_the_text_are_ignored(tmp_path, monkeypatch, ids):
+    text, docs = write_lines(tmp_path / "text", "wxyz"), tmp_path / "ids"
+    docs.write_bytes(ids.encode())
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.read_bytes())))
+    for path in (text, None):
+        assert list(read_documents(path, docs, "utf-8")) == [["w", "x"], ["y", "z"]]
+    assert starts_or_blocks(docs, {"source": 4, "target": 4}, "utf-8", Reporter()) == [0, 2]
+    assert ids_of_lines(docs, {"text": 4}, "utf-8") == list("aabb")
+
+
+@pytest.mark.parametrize("counts", [{"text": 2}, {"text": 6}, {"source": 3, "target": 4}])
+def test_blank_ids_at_the_end_do_not_hide_files_that_are_out_of_step(tmp_path, counts):
+    docs = write_lines(tmp_path / "ids", ["a", "a", "b", "", ""])
+    with pytest.raises(InputError, match="must pair"):
+        starts_or_blocks(docs, counts, "utf-8", Reporter())
+    with pytest.raises(InputError, match="must pair"):
+        ids_of_lines(docs, counts, "utf-8")
