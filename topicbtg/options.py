@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
+from topicbtg.data.files.descriptors import output_descriptor
+from topicbtg.models.store.model_files import require_outside_models
 
 PathLike = str | os.PathLike[str]
 MOST_THREADS = 1024
@@ -22,7 +24,7 @@ def require_seed(seed: int) -> None:
 
 
 def thread_count(threads: int | None) -> int:
-    """None means every core that this process may use."""
+    """Checks a number of threads. None means every core that this process may use."""
     if threads is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     require_range("--threads", threads, 1, MOST_THREADS)
@@ -34,28 +36,34 @@ def path_list(paths: PathLike | Sequence[PathLike]) -> list[Path]:
 
 
 def require_new_outputs(
-    outputs: Mapping[str, PathLike | None], inputs: Mapping[str, Iterable[PathLike | None]]
+    outputs: Mapping[str, PathLike | None],
+    inputs: Mapping[str, Iterable[PathLike | None]],
+    model: PathLike | None = None,
 ) -> None:
-    """No output may take the place of an input, of a file in an input folder, or of another output.
+    """Refuses an output that would replace an input, a file in an input folder, another output or a model's file.
 
-    The keys say in the message what each file is.
+    The keys say in the message what each file is. `model` is the one that the command reads, if any.
     """
     taken = [(role, Path(path)) for role, paths in inputs.items() for path in paths if path is not None]
     for option, output in ((option, Path(path)) for option, path in outputs.items() if path is not None):
-        exists, real = output.exists(), output.resolve()
+        require_outside_models(option, output, None if model is None else Path(model))
+        is_replaced = output_descriptor(output) is None
+        exists, real = output.exists(), Path(os.path.realpath(output))
         if exists and not output.is_file():
             continue  # a device or a folder is not replaced
         for role, path in taken:
-            if path.resolve() == real or (exists and path.exists() and path.samefile(output)):
+            other = Path(os.path.realpath(path))
+            if other == real or (exists and path.exists() and path.samefile(output)):
                 raise InputError(f"{option} {output} would overwrite {role}. Choose another file.")
-            if exists and path.resolve() in real.parents:
+            if exists and other in real.parents:
                 raise InputError(f"{option} {output} would overwrite a file of {role}. Choose another file.")
-        taken.append((option, output))
+        if is_replaced:  # several outputs may share an open descriptor
+            taken.append((option, output))
 
 
 @contextmanager
 def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
-    """When the block ends early, drops the work that has not started. Ctrl-C does not wait for the rest."""
+    """A pool that drops unstarted work when the block ends early, and on Ctrl-C does not wait for the rest."""
     executor = ThreadPoolExecutor(threads)
     interrupted = False
     try:

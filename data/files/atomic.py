@@ -3,38 +3,64 @@
 import errno
 import os
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 from topicbtg.data.errors import InputError
+from topicbtg.data.files.descriptors import output_descriptor
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_LONGEST_NAME = 200
+"""Bytes of a file's name that its temporary name keeps. File systems allow 255 in all."""
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
-    """A UTF-8 text file that takes the place of `path` only when the block ends without an error."""
-    # A device or a pipe, such as /dev/stdout, cannot be replaced and has nothing to lose.
-    in_place = path.exists() and not path.is_file()
-    destination = path if in_place else path.resolve()
-    temporary = path if in_place else destination.with_name(f".{destination.name}.{os.getpid()}.partial")
+    """Opens a UTF-8 text file that takes the place of `path` only when the block ends without an error.
+
+    An open descriptor, a device or a pipe cannot be replaced, so it is written to directly.
+    """
     try:
-        file = temporary.open("w", encoding="utf-8", newline="\n")
+        if (descriptor := output_descriptor(path)) is not None:
+            # Other outputs may share the descriptor. Writing line by line keeps all their lines whole and in order.
+            if sys.stdout:
+                sys.stdout.flush()
+            with open(descriptor, "w", buffering=1, encoding="utf-8", newline="\n", closefd=False) as file:
+                yield file
+        elif path.exists() and not path.is_file():
+            with _opened(path, path) as file:
+                yield file
+        else:
+            with _renamed_at_the_end(path) as file:
+                yield file
     except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. Choose another path.") from None
+        # An error that names a file came from other work in the block, which must explain it.
+        if error.errno not in _NO_ROOM or error.filename:
+            raise
+        raise InputError(f"{path} cannot be written: {error.strerror}. Make room on the disk.") from None
+
+
+@contextmanager
+def _renamed_at_the_end(path: Path) -> Iterator[TextIO]:
+    destination = Path(os.path.realpath(path))
+    name = os.fsencode(destination.name)[-_LONGEST_NAME:].decode(errors="ignore")
+    temporary = destination.with_name(f".{name}.{os.getpid()}.partial")
     try:
-        with file:
+        with _opened(temporary, path) as file:
             if destination.is_file():
                 shutil.copymode(destination, temporary)
             yield file
         temporary.replace(destination)
-    except OSError as error:
-        # The block may have failed on another file, and then the error is its own to explain.
-        if error.errno not in _NO_ROOM or error.filename:
-            raise
-        raise InputError(f"{path} cannot be written: {error.strerror}. Make room on the disk.") from None
     finally:
-        if not in_place:
-            temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _opened(path: Path, shown: Path) -> TextIO:
+    try:
+        return path.open("w", encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise InputError(f"{shown} cannot be written: {error.strerror}. Choose another path.") from None

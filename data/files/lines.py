@@ -2,6 +2,7 @@
 
 import bz2
 import codecs
+import errno
 import gzip
 import io
 import lzma
@@ -42,7 +43,7 @@ def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
 
 @contextmanager
 def opened(path: Path | None) -> Iterator[BinaryIO]:
-    """The decompressed bytes. A failure to open or to read them becomes an InputError."""
+    """Opens a file as bytes, decompressed if its name says so. Failures become InputErrors."""
     name = name_of(path)
     try:
         if path is None:
@@ -57,6 +58,8 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
     except EOFError:
         raise InputError(f"{name}: the compressed data is cut short. Copy the file again.") from None
     except (OSError, zlib.error, lzma.LZMAError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EBADF and path is None:
+            raise InputError("Standard input is closed. Name a file, or pipe the text in.") from None
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{name} cannot be read: {error.strerror}.") from None
         raise InputError(

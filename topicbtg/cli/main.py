@@ -1,5 +1,6 @@
 """The `topicbtg` command: its subcommands, and how it ends."""
 
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -21,10 +22,12 @@ from topicbtg.cli import (
     translate,
     tune,
 )
+from topicbtg.cli.process import Termination, prepare_standard_streams
 from topicbtg.cli.terminal import restore_cursor
 from topicbtg.data.errors import TopicBtgError
 
 USER_ERROR = 2
+INTERRUPTED = 130
 BROKEN_PIPE = 141
 """What a shell reports for any filter whose output is piped into `head`."""
 
@@ -71,6 +74,8 @@ def run(arguments: Sequence[str]) -> int:
     except TopicBtgError as error:
         return _fail(str(error))
     except OSError as error:
+        if error.errno == errno.EBADF and not error.filename:
+            return _fail("Standard output is closed. Send it to a file, or to /dev/null.")
         return _fail(f"{error.filename or 'The output'} cannot be used: {error.strerror or error}.")
     except MemoryError:
         return _fail("There is not enough memory. Use less text or, when translating, a smaller --beam.")
@@ -90,17 +95,25 @@ def _dispatch(arguments: Sequence[str]) -> int:
 def main() -> None:
     # We run our own threads, and an idle BLAS pool costs CPU time from the moment numpy is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    status = run(sys.argv[1:])
+    prepare_standard_streams()
+    termination = Termination()
+    try:
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = INTERRUPTED
     if status:
         with suppress(OSError):
             sys.stdout.flush()
-        restore_cursor()
+        with suppress(OSError):  # after SIGHUP the terminal is gone
+            restore_cursor()
+    termination.finish()
+    if status:
         # An orderly exit would wait for the threads that are still at work, and abort the interpreter if one
         # is blocked on standard input.
         os._exit(status)
 
 
 def _fail(message: str) -> int:
-    print(f"topicbtg: {message}", file=sys.stderr, flush=True)
+    with suppress(OSError):  # the status must still tell, when nobody reads standard error
+        print(f"topicbtg: {message}", file=sys.stderr, flush=True)
     return USER_ERROR

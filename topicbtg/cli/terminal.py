@@ -17,7 +17,7 @@ _SHOW_CURSOR = "\x1b[?25h"
 
 
 def restore_cursor() -> None:
-    """A bar hides the cursor, and one whose thread is abandoned never shows it again."""
+    """Shows the cursor again. A progress bar hides it, and cannot restore it if its thread is abandoned."""
     if sys.stderr.isatty() and "rich.progress" in sys.modules:
         print(_SHOW_CURSOR, end="", file=sys.stderr, flush=True)
 

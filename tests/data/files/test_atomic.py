@@ -1,5 +1,6 @@
 import os
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -65,3 +66,37 @@ def test_a_pipe_is_written_in_place(tmp_path):
 def test_a_path_that_cannot_be_a_file_is_refused(tmp_path, name):
     with pytest.raises(InputError, match="cannot be written"), replacing(tmp_path / name):
         pass
+
+
+@pytest.mark.parametrize("folder", ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"])
+@pytest.mark.parametrize("through_a_link", [False, True])
+def test_an_open_descriptor_is_written_where_it_stands_and_stays_open(old, folder, through_a_link):
+    if not Path(folder).is_dir():
+        pytest.skip(f"this system has no {folder}")
+    with old.open("a") as log:
+        path = Path(folder, str(log.fileno()))
+        if through_a_link:
+            old.with_name("link").symlink_to(path)
+            path = old.with_name("link")
+        with replacing(path) as first, replacing(path) as second:
+            for file, line in ((first, "1\n"), (second, "2\n"), (first, "3\n")):
+                file.write(line)
+        log.write("end")
+    assert old.read_text() == "old1\n2\n3\nend"
+
+
+def test_a_descriptor_that_is_closed_or_only_for_reading_is_refused(old):
+    with old.open() as reader:
+        for number in (reader.fileno(), 987):
+            with (
+                pytest.raises(InputError, match="not open for writing"),
+                replacing(Path(f"/dev/fd/{number}")),
+            ):
+                pass
+    assert old.read_text() == "old"
+
+
+def test_the_longest_name_that_a_file_can_have_is_written(tmp_path):
+    with replacing(tmp_path / ("文" * 85)) as file:
+        file.write("new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
