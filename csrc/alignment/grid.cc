@@ -11,7 +11,7 @@ struct Row {
   uint32_t sentence, position;
 };
 
-// Calls `visit(word, row)` for the source tokens of some sentences, in the order of their words.
+// Calls `visit(word, row)` for each source token of the sentences from `first` to before `last`, sorted by word id.
 template <class Visit>
 void ForRowsByWord(const Grid& grid, int64_t first, int64_t last, Visit visit) {
   const Sentences source = grid.source;

@@ -1,5 +1,6 @@
-// Numbers the word pair in every cell of every sentence's alignment grid, so that sampling needs no hash table.
-// The cells are far more than the pairs, so they come a block at a time, for the caller to keep on disk.
+// A sentence pair's grid has a cell for each source token and target token. Each distinct pair of words gets a number,
+// and each cell holds its pair's number, so that the sampler indexes arrays and needs no hash table. Cells far
+// outnumber pairs, so they are produced a block of sentences at a time, for the caller to keep on disk.
 #pragma once
 
 #include <vector>
@@ -9,7 +10,7 @@
 namespace topicbtg {
 
 struct Grid {
-  // Both sides share one numbering of words, so that a word can be seen to equal its translation.
+  // Both sides must share one numbering of words, so that a word that is spelt alike in both has one id.
   Grid(Sentences source, Sentences target, int64_t sentences, uint32_t vocabulary_size);
 
   Sentences source, target;
@@ -23,7 +24,7 @@ class CellNumbering {
  public:
   explicit CellNumbering(const Grid& grid);
 
-  // Writes the pair in each cell of the sentences from `first` to before `last`. A sentence has a row per source word.
+  // Writes the pair number of each cell of the sentences from `first` to before `last`, with one row per source word.
   void Number(int64_t first, int64_t last, uint32_t* pairs) const;
 
  private:

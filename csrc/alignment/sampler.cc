@@ -60,7 +60,8 @@ void Sampler::LinkAtRandom(int64_t sentence, const uint32_t* cells) {
   }
 }
 
-// Both tables rest on so many links that holding them fixed for a sweep changes little.
+// Re-estimates the jump and fertility tables, once a sweep. Both come from so many links that updating them after every
+// sample would change little.
 void Sampler::EstimateJumpsAndFertility() {
   constexpr int kRow = kMostFertile + 1;
   std::vector<double> jumps(2 * longest_ + 1, kShapePrior);
@@ -126,7 +127,7 @@ void Sampler::Resample(int64_t sentence, AlignmentModel model, const uint32_t* c
     };
     count(links[j], -1);
 
-    // The counts of rare pairs are cache misses, so the next word's are asked for now.
+    // Reading the count of a rare pair misses the cache, so prefetch those of the next word.
     if (j + 1 < m) {
       const uint32_t* ahead = pairs + generated_stride;
       for (int i = 0; i < n; ++i) __builtin_prefetch(&pair_counts_[ahead[i * stride]]);

@@ -12,14 +12,15 @@
 
 namespace topicbtg {
 
+// kWords is IBM Model 1, kJumps adds an HMM over link positions, and kFertility adds each word's number of links.
 enum AlignmentModel { kRandom, kWords, kJumps, kFertility };
 
 class Sampler {
  public:
   Sampler(const Grid& grid, bool generate_source, uint64_t seed, uint64_t chain);
 
-  // Resamples the links of the sentences from `first` to before `last`, whose cells hold `pairs`. If `votes` is given,
-  // each cell's gains `weight` times the probability of its link.
+  // Resamples the links of the sentences from `first` to before `last`. `pairs` holds their cells' pair numbers. If
+  // `votes` is given, each cell's vote grows by `weight` times the probability of its link.
   void Sweep(AlignmentModel model, int64_t first, int64_t last, const uint32_t* pairs, uint8_t* votes, float weight);
 
  private:

@@ -5,7 +5,7 @@ namespace {
 
 constexpr uint8_t kForward = 1, kBackward = 2, kChosen = 4;
 
-// The winner among `count` cells that lie `stride` apart, or -1 for "none".
+// The index of the cell with the most votes among `count` that lie `stride` apart, or -1 unless it passes `quorum`.
 int Elect(const uint16_t* votes, int count, int stride, int quorum) {
   int best = 0;
   for (int i = 1; i < count; ++i) {

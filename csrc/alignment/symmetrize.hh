@@ -1,4 +1,4 @@
-// From the two directions' votes to one set of links.
+// Turns a sentence pair's link votes, summed over both alignment directions, into one set of links.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,5 @@
-// The blocks of one word-aligned sentence pair: spans that hold a link, and that no link leaves.
+// The blocks of one word-aligned sentence pair. A block is a source span and a target span that are consistent with the
+// links: at least one link joins them, and no link leads from inside either to outside the other.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +16,7 @@ class Blocks {
     explicit operator bool() const { return begin < end; }
   };
 
+  // Finds the blocks of a sentence pair.
   void Reset(const AlignedCorpus& corpus, int64_t sentence) {
     const int n = source_length_ = corpus.source.Length(sentence);
     const int m = target_length_ = corpus.target.Length(sentence);
@@ -48,7 +50,8 @@ class Blocks {
   // The smallest target span that forms a block with the source span, or an empty one.
   Span Target(int begin, int end) const { return targets_[begin * (source_length_ + 1) + end]; }
 
-  // Boundaries with only unlinked words between them share a gap. Gaps are numbered by the links before them.
+  // The gap that a boundary between words lies in, numbered by the links before it. Boundaries with only unlinked words
+  // between them are in the same gap, so blocks that touch a gap count as adjacent.
   int SourceGap(int boundary) const { return source_links_[boundary]; }
   int TargetGap(int boundary) const { return target_links_[boundary]; }
 

@@ -14,7 +14,7 @@ struct Sentences {
   int Length(int64_t sentence) const { return static_cast<int>(offsets[sentence + 1] - offsets[sentence]); }
 };
 
-// Positions count from the start of the sentence.
+// A word link. Positions count from the start of the sentence.
 struct Link {
   uint16_t source, target;
 };

@@ -83,7 +83,8 @@ Network::Network(const Resources& model)
   Require(used == gates.size && output.size == static_cast<size_t>(kOutputs * (3 * width_ + 1)));
   output_ = MakeLayer(output.data, kOutputs, 3 * width_);
 
-  // Even with this product in front, the kernels' tanh is several times as fast as the C library's.
+  // An identity layer lets `squash` serve as a plain tanh. Even with the wasted product, that is several times as fast
+  // as the C library's tanh.
   std::vector<float> identity(width_ * width_);
   for (int i = 0; i < width_; ++i) identity[i * width_ + i] = 1;
   identity_ = {identity.data(), width_, nullptr, width_, width_};
@@ -162,7 +163,7 @@ Query Network::SpanQuery(const Reading& reading, int begin, int end) {
 }
 
 float Network::Residual(const Query& query, const uint32_t* words, int length) const {
-  Lanes sums[4] = {};  // apart, so that no addition waits for the one before
+  Lanes sums[4] = {};  // separate sums, so that no addition waits for the one before
   for (int at = 0; at < length; ++at) {
     const float* key = Row(target_words_, words[at], kChoiceWidth);
     for (int i = 0; i < kChoiceWidth; i += kLanes) sums[i / kLanes % 4] += Load(query.values + i) * Load(key + i);

@@ -1,4 +1,5 @@
-// The source-context network (models/context/network.py), for decoding. Threads share one Network.
+// The source-context network (models/context/network.py), for decoding. Threads share one Network, and each has its own
+// Reading. Call SetTopics for each document and Read for each sentence; then the other methods score it.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,8 @@ namespace topicbtg::context {
 // models/context/settings.py mirrors these.
 constexpr int kWindow = 20, kPairWidth = 32, kChoiceWidth = 64;
 
-// What the heads read of one source word in its sentence.
+// The encoder's output for one source word. The order head reads the word as the earlier or later of a pair, and the
+// choice head as the first word, the last word or any member of a phrase.
 struct Position {
   float as_earlier[kPairWidth], as_later[kPairWidth];
   float as_first[kChoiceWidth], as_last[kChoiceWidth], as_member[kChoiceWidth];
@@ -20,11 +22,12 @@ struct Position {
   float padding[tbrae::kTile - 1];  // a layer writes whole tiles
 };
 
+// A source span's vector in the choice head.
 struct Query {
   float values[kChoiceWidth];
 };
 
-// One thread's sentence, and the memory for reading it.
+// One thread's current sentence, its encoding, and scratch space.
 struct Reading {
   std::vector<uint32_t> words;
   std::vector<Position> positions;
@@ -37,7 +40,7 @@ class Network {
   explicit Network(const Resources& model);
 
   void SetTopics(Array<float> shares, Reading& reading) const;
-  // Fills `positions` from `words`.
+  // Runs the LSTM over `reading.words`, and fills `reading.positions`.
   void Read(Reading& reading) const;
 
   // The log-odds that the translations of two linked words, at most kWindow apart, change places.

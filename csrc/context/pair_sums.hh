@@ -17,7 +17,7 @@ class PairSums {
     starting_before_.assign(length + 1, 0);
   }
 
-  // Between Reset and Finish.
+  // Sets one pair's value. Call Reset, then Set for each pair, then Finish; only then are the sums valid.
   void Set(int earlier, int later, float value) { narrow_[Index(earlier, later + 1)] = value; }
 
   void Finish() {
@@ -35,13 +35,14 @@ class PairSums {
     for (int at = 1; at <= length; ++at) starting_before_[at] += starting_before_[at - 1];
   }
 
+  // The sum over the pairs with both words in the span.
   float Inside(int begin, int end) const {
     if (end - begin < kStride) return narrow_[Index(begin, end)];
     // The span is so wide that every pair that starts before it also ends before its end.
     return static_cast<float>(ending_before_[end] - starting_before_[begin]);
   }
 
-  // The pairs with one word on each side of `split`.
+  // The sum over the pairs with one word on each side of `split`.
   float Across(int begin, int split, int end) const {
     return Inside(begin, end) - Inside(begin, split) - Inside(split, end);
   }

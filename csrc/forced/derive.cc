@@ -67,7 +67,9 @@ class BilingualChart {
   Cell& At(int begin, int end) { return cells_[begin * columns_ + end]; }
   int& Slot(const Item& item) { return slots_[item.begin * target_columns_ + item.end]; }
 
-  // Items of one cell cover different target words, so each is judged against the best price of its own.
+  // Items of one cell cover different target words, so their raw scores cannot be compared. A word's price is the best
+  // score per word of any match that covers it, and pruning ranks an item by its score less its words' prices.
+  // `prices_` holds the prefix sums.
   void PriceTargetWords(const std::vector<Match>& matches, int m) {
     prices_.assign(m + 1, -100);
     for (const Match& match : matches) {
@@ -91,6 +93,7 @@ class BilingualChart {
     }
   }
 
+  // Adds an item to the current cell, keeping only the best for each target span.
   void Offer(const Item& item) {
     int& slot = Slot(item);
     if (slot < 0) {
@@ -101,6 +104,8 @@ class BilingualChart {
     }
   }
 
+  // Prunes a finished cell to the beam. With `must_start`, only items from the target's start survive; with a
+  // `must_end` of 0 or more, only the item from the start to that position.
   void Close(Cell& cell, bool must_start, int must_end) {
     const auto first = items_.begin() + cell.first;
     for (auto item = first; item != items_.end(); ++item) Slot(*item) = -1;

@@ -20,7 +20,8 @@ struct UsedPair {
   int64_t source, translation;  // their numbers in the table
 };
 
-// Appends the pairs of each derivation, less those seen in no other sentence. Returns how many were derived.
+// Force-decodes the shard, and appends each derivation's phrase pairs, except those seen in no other sentence. Returns
+// how many sentence pairs had a derivation.
 int64_t Derive(const AlignedCorpus& shard, int64_t sentences, const UnprunedTable& table,
                const ForcedSettings& settings, std::vector<UsedPair>& out);
 

@@ -35,7 +35,8 @@ const std::vector<Match>& Matcher::Find(int64_t sentence) {
   };
   source_hashes_.Reset(corpus_.source, sentence, longest);
   target_hashes_.Reset(corpus_.target, sentence, longest);
-  // A look-up is two reads far apart in memory. Each is asked for while other work is done.
+  // A look-up is two dependent cache misses, the bucket and then the hashes. Prefetch each, and do other work
+  // meanwhile.
   each_span(n, [&](int begin, int end) { __builtin_prefetch(table_.Bucket(source_hashes_.At(begin, end))); });
   CountOwnPairs(sentence);
   each_span(n, [&](int begin, int end) {
@@ -71,7 +72,7 @@ void Matcher::MatchSource(int begin, int end, int64_t source) {
   const uint64_t* known = table_.target_hashes + table_.sources[source].first_pair;
   const uint64_t* const last = table_.target_hashes + table_.sources[source + 1].first_pair;
   if (last - known >= kManyTranslations) return MatchCommonSource(begin, end, source);
-  // Both lists are sorted, so each leaps to the other's place.
+  // Intersect the two sorted lists, advancing whichever is behind by binary search.
   for (auto target = targets_.begin(); known != last && target != targets_.end();) {
     if (*known < target->hash) {
       known = Leap(known, last, [&](uint64_t each) { return each < target->hash; });
@@ -83,8 +84,9 @@ void Matcher::MatchSource(int begin, int end, int64_t source) {
   }
 }
 
-// A binary search of a long list waits for memory at every step. Hashes are spread evenly, so a few interpolations
-// come close, and those for different target phrases do not wait for each other.
+// MatchSource for a phrase with many translations, by interpolation search. A binary search of a long list misses the
+// cache at every step. Hashes are uniform, so a few interpolations come close, and those for different target phrases
+// do not wait for each other.
 void Matcher::MatchCommonSource(int begin, int end, int64_t source) {
   const int64_t first = table_.sources[source].first_pair, size = table_.sources[source + 1].first_pair - first;
   const uint64_t* const known = table_.target_hashes + first;

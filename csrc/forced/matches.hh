@@ -1,4 +1,4 @@
-// The table's pairs that match one sentence pair, scored as if that sentence had not been counted.
+// Finds the table's phrase pairs that occur in one sentence pair, scored without that sentence pair's own counts.
 #pragma once
 
 #include <vector>
@@ -12,6 +12,7 @@ struct Match {
   int begin, end, target_begin, target_end;
   int64_t source, translation;
   float score;
+  // The pair was extracted from no other sentence, so its probabilities are a fixed penalty for each word.
   bool singleton;
 };
 

@@ -22,18 +22,18 @@ struct Translation {
 };
 #pragma pack(pop)
 
-// A part of the table. Source phrases go by hash, and so do the translations of each.
+// A slice of the table. Source phrases are sorted by hash, and so are the translations of each.
 struct TablePart {
   std::vector<uint64_t> source_hashes, target_hashes;
   std::vector<SourcePhrase> sources;
   std::vector<Translation> translations;
 };
 
-// The pairs are sorted by the hash of their source phrase, and are all that have those hashes.
+// Builds a slice from pairs sorted by source hash. The range must hold every pair of its source phrases.
 void IndexPairs(PairCount* first, PairCount* last, const uint32_t* target_text, TablePart& out);
 
 struct UnprunedTable {
-  const int64_t* directory;  // by the hash's highest bits: the first source phrase that has them or more
+  const int64_t* directory;  // for each value of a hash's top bits, the first source phrase with that value or more
   int directory_bits;        // at least 1
   const uint64_t *source_hashes, *target_hashes;
   const SourcePhrase* sources;  // with an end marker

@@ -7,7 +7,7 @@
 namespace topicbtg {
 namespace {
 
-// Six decimals as an integer and an exponent, which is several times as fast as printf.
+// Writes six decimals as an integer and an exponent, such as -1234567e-6, which is several times as fast as printf.
 void AppendLog(float value, std::string& out) {
   char digits[24];
   out.append(digits, std::to_chars(digits, digits + sizeof digits, std::lround(value * 1e6)).ptr);
@@ -36,7 +36,7 @@ size_t JoinEntries(Entry* entries, size_t size) {
 int64_t FormatEntries(const Entry* entries, size_t size, int length, Spellings spellings, std::string& out) {
   int64_t lines = 0;
   for (const Entry* entry = entries; entry != entries + size; ++entry) {
-    // The unknown word's id is the padding's, and it is only ever a unigram.
+    // Skip other lengths. Id 0 is both the padding and the unknown word, but the latter is only ever a unigram.
     if ((length > 1 && !entry->words[length - 1]) || (length < kHighestOrder && entry->words[length])) continue;
     AppendLog(entry->probability, out);
     for (int i = length - 1; i >= 0; --i) {

@@ -13,7 +13,7 @@ struct Spellings {
   const int64_t* starts;  // with an end marker
 };
 
-// Sorts entries that are grouped by their last word already, and joins those of one n-gram. Returns how many are left.
+// Sorts entries that are already grouped by their last word, and merges those of one n-gram. Returns how many remain.
 size_t JoinEntries(Entry* entries, size_t size);
 
 // Appends a line for each entry of `length` words, and returns their number.

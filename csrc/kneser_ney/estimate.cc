@@ -6,6 +6,7 @@
 namespace topicbtg {
 namespace {
 
+// A word that follows the current context, and so ends an n-gram.
 struct Follower {
   uint32_t word;
   uint32_t last_before;  // the context word one further back, when this word was last met
@@ -35,7 +36,7 @@ class Contexts {
     }
   }
 
-  // Of a row of the context being visited.
+  // The follower for a row's word. The row must belong to the context being visited.
   Follower& FollowerAt(size_t row) { return followers_[slots_[rows_[row].word]]; }
 
  private:
@@ -107,7 +108,7 @@ void EstimateRows(const Row* rows, size_t size, Shape shape, Smoothing smoothing
     const double* const discounts = smoothing.discounts + length * kDiscountedCounts;
     const auto is_kept = [&](const Follower& follower) { return follower.count >= smoothing.minimum_counts[length]; };
     contexts.Each(length, [&](size_t first, size_t last, std::vector<Follower>& followers) {
-      // Whole numbers, so that the order of the followers cannot change the rounding.
+      // Sum in integers, so that the order of the followers cannot change the rounding.
       int64_t total = 0, pruned = 0, kept_with[kDiscountedCounts] = {};
       for (const Follower& follower : followers) {
         total += follower.adjusted;
@@ -117,7 +118,7 @@ void EstimateRows(const Row* rows, size_t size, Shape shape, Smoothing smoothing
           pruned += follower.adjusted;
         }
       }
-      // No longer n-gram of these rows is kept either.
+      // Every n-gram of this context is pruned, and so is every longer one that ends in them.
       if (pruned == total) return;
       const double backoff =
           (pruned + discounts[1] * kept_with[1] + discounts[2] * kept_with[2] + discounts[3] * kept_with[3]) / total;

@@ -1,8 +1,9 @@
-// Interpolated modified Kneser-Ney estimation, on the rows that share their nearest context word.
+// Interpolated modified Kneser-Ney estimation, a part of the text at a time.
 //
-// All that an n-gram of two or more words needs is in those rows: its counts, its context's, and the same of its
-// lower orders. Only the discounts and the unigrams come from the whole text. So a first pass calls CountRows on
-// every part, and a second calls EstimateRows.
+// Each token becomes a Row, and the rows are divided into parts by the word just before the token. One part then has
+// all that an n-gram of two or more words needs: its counts, its context's, and those of its lower orders. Only the
+// discounts and the unigrams come from the whole text. So a first pass calls CountRows on every part, and a second
+// calls EstimateRows.
 #pragma once
 
 #include <array>
@@ -14,14 +15,15 @@ namespace topicbtg {
 
 constexpr int kHighestOrder = 6, kDiscountedCounts = 4;
 
-// One token of the text and the words before it, nearest first. They end in 0s at the model's order or after the
-// sentence's start.
+// One token of the text and the words before it, nearest first. The context is padded with 0 beyond the model's order
+// and beyond the sentence's start.
 struct Row {
   std::array<uint32_t, kHighestOrder - 1> context;
   uint32_t word;
 };
 
-// An n-gram's last word comes first. An entry holds either base-10 logarithm, or both.
+// An n-gram, last word first, with its log10 probability and back-off. EstimateRows writes those two in separate
+// entries, and JoinEntries merges them.
 struct Entry {
   std::array<uint32_t, kHighestOrder> words;
   float probability, backoff;
@@ -39,8 +41,9 @@ struct Shape {
 // Writes one row for each word and each sentence's end.
 void MakeRows(const uint32_t* words, const int64_t* offsets, int64_t sentences, Shape shape, Row* out);
 
-// Sorts the rows, which are grouped by their nearest context word already. Adds to `with_count`, [order, 4], the
-// n-grams above the unigrams whose adjusted count is 1 to 4, and appends the last word of each bigram.
+// Sorts rows that are already grouped by their nearest context word, and counts their n-grams of two or more words.
+// `with_count`, [order, 4], gains the number whose adjusted count is 1, 2, 3 and 4, which the discounts need.
+// `bigram_words` gains the last word of each distinct bigram, which the unigrams need.
 void CountRows(Row* rows, size_t size, Shape shape, int64_t* with_count, std::vector<uint32_t>& bigram_words);
 
 struct Smoothing {

@@ -8,8 +8,8 @@
 namespace topicbtg {
 namespace {
 
-// Which corners of blocks of any size lie at each point of the grid (Galley and Manning 2008).
-// A corner is named by the block's source edge, then its target edge.
+// Marks the corners of blocks of any size on the alignment grid, which give each phrase pair's hierarchical orientation
+// (Galley and Manning 2008). A corner is named by the block's source edge, then its target edge.
 class Corners {
  public:
   static constexpr uint8_t kBeginBegin = 1, kBeginEnd = 2, kEndBegin = 4, kEndEnd = 8;

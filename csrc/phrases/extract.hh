@@ -1,4 +1,4 @@
-// Phrase pairs from word links.
+// Extracts the phrase pairs that are consistent with the word links.
 #pragma once
 
 #include <vector>
@@ -13,8 +13,8 @@ struct ShardSide {
   const float* word_costs;  // for each word of the shard, -log p(word | the words that it is linked to)
 };
 
-// Appends the pairs of the sentences from `first` on, until `last` or until `out` holds `enough`.
-// Returns the first sentence that it has not read.
+// Appends one Sighting for each phrase pair of the sentences from `first` to before `last`, stopping early once `out`
+// holds `enough`. Returns the first sentence that was not read.
 int64_t ExtractPairs(const AlignedCorpus& shard, ShardSide source, ShardSide target, int longest, int64_t first,
                      int64_t last, size_t enough, std::vector<Sighting>& out);
 

@@ -1,7 +1,7 @@
 // The records in which phrase pairs are counted. They are packed, because most of their life is spent on disk.
 //
-// A phrase is known by a 64-bit hash of its words, as in KenLM. Among ten billion phrases, a few pairs of them
-// would share their counts.
+// A phrase is identified by a 64-bit hash of its words, as in KenLM. Among ten billion phrases, a few would collide and
+// share their counts.
 #pragma once
 
 #include <algorithm>
@@ -12,9 +12,10 @@
 namespace topicbtg {
 
 constexpr uint64_t kEmptyPhrase = 0x9e3779b97f4a7c15ULL;
+// The hash of a phrase with one more word at its end.
 inline uint64_t Extended(uint64_t phrase, uint32_t word) { return Mix(phrase ^ word); }
 
-// Where a phrase stands in its side of the corpus.
+// One occurrence of a phrase in its side of the corpus. Records hold this instead of the phrase's words.
 struct Place {
   Offset start;
   uint8_t length;
@@ -24,11 +25,11 @@ struct Place {
     for (int i = 0; i < length; ++i) hash = Extended(hash, text[start + i]);
     return hash;
   }
-  // Of two places of one phrase. The earliest stands for all, however the corpus was divided.
+  // Keeps the earlier of two places of one phrase, so that the result does not depend on how the corpus was divided.
   void KeepEarliest(Place other) {
     if (other.start < start) start = other.start;
   }
-  // Breaks ties between translations. Ids go by falling frequency, so short phrases of common words win.
+  // Breaks ties between translations: the shorter wins, then that with the commoner words (the lower ids).
   bool Plainer(Place other, const uint32_t* text) const {
     if (length != other.length) return length < other.length;
     return std::lexicographical_compare(text + start, text + start + length, text + other.start,
@@ -37,13 +38,14 @@ struct Place {
 };
 
 #pragma pack(push, 1)
+// The statistics of some occurrences of one phrase pair.
 template <class Count>
 struct Tally {
   Place source, target;
-  uint16_t lexical[2];  // target given source, then source given target; the best over all occurrences
+  uint16_t lexical[2];  // costs of target given source, then the reverse; the lowest over all occurrences
   Count count;
-  // How often the block before the pair in the target, then the block after it, is its neighbour in the source
-  // in the same order or swapped. The remaining occurrences are discontinuous.
+  // Orientation counts: [0] towards the block before the pair in the target, and [1] towards the block after it. That
+  // block is adjacent in the source too, in the same order or swapped. The other occurrences are discontinuous.
   Count monotone[2], swapped[2];
 
   template <class Other>
@@ -77,8 +79,8 @@ struct Sighting {
 struct PairCount {
   uint64_t key;  // see SumSightings
   Tally<float> tally;
-  float target_count;     // extracted pairs that hold its target phrase
-  float target_partners;  // distinct ones
+  float target_count;     // occurrences of all pairs with this target phrase
+  float target_partners;  // distinct source phrases seen with this target phrase
 };
 #pragma pack(pop)
 
@@ -89,7 +91,7 @@ Record* KeyEnd(Record* first, Record* last) {
   return std::find_if(first, last, [key](const Record& each) { return each.key != key; });
 }
 
-// Reading a pair's words misses the cache, so they are asked for this many pairs early.
+// Reading a pair's words from the text misses the cache, so they are prefetched this many pairs ahead.
 constexpr int kLookahead = 16;
 
 }  // namespace topicbtg

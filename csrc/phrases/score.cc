@@ -12,7 +12,7 @@ constexpr double kOrientationPrior = 2;
 struct Phrase {
   Phrase(const PhraseSide& side, Place place) : side(side), begin(side.text + place.start), end(begin + place.length) {}
 
-  // Whether each of its words of this kind stands as often in the other phrase.
+  // Whether each word of this kind occurs as many times in the other phrase as in this one.
   bool CopiedInto(const Phrase& other, WordKind kind) const {
     return std::all_of(begin, end, [&](uint32_t word) {
       return side.kinds[word] != kind ||
@@ -24,8 +24,8 @@ struct Phrase {
   const uint32_t *begin, *end;
 };
 
-// No pair may change a literal. A number may change, as in dates and units, but only in a longer phrase
-// that recurs: the rest are slips of the aligner.
+// Whether a pair may enter the table. A literal must never change. A number may, as in dates and units, but only if the
+// source has several words and the pair recurs: other changes are alignment errors.
 bool Faithful(const Phrase& source, const Phrase& target, float count) {
   if (!source.CopiedInto(target, kLiteral) || !target.CopiedInto(source, kLiteral)) return false;
   return (count > 1 && source.end - source.begin > 1) || source.CopiedInto(target, kNumber);
@@ -82,8 +82,8 @@ class Scorer {
   double orientation_shares_[2][kOrientations] = {};
 };
 
-// The table is cut before any weights are tuned. The direct probability leads, because it alone reflects how
-// common the target phrase is, which the language model will reward.
+// The cost by which the table is pruned. Its weights are fixed, since pruning comes before tuning. The direct
+// probability weighs most: it alone reflects how common the target phrase is, which the language model will reward.
 int RankingCost(const Option& option) {
   return 4 * option.costs[kDirectSmoothed] + option.costs[kInverseSmoothed] + option.costs[kDirectLexical] +
          option.costs[kInverseLexical];

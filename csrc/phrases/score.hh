@@ -1,4 +1,4 @@
-// From pair counts to the scored, pruned options of the phrase table.
+// Turns pair counts into the phrase table's options: each source phrase's best translations, with their scores.
 #pragma once
 
 #include <vector>
@@ -7,6 +7,7 @@
 
 namespace topicbtg {
 
+// A literal is a token that must be copied exactly, such as a URL or a tag.
 enum WordKind : uint8_t { kPlainWord, kNumber, kLiteral };
 
 struct PhraseSide {
@@ -28,7 +29,8 @@ struct ScoredPhrases {
   std::vector<Option> options;  // best first
 };
 
-// The pairs are sorted by the first two source words, and are all that start with those.
+// Scores and prunes a range of pairs. The range must be sorted by the first two source words, and must hold every pair
+// that starts with any such two words in it.
 void ScorePairs(const PairCount* first, const PairCount* last, const PairTotals& totals, const PhraseSide& source,
                 const PhraseSide& target, TableLimits limits, ScoredPhrases& out);
 

@@ -8,6 +8,7 @@
 
 namespace topicbtg {
 
+// The hash of every span of up to `longest` words in one sentence.
 class SpanHashes {
  public:
   void Reset(const Sentences& text, int64_t sentence, int longest) {
@@ -30,7 +31,8 @@ class SpanHashes {
   std::vector<uint64_t> hashes_;
 };
 
-// Calls visit(source begin, source end, target begin, target end) for each phrase pair of a sentence.
+// Calls visit(source begin, source end, target begin, target end) for each phrase pair of a sentence: every block of up
+// to `longest` words a side, with every extension over unlinked target words.
 template <class Visit>
 void EachPhrasePair(const Blocks& blocks, int longest, Visit visit) {
   for (int begin = 0; begin < blocks.source_length(); ++begin) {

@@ -1,4 +1,4 @@
-// The phrase table's records, as they lie in the model folder. models/phrases/table.py mirrors them.
+// The phrase table's records, as they are stored in the model folder. models/phrases/table.py mirrors them.
 #pragma once
 
 #include <algorithm>
@@ -16,6 +16,7 @@ constexpr float kCostsPerNat = 256, kOrientationCostsPerNat = 16;
 inline uint16_t ToCost(double nats) { return static_cast<uint16_t>(std::clamp(nats * kCostsPerNat + 0.5, 0.0, 65535.0)); }
 
 #pragma pack(push, 1)
+// One translation of a source phrase.
 struct Option {
   Offset target;  // where its words start in the table's target text
   uint8_t length;

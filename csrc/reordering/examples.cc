@@ -10,7 +10,8 @@ struct Meeting {
   int begin, end;
 };
 
-// The pairs of blocks that meet at a source boundary, from the narrowest left block to the widest.
+// Lists the pairs of blocks that are adjacent in both languages and meet at the source boundary `split`: straight pairs
+// in by_order[0] and inverted ones in by_order[1], from the narrowest left block to the widest.
 void FindMeetings(const Blocks& blocks, int split, int widest, std::vector<Meeting> (&by_order)[2]) {
   by_order[0].clear();
   by_order[1].clear();
@@ -41,7 +42,8 @@ std::vector<ReorderingExample> ExtractExamples(const AlignedCorpus& corpus, int6
     const auto add = [&](Meeting meeting, int split, bool inverted) {
       Blocks::Span left = blocks.Target(meeting.begin, split), right = blocks.Target(split, meeting.end);
       Blocks::Span &earlier = inverted ? right : left, &later = inverted ? left : right;
-      // The decoder's phrases take in unlinked words, so the examples share out those between the blocks.
+      // The decoder's phrases include unlinked words, so attach the unlinked target words between and around the two
+      // blocks to them at random.
       earlier.end = later.begin = earlier.end + static_cast<int>(random.Below(later.begin - earlier.end + 1));
       while (blocks.Unlinked(earlier.begin - 1) && random.Below(2)) --earlier.begin;
       while (blocks.Unlinked(later.end) && random.Below(2)) ++later.end;

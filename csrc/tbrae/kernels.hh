@@ -19,11 +19,11 @@ struct Language {
 struct Kernels {
   void (*affine)(const Layer&, const float* in, float* out);
   void (*squash)(const Layer&, const float* in, float* out);  // tanh of `affine`
-  // The parent of two nodes, of unit length.
+  // Writes the parent of two nodes, scaled to unit length.
   void (*compose)(const Language&, const float* left, const float* right, float* parent);
-  // Twice that parent's term of equation 3.
+  // The squared error of reconstructing both nodes from their parent: twice that parent's term in equation 3.
   float (*reconstruction_error)(const Language&, const float* left, const float* right, const float* parent);
-  // The source phrase in its own space and then in the other, each of unit length.
+  // Writes the source phrase's embedding in its own space and then in the target's, each of unit length.
   void (*source)(const Language&, const float* half, const float* context, float* out);
   void (*cosines)(const Language&, const float* source, const float* half, const float* context, float* out);
 };

@@ -28,7 +28,7 @@ TOPICBTG_TARGET inline float Sum(Lanes lanes) {
   return sum;
 }
 
-// Nine terms of Lambert's continued fraction, cut off where they reach 1: within 1e-5 everywhere.
+// Approximates tanh to within 1e-5, by nine terms of Lambert's continued fraction, clamped where they reach 1.
 TOPICBTG_TARGET inline Lanes Tanh(Lanes x) {
   const Lanes limit = Lanes{} + 6.29f;
   x = x < limit ? x : limit;
@@ -71,7 +71,7 @@ TOPICBTG_TARGET inline float Dot(const float* a, const float* b, int width) {
   return Sum(sum);
 }
 
-// The floor is that of torch's `normalize`.
+// The Euclidean length, with the same lower bound as in torch's `normalize`.
 TOPICBTG_TARGET inline float Length(const float* vector, int width) {
   return std::max(std::sqrt(Dot(vector, vector, width)), 1e-12f);
 }

@@ -99,6 +99,7 @@ const float* JoinGreedily(const Kernels& kernels, const Language& language, Node
   return count == 2 ? nodes[0].parent : nodes[0].vector;
 }
 
+// Encodes a phrase, and applies the phrase's half of equation 6. For a BRAE, the result is the root itself.
 void Half(const Kernels& kernels, const Language& language, const WordVectors& vectors, const uint32_t* words,
           int length, float* out) {
   static constexpr uint32_t kUnknownWord = 0;

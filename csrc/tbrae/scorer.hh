@@ -28,15 +28,16 @@ class TbraeScorer {
   int width() const { return width_; }
   int topics() const { return topics_; }
 
-  // The greedy autoencoder, then the phrase's half of equation 6. An id past the embedded rows, like an empty
-  // phrase, counts as word 0. `out` is width() floats. Only a phrase of over 16 words may allocate.
+  // Equation 6 is tanh(a term from the phrase + a term from the document), and each term is called a half. These run
+  // the greedy autoencoder and write the phrase's half: width() floats. A word id with no vector, like an empty phrase,
+  // counts as word 0. Only a phrase of over 16 words may allocate.
   void SourceHalf(const uint32_t* words, int length, float* out) const;
   void TargetHalf(const uint32_t* words, int length, float* out) const;
 
-  // The document's halves of equation 6, from topics() probabilities. `out` is 2 * width() floats.
+  // Writes the document's half for each language, from topics() probabilities. `out` is 2 * width() floats.
   void Context(const float* source_topics, float* out) const;
 
-  // The source phrase in both languages' spaces. `out` is 2 * width() floats.
+  // Writes the source phrase's embedding in both languages' spaces. `out` is 2 * width() floats.
   void Source(const float* source_half, const float* context, float* out) const;
 
   // out[0] is the cosine in the source space and out[1] that in the target space. Both are finite.
