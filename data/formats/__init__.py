@@ -33,7 +33,7 @@ _FORMATS = {
     "markdown": ("markdown.blocks", "md markdown"),
     "mdx": ("markdown.blocks", "mdx"),
     "docx": ("word.document", "docx docm dotx dotm"),
-    "srt": ("srt", "srt"),
+    "srt": ("subtitles.srt", "srt"),
     "vtt": ("subtitles.webvtt", "vtt"),
 }
 FORMATS = tuple(_FORMATS)

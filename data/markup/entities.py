@@ -8,10 +8,11 @@ from topicbtg.data.markup.passages import Piece
 from topicbtg.data.markup.segment import STANDALONE, Mark, Segment
 from topicbtg.data.markup.tags import protected
 
+ENTITY = r"&(?:\w{1,32}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});"
 _PIECE = re.compile(
     # AT&amp;T, or an address with a query, is one word.
     r"(?P<word>(?<![\w:/?=.%#-])[\w:/?=.%#-]++(?:&amp;[\w=%#-]++(?:[./][\w=%#-]++)*+)++)"
-    r"|(?P<entity>&(?:\w{1,32}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});)"
+    rf"|(?P<entity>{ENTITY})"
     r"|\{\{[^{}]{1,200}\}\}|\{%[^{}]{1,200}%\}",
     re.ASCII,
 )

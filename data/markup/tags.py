@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from topicbtg.data.markup.passages import Escape, Passage, Piece, Template, has_words, passage, written
 from topicbtg.data.markup.placeholders import PLACEHOLDER
 from topicbtg.data.markup.segment import CLOSE, OPEN, PROTECTED, Mark, Segment
+from topicbtg.data.text.characters import is_unspaced
 
 STAND_IN = "{x}"
 """What the translator sees of a protected span that has no text of its own to show."""
@@ -14,6 +16,8 @@ STAND_IN = "{x}"
 _TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][\w:.-]{0,64}+)(?:[\s/][^<>]{0,2000})?>", re.ASCII)
 _IN_MESSAGE = re.compile(rf"{_TAG.pattern}|&#?\w{{1,32}};|{PLACEHOLDER.pattern}", re.ASCII)
 _LINE_BREAK = re.compile(r"([\r\n]+)")
+_WHITE_SPACE = re.compile(r"[ \t\r\n]+")
+_WIDE_PUNCTUATION = "，。、；：！？（）「」『』《》"
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,25 @@ Token = Piece | Tag | Wall
 
 def protected(as_written: str, shown: str = STAND_IN) -> Mark:
     return Mark(PROTECTED, as_written, shown)
+
+
+def on_one_line(pieces: Iterable[Piece]) -> list[Piece]:
+    """Turn each line break, with its indentation, into a space, or into nothing within Chinese or Japanese."""
+    result = list(pieces)
+    plain = "".join(piece if isinstance(piece, str) else piece.text for piece in result)
+
+    def joint(offset: int, gap: re.Match[str]) -> str:
+        if "\n" not in gap[0] and "\r" not in gap[0]:
+            return gap[0]
+        around = plain[max(offset + gap.start() - 1, 0)] + plain[offset + gap.end() : offset + gap.end() + 1]
+        return "" if all(is_unspaced(each) or each in _WIDE_PUNCTUATION for each in around) else " "
+
+    offset = 0
+    for number, piece in enumerate(result):
+        if isinstance(piece, str):
+            result[number] = _WHITE_SPACE.sub(partial(joint, offset), piece)
+        offset += len(piece if isinstance(piece, str) else piece.text)
+    return result
 
 
 def message_tokens(text: str, escape: Escape = str, walls: re.Pattern[str] = _LINE_BREAK) -> Iterator[Token]:

@@ -1,0 +1,1 @@
+"""Subtitles. `srt` and `webvtt` find a file's cues; the other modules translate cues of either format."""
