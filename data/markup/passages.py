@@ -7,8 +7,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
+from typing import Protocol, runtime_checkable
 
+from topicbtg.data.markup.layout import is_wide
 from topicbtg.data.markup.placeholders import is_unnumbered
 from topicbtg.data.markup.review import Review, worst
 from topicbtg.data.markup.segment import CLOSE, OPEN, Mark, Segment
@@ -32,9 +34,39 @@ class Passage:
     segment: Segment
     write: Callable[[Segment], str] = written
     document: str | None = None
+    ordered: frozenset[str] | None = None
+    """The payloads of the marks that must keep their order. By default, those that look like `%s` or `{}`."""
+
+    def is_ordered(self, piece: Piece) -> bool:
+        if not isinstance(piece, Mark):
+            return False
+        return is_unnumbered(piece.text) if self.ordered is None else piece.payload in self.ordered
 
 
-Template = Sequence[str | Passage]
+@dataclass(frozen=True)
+class Composite:
+    """Text that is made from the results of several templates, as a plural message is from its branches."""
+
+    templates: "Sequence[Template]"
+    join: Callable[[Sequence[str]], str]
+    whole: Segment | None = None
+    """What to look for in the memory before the templates are translated."""
+    fit: Callable[[str], str | None] = str
+    """Writes the stored translation of `whole`, or refuses it with None."""
+
+
+Template = Sequence[str | Passage | Composite]
+
+
+@runtime_checkable
+class KeepsRecords(Protocol):
+    """What an engine may offer beside translating. Those of the commands do."""
+
+    def recall(self, whole: Segment, fit: Callable[[str], str | None]) -> Segment | None:
+        """The stored translation of a text, as `fit` writes it. None if there is none that fits."""
+
+    def discard(self, translation: Segment) -> None:
+        """Forgets a translation that will not be used."""
 
 
 def has_words(pieces: Iterable[Piece]) -> bool:
@@ -43,7 +75,7 @@ def has_words(pieces: Iterable[Piece]) -> bool:
 
 def passage(
     pieces: Iterable[Piece], write: Callable[[Segment], str] = written, document: str | None = None
-) -> Template:
+) -> Sequence[str | Passage]:
     """A passage between the white space at its edges. Without words it is only text to keep."""
     whole = Segment.of(pieces)
     inner = list(whole.pieces())
@@ -65,15 +97,41 @@ def fill(templates: Sequence[Template], engine: Engine) -> list[str]:
 
 def fill_reviewed(templates: Sequence[Template], engine: Engine) -> list[tuple[str, Review | None]]:
     """As `fill`, with one review for all the passages of each template, or None if none of them has one."""
-    passages = [part for template in templates for part in template if isinstance(part, Passage)]
-    translated = iter(_keeping_order(passages, engine))
+    recalled: dict[int, Segment] = {}
+
+    def passages_of(template: Template) -> Iterator[Passage]:
+        for part in template:
+            if isinstance(part, Passage):
+                yield part
+            elif isinstance(part, Composite):
+                if stored := _recalled(part, engine):
+                    recalled[id(part)] = stored
+                else:
+                    yield from chain.from_iterable(map(passages_of, part.templates))
+
+    def text_of(part: str | Passage | Composite, used: list[Segment]) -> str:
+        if isinstance(part, str):
+            return part
+        if isinstance(part, Passage):
+            used.append(next(translated))
+            return part.write(used[-1])
+        if id(part) in recalled:
+            used.append(recalled[id(part)])
+            return used[-1].text
+        return part.join(["".join(text_of(each, used) for each in inner) for inner in part.templates])
+
+    translated = iter(_keeping_order(list(chain.from_iterable(map(passages_of, templates))), engine))
     filled = []
     for template in templates:
-        segments = [next(translated) for part in template if isinstance(part, Passage)]
-        in_order = iter(segments)
-        text = "".join(part if isinstance(part, str) else part.write(next(in_order)) for part in template)
-        filled.append((text, _review_of(segments)))
+        used: list[Segment] = []
+        filled.append(("".join(text_of(part, used) for part in template), _review_of(used)))
     return filled
+
+
+def _recalled(composite: Composite, engine: Engine) -> Segment | None:
+    if composite.whole is None or not isinstance(engine, KeepsRecords):
+        return None
+    return engine.recall(composite.whole, composite.fit)
 
 
 def _review_of(segments: Iterable[Segment]) -> Review | None:
@@ -90,39 +148,58 @@ def _keeping_order(passages: Sequence[Passage], engine: Engine) -> list[Segment]
     """A program fills `%s` and `%d` by position, so a passage that swaps them is translated again in parts."""
     segments = _translate(passages, engine)
     swapped = {
-        number: [replace(each, segment=part) for part in _cut_at_placeholders(each.segment)]
+        number: list(_cut_at_placeholders(each))
         for number, each in enumerate(passages)
-        if _unnumbered(each.segment) != _unnumbered(segments[number])
+        if _ordered(each, each.segment) != _ordered(each, segments[number])
     }
     again = iter(_translate([part for parts in swapped.values() for part in parts], engine))
     for number, parts in swapped.items():
-        joined = [piece for _ in parts for piece in (" ", *next(again).pieces())][1:]
+        if isinstance(engine, KeepsRecords):
+            engine.discard(segments[number])
+        source, translations = passages[number], [next(again) for _ in parts]
         # Placeholders inside one pair of tags could not be cut apart.
-        in_order = iter(_unnumbered(passages[number].segment))
-        segments[number] = Segment.of(next(in_order) if _is_unnumbered(piece) else piece for piece in joined)
+        in_order = iter(_ordered(source, source.segment))
+        pieces = (
+            next(in_order) if source.is_ordered(each) else each for each in _joined(parts, translations)
+        )
+        segments[number] = replace(Segment.of(pieces), review=_review_of(translations))
     return segments
 
 
-def _is_unnumbered(piece: Piece) -> bool:
-    return isinstance(piece, Mark) and is_unnumbered(piece.text)
+def _ordered(source: Passage, segment: Segment) -> list[Mark]:
+    return [replace(mark, offset=0) for mark in segment.marks if source.is_ordered(mark)]
 
 
-def _unnumbered(segment: Segment) -> list[Mark]:
-    return [replace(mark, offset=0) for mark in segment.marks if _is_unnumbered(mark)]
+def _joined(parts: Sequence[Passage], translations: Sequence[Segment]) -> Iterator[Piece]:
+    """A space parts two translations, unless neither the source nor the script has one there."""
+    for number, translation in enumerate(translations):
+        if number:
+            before, last = parts[number - 1].segment.text[-1:], translations[number - 1].text[-1:]
+            if (
+                last
+                and not last.isspace()
+                and not is_wide(last)
+                and (before.isspace() or before.isalpha() or is_wide(before))
+            ):
+                yield " "
+        yield from translation.pieces()
 
 
-def _cut_at_placeholders(segment: Segment) -> Iterator[Segment]:
+def _cut_at_placeholders(whole: Passage) -> Iterator[Passage]:
+    def cut(pieces: Iterable[Piece]) -> Passage:
+        return replace(whole, segment=replace(Segment.of(pieces), is_message=whole.segment.is_message))
+
     part: list[Piece] = []
     depth = 0
-    for piece in segment.pieces():
-        if depth == 0 and _is_unnumbered(piece) and any(map(_is_unnumbered, part)):
+    for piece in whole.segment.pieces():
+        if depth == 0 and whole.is_ordered(piece) and any(map(whole.is_ordered, part)):
             # An opening quote or bracket goes with the placeholder that it opens.
             lead = part.pop() if isinstance(part[-1], str) else ""
             assert isinstance(lead, str)
             kept = lead.rstrip("\"'`“‘«「([（<")
-            yield Segment.of([*part, kept])
+            yield cut([*part, kept])
             part = [lead[len(kept) :]]
         if isinstance(piece, Mark):
             depth += (piece.kind == OPEN) - (piece.kind == CLOSE)
         part.append(piece)
-    yield Segment.of(part)
+    yield cut(part)

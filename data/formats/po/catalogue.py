@@ -11,6 +11,8 @@ from topicbtg.data.formats.input_file import InputFile, split_mark
 
 _CHARSET = re.compile(rb'^"Content-Type:[^"\n]*charset=(?!CHARSET)([\w.-]+)', re.MULTILINE | re.IGNORECASE)
 _STRING_LINE = re.compile(r'(?:(?:msgctxt|msgid|msgid_plural|msgstr|msgstr\[\d\])\s+)?"(?:[^"\\]|\\.)*+"')
+_ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9A-Fa-f]+)|(a)|.)")
+_RAW_BYTE = re.compile(r'(?<!\\)(?:\\\\)*+\\[^ntrvbf"\\]')
 _FALSE_LINE_BREAKS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
@@ -21,6 +23,8 @@ class Message:
     """The line, from 0, of its first comment."""
     keywords: int
     translation: range
+    has_raw_bytes: bool
+    """Whether its source has an escape that stands for no character by itself, such as \\303."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ def parse_catalogue(file: InputFile, text: str) -> Catalogue:
         # polib would drop the last character of a string that is not closed.
         if line and not line.startswith("#") and not _STRING_LINE.fullmatch(line):
             raise _syntax_error(file, number, line)
+    bare = [_ESCAPE.sub(_known_to_polib, line) for line in bare]
     # polib refuses some comments that gettext allows, so it sees none. The NUL keeps the header among the
     # entries, and the first line break keeps the text from being taken for a file's name.
     essentials = ("" if line.startswith("#") else re.sub(r'^msgid\s+"', 'msgid "\0', line) for line in bare)
@@ -67,7 +72,8 @@ def parse_catalogue(file: InputFile, text: str) -> Catalogue:
         entry.msgid = entry.msgid.removeprefix("\0")
         flags = (line[2:] for line in bare[start:keywords] if line.startswith("#,"))
         entry.flags = [flag.strip() for line in flags for flag in line.split(",")]
-        message = Message(entry, start, keywords, translation)
+        has_raw_bytes = any(map(_RAW_BYTE.search, bare[keywords : translation.start]))
+        message = Message(entry, start, keywords, translation, has_raw_bytes)
         if entry.msgid or entry.msgctxt is not None:
             messages.append(message)
         else:
@@ -76,6 +82,13 @@ def parse_catalogue(file: InputFile, text: str) -> Catalogue:
     return Catalogue(
         lines, header, messages, {name.strip().lower(): value.strip() for name, _, value in fields}
     )
+
+
+def _known_to_polib(escape: re.Match[str]) -> str:
+    """polib leaves \\a and numbered escapes as they are, after which \\033 cannot be told from \\\\033."""
+    code = 7 if escape[3] else int(escape[1], 8) if escape[1] else int(escape[2] or "0", 16)
+    is_readable = 0 < code < 0x80 and not 0x1C <= code <= 0x1E  # polib would end the line at these
+    return str(polib.escape(chr(code))) if is_readable else escape[0]
 
 
 def _places(lines: list[str]) -> Iterator[tuple[int, int, range]]:

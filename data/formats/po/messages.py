@@ -1,4 +1,4 @@
-"""gettext catalogues. Translations are written into the file's own lines, so the rest stays."""
+"""Reads and fills gettext catalogues. Translations are written into the file's own lines, so the rest stays."""
 
 import re
 from collections.abc import Iterator
@@ -7,123 +7,131 @@ from typing import Any
 import polib
 
 from topicbtg.data.formats.input_file import InputFile, line_ending
-from topicbtg.data.formats.po.catalogue import Catalogue, Message, catalogue_text, parse_catalogue
-from topicbtg.data.formats.po.plural_forms import count_and_singular, usual_plural_forms
+from topicbtg.data.formats.po.catalogue import Message, catalogue_text, parse_catalogue
+from topicbtg.data.formats.po.header import missing_fields, with_fields
+from topicbtg.data.formats.po.plural_forms import TWO_FORMS, Forms, forms_of, singular_of
+from topicbtg.data.formats.po.plural_messages import form_sources, numbered_pairs
 from topicbtg.data.formats.units import Unit, unnamed
-from topicbtg.data.markup.passages import Engine, fill
-from topicbtg.data.markup.placeholders import PLACEHOLDER
-from topicbtg.data.markup.tags import message_tokens, template
+from topicbtg.data.markup.message_parts import cell_pairs
+from topicbtg.data.markup.messages import message_template
+from topicbtg.data.markup.passages import Engine, Template, fill_reviewed
+from topicbtg.data.markup.placeholders import syntax_of
+from topicbtg.data.markup.review import NOTE_PREFIX, worst
 
-_UNREAD_ESCAPE = re.compile(r'(?<!\\)(?:\\\\)*+\\[^ntrvbf"\\]')
-"""polib leaves these as they are, so that \\033 cannot be told from \\\\033."""
-_LAYOUT = re.compile(r"((?:[\x00-\x1f]| {2})[\x00- ]*)")
-"""Line breaks, and the gaps between the columns of a program's help."""
+_CREDITS = ("translator-credits", "translator_credits", "NAME OF TRANSLATORS", "EMAIL OF TRANSLATORS")
+"""GNOME's messages and KDE's contexts under which translators write their own names."""
 
 
 def read(file: InputFile) -> Iterator[Unit]:
     catalogue = parse_catalogue(file, catalogue_text(file))
     is_reversed = file.is_reversed(*catalogue.languages)
-    count, singular = count_and_singular(catalogue.fields.get("plural-forms", "")) or (2, 0)
+    forms = forms_of(catalogue.fields.get("plural-forms", "")) or forms_of(TWO_FORMS)
     for entry in (message.entry for message in catalogue.messages):
-        pairs = [(entry.msgid, entry.msgstr)]
-        if entry.msgid_plural:
-            plural = min(int(singular == 0), count - 1) if count < 6 else 3
-            pairs = [(entry.msgid, entry.msgstr_plural.get(singular, ""))] if count > 1 else []
-            pairs.append((entry.msgid_plural, entry.msgstr_plural.get(plural, "")))
-        for source, target in pairs:
-            versions = ({}, unnamed(target)) if "fuzzy" in entry.flags else (unnamed(target), {})
-            context = f" in the context {entry.msgctxt!r}" if entry.msgctxt else ""
+        is_fuzzy, context = "fuzzy" in entry.flags, entry.msgctxt or ""
+        for source, target, parts in _pairs(entry, forms):
+            versions = ({}, unnamed(target)) if is_fuzzy else (unnamed(target), {})
+            key = f"the message {source!r}" + (f" in the context {context!r}" if context else "")
             unit = Unit(
-                source,
-                *versions,
-                "",
-                f"the message {source!r}{context}",
-                catalogue.languages[1],
-                entry.msgctxt or "",
+                source, *versions, "", key, catalogue.languages[1], context, () if is_fuzzy else parts
             )
             yield unit.reversed() if is_reversed else unit
+
+
+def _pairs(entry: Any, forms: Forms) -> Iterator[tuple[str, str, tuple[tuple[str, str], ...]]]:
+    """The source, target and parts of a message, or of its singular and its plural."""
+    if not entry.msgid_plural:
+        yield entry.msgid, entry.msgstr, tuple(cell_pairs(entry.msgid, entry.msgstr))
+        return
+    singular, translations = singular_of(forms), entry.msgstr_plural
+    if len(forms) > 1:
+        yield entry.msgid, translations.get(singular, ""), ()
+    # Arabic's forms for 0, 1 and 2 often leave the number out.
+    plural = translations.get(min(int(singular == 0), len(forms) - 1) if len(forms) < 6 else 3, "")
+    numbered = [*numbered_pairs(entry.msgid, entry.msgid_plural, translations, forms, syntax_of(entry.flags))]
+    yield entry.msgid_plural, plural, ((entry.msgid_plural, plural), *numbered) if numbered else ()
 
 
 def translate(file: InputFile, engine: Engine) -> str:
     text = catalogue_text(file)
     catalogue = parse_catalogue(file, text)
     file.require_languages(*catalogue.languages)
-    lines = catalogue.lines
-    empty = [
-        message
-        for message in catalogue.messages
-        if not (message.entry.msgstr or any(message.entry.msgstr_plural.values()))
-        and not any(map(_UNREAD_ESCAPE.search, lines[message.keywords : message.translation.start]))
-    ]
-    fields = _missing_fields(file, catalogue, any(message.entry.msgid_plural for message in empty))
-    plurals = count_and_singular(fields.get("Plural-Forms") or catalogue.fields.get("plural-forms", "")) or (
-        2,
-        0,
-    )
-    sources = [_sources(message.entry, *plurals) for message in empty]
-    templates = [template(message_tokens(text, walls=_LAYOUT)) for each in sources for text in each.values()]
-    translations = iter(fill(templates, engine))
+    lines, ending, empty = catalogue.lines, line_ending(text), []
+    for message in catalogue.messages:
+        if reason := _why_skipped(message):
+            file.skipped[reason] += 1
+        else:
+            empty.append(message)
+        if not reason or "fuzzy" not in message.entry.flags:
+            _remove_notes(lines, message)
 
-    ending = line_ending(text)
-    for message, keywords in zip(empty, sources, strict=True):
-        new = "".join(_field(keyword, next(translations), ending) for keyword in keywords)
-        _replace(lines, message.translation, new)
+    fields = missing_fields(file, catalogue, any(message.entry.msgid_plural for message in empty))
+    forms = forms_of(fields.get("Plural-Forms") or catalogue.fields.get("plural-forms", ""))
+    templates = [dict(_templates(file, message.entry, forms)) for message in empty]
+    filled = iter(fill_reviewed([template for each in templates for template in each.values()], engine))
+    for message, keywords in zip(empty, templates, strict=True):
+        texts, reviews = zip(*(next(filled) for _ in keywords), strict=True)
+        new = (_field(keyword, each, ending) for keyword, each in zip(keywords, texts, strict=True))
+        _replace(lines, message.translation, "".join(new))
         _mark_fuzzy(lines, message, ending)
+        if any(reviews):
+            _add_notes(lines, message, worst([*filter(None, reviews)]).notes(), ending)
+
     if fields:
-        _set_fields(catalogue, fields, ending)
+        header = catalogue.header
+        msgstr = _field("msgstr", with_fields(header.entry.msgstr if header else "", fields), ending)
+        if header:
+            _replace(lines, header.translation, msgstr)
+        else:
+            lines.insert(0, f'msgid ""{ending}{msgstr}{ending}')
     return "".join(lines)
 
 
-def _sources(entry: Any, count: int, singular: int) -> dict[str, str]:
-    """The text to translate for each msgstr."""
-    if not entry.msgid_plural:
-        return {"msgstr": entry.msgid}
-    # In Russian 21 takes the singular too, which then needs its number.
-    serves = count == 2 or PLACEHOLDER.findall(entry.msgid) == PLACEHOLDER.findall(entry.msgid_plural)
-    return {
-        f"msgstr[{form}]": entry.msgid if count > 1 and form == singular and serves else entry.msgid_plural
-        for form in range(count)
-    }
+def _why_skipped(message: Message) -> str | None:
+    entry = message.entry
+    translations = entry.msgstr_plural.values() or [entry.msgstr]
+    if any(translations):
+        if not all(translations):
+            return "with only some plural forms"
+        return "already translated but fuzzy" if "fuzzy" in entry.flags else "already translated"
+    if entry.msgid in _CREDITS or entry.msgctxt in _CREDITS:
+        return "for translators' names"
+    return "with an escape for a raw byte" if message.has_raw_bytes else None
 
 
-def _missing_fields(file: InputFile, catalogue: Catalogue, has_plurals: bool) -> dict[str, str]:
-    """What the header needs for gettext to read the result. A template lacks all of it."""
-    fields = {}
-    if not re.search(r"charset=utf-?8", catalogue.fields.get("content-type", ""), re.IGNORECASE):
-        fields["Content-Type"] = "text/plain; charset=UTF-8"
-    if not catalogue.fields.get("language") and (fields or "language" in catalogue.fields):
-        fields["Language"] = file.target_language
-    stated = catalogue.fields.get("plural-forms", "")
-    if (has_plurals or stated) and not count_and_singular(stated):
-        usual = usual_plural_forms(file.target_language)
-        if usual is None:
-            raise file.error(
-                None,
-                f"its header has no usable Plural-Forms. `msginit --locale {file.target_language}` adds them.",
-            )
-        fields["Plural-Forms"] = usual
-    return fields
-
-
-def _set_fields(catalogue: Catalogue, fields: dict[str, str], ending: str) -> None:
-    header, names = catalogue.header, {name.lower(): f"{name}: {value}" for name, value in fields.items()}
-    old = header.entry.msgstr.splitlines() if header else []
-    kept = [names.pop(line.partition(":")[0].strip().lower(), line) for line in old]
-    new = _field("msgstr", "".join(f"{line}\n" for line in [*kept, *names.values()]), ending)
-    if header:
-        _replace(catalogue.lines, header.translation, new)
-    else:
-        catalogue.lines.insert(0, f'msgid ""{ending}{new}{ending}')
+def _templates(file: InputFile, entry: Any, forms: Forms) -> Iterator[tuple[str, Template]]:
+    """The keyword and the template of each msgstr."""
+    syntax = syntax_of(entry.flags)
+    sources = (
+        form_sources(entry.msgid, entry.msgid_plural, forms, syntax)
+        if entry.msgid_plural
+        else [(entry.msgid, None)]
+    )
+    for form, (text, count) in enumerate(sources):
+        yield (
+            f"msgstr[{form}]" if entry.msgid_plural else "msgstr",
+            message_template(
+                [text],
+                language=file.target_language,
+                context=entry.msgctxt or "",
+                syntax=syntax,
+                count=count,
+                skipped=file.skipped,
+            ),
+        )
 
 
 def _field(keyword: str, text: str, ending: str) -> str:
     parts = re.findall(r"[^\n]*\n|[^\n]+", text)
     strings = parts if len(parts) == 1 else ["", *parts]
-    return f"{keyword} " + "".join(f'"{polib.escape(string)}"{ending}' for string in strings)
+    return f"{keyword} " + "".join(f'"{_escaped(string)}"{ending}' for string in strings)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\x00-\x1f]", lambda found: f"\\{ord(found[0]):03o}", polib.escape(text))
 
 
 def _replace(lines: list[str], place: range, text: str) -> None:
-    """The other lines keep their numbers."""
+    """Puts `text` in place of these lines. Here and below, the other lines keep their numbers."""
     lines[place.start : place.stop] = [text, *[""] * (len(place) - 1)]
 
 
@@ -137,3 +145,16 @@ def _mark_fuzzy(lines: list[str], message: Message, ending: str) -> None:
     else:
         place = next((number for number in comments if lines[number].startswith("#|")), message.keywords)
         lines[place] = f"#, fuzzy{ending}{lines[place]}"
+
+
+def _remove_notes(lines: list[str], message: Message) -> None:
+    for number in range(message.start, message.keywords):
+        if lines[number].startswith(f"# {NOTE_PREFIX}"):
+            lines[number] = ""
+
+
+def _add_notes(lines: list[str], message: Message, notes: list[str], ending: str) -> None:
+    """As translator comments, which come before all other kinds."""
+    comments = range(message.start, message.keywords)
+    place = next((at for at in comments if lines[at].startswith(("#.", "#:", "#,", "#|"))), message.keywords)
+    lines[place] = "".join(f"# {note}{ending}" for note in notes) + lines[place]

@@ -2,31 +2,46 @@
 
 import gettext
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
-from topicbtg.data.text.languages import base_language
+from babel.messages.plurals import PLURALS, get_plural
 
+from topicbtg.data.markup.plurals import TRIED_NUMBERS, locale_of
+
+Forms = Sequence[Sequence[int]]
+"""For each msgstr of a plural message, some of the numbers that take it."""
+
+TWO_FORMS = "nplurals=2; plural=(n != 1);"
+_ZERO_IS_SINGULAR = "nplurals=2; plural=(n > 1);"
 _PLURAL_FORMS = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
-_FEW = "n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20)"
-_LANGUAGES = {
-    "nplurals=1; plural=0;": "zh ja ko th vi lo km my id ms",
-    "nplurals=2; plural=(n != 1);": "en de nl sv da no nb fi et el he it es pt ca bg hu tr az eo",
-    "nplurals=2; plural=(n > 1);": "fr",
-    f"nplurals=3; plural=(n%10==1 && n%100!=11 ? 0 : {_FEW} ? 1 : 2);": "ru uk be sr hr",
-    f"nplurals=3; plural=(n==1 ? 0 : {_FEW} ? 1 : 2);": "pl",
-    "nplurals=3; plural=(n==1 ? 0 : n>=2 && n<=4 ? 1 : 2);": "cs sk",
-}
 
 
-def count_and_singular(plural_forms: str) -> tuple[int, int] | None:
-    """How many forms there are, and which of them 1 takes."""
-    found = _PLURAL_FORMS.search(plural_forms)
+@lru_cache
+def forms_of(plural_forms: str) -> Forms:
+    """Empty if the header is not usable, as a template's is not."""
+    if not (found := _PLURAL_FORMS.search(plural_forms)):
+        return ()
     try:
-        return (int(found[1]), gettext.c2py(found[2].strip())(1)) if found else None
+        taken = list(map(gettext.c2py(found[2].strip()), TRIED_NUMBERS))
     except (ValueError, ArithmeticError, SyntaxError):
-        return None
+        return ()
+    pairs = list(zip(TRIED_NUMBERS, taken, strict=True))
+    return [[number for number, its_form in pairs if its_form == form] for form in range(int(found[1]))]
+
+
+def singular_of(forms: Forms) -> int:
+    """The form that 1 takes."""
+    return next((form for form, numbers in enumerate(forms) if 1 in numbers), 0)
 
 
 def usual_plural_forms(language: str) -> str | None:
-    return next(
-        (forms for forms, codes in _LANGUAGES.items() if base_language(language) in codes.split()), None
-    )
+    locale = locale_of(language)
+    if locale is None or not {str(locale), locale.language} & PLURALS.keys():
+        return None
+    usual = get_plural(locale).plural_forms
+    # CLDR gives the Romance languages a third form, for whole millions. Their catalogues and msginit have two.
+    below_a_million = [[number for number in numbers if number < 1000] for numbers in forms_of(usual)]
+    if [] in below_a_million and len(below_a_million) == 3:
+        return _ZERO_IS_SINGULAR if 0 in below_a_million[0] else TWO_FORMS
+    return usual

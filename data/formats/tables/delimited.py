@@ -10,9 +10,9 @@ from topicbtg.data.files.spool import Spool
 from topicbtg.data.formats.input_file import InputFile, line_ending, split_mark
 from topicbtg.data.formats.tables.cells import Row, quoted_rows, read_rows, width_of, written_rows
 from topicbtg.data.formats.tables.columns import HYPOTHESIS, TARGET, Role, roles_of
+from topicbtg.data.formats.tables.sources import source_template
 from topicbtg.data.formats.units import Unit
 from topicbtg.data.markup.passages import Engine, fill
-from topicbtg.data.markup.tags import message_tokens, template
 
 _SEPARATORS = {"tsv": "\t,;", "csv": ",;\t|"}
 _TITLE_ROWS = 10
@@ -47,10 +47,11 @@ class _Table:
             yield row, (current := self.cell(row, "document").strip() or current) if has_ids else None
 
 
-def read(file: InputFile) -> Iterator[Unit]:
+def read(file: InputFile, needs_target: bool = False) -> Iterator[Unit]:
+    """With `needs_target`, only a row that names both columns is a header, as a glossary's terms can be any word."""
     pieces = file.decoded(file.chunks(), None)
     text = Spool(file.name, chain([split_mark(next(pieces, ""))[1]], pieces), batch=1)
-    table = _parse(file, text, lambda rows: Spool(file.name, rows))
+    table = _parse(file, text, lambda rows: Spool(file.name, rows), needs_target)
     del text  # to free its file
     for row, document in table.with_documents():
         targets, output = table.cells(row, "target"), table.cell(row, "output")
@@ -63,7 +64,7 @@ def translate(file: InputFile, engine: Engine) -> str:
     mark, text = split_mark(file.text())
     table = _parse(file, [text], list)
     sources = ((table.cell(row, "source"), name) for row, name in table.with_documents())
-    translations = fill([template(message_tokens(cell), document=name) for cell, name in sources], engine)
+    translations = fill([source_template(file, cell, name) for cell, name in sources], engine)
     rows, body = [cells for _, cells in table.rows], list(table.body())
     has_targets = any(table.cell(row, "target").strip() for row in body)
     role: Role = "output" if "output" in table.roles or has_targets else "target"
@@ -81,11 +82,16 @@ def translate(file: InputFile, engine: Engine) -> str:
     return mark + written_rows(file, rows, table.separator, line_ending(text))
 
 
-def _parse(file: InputFile, text: Iterable[str], keep: Callable[[Iterator[Row]], Iterable[Row]]) -> _Table:
+def _parse(
+    file: InputFile,
+    text: Iterable[str],
+    keep: Callable[[Iterator[Row]], Iterable[Row]],
+    needs_target: bool = False,
+) -> _Table:
     sample = "".join(islice(chain.from_iterable(text), _SAMPLE))
-    separator = max(_SEPARATORS[file.format], key=lambda each: _fitness(file, sample, each))
+    separator = max(_SEPARATORS[file.format], key=lambda each: _fitness(file, sample, each, needs_target))
     rows = keep(read_rows(file, text, separator))
-    header, roles = _header(file, rows)
+    header, roles = _header(file, rows, needs_target)
     if header is None:
         return _Table(separator, rows, None, _roles_by_position(file, rows))
     below = islice(rows, header, None)
@@ -102,19 +108,24 @@ def _parse(file: InputFile, text: Iterable[str], keep: Callable[[Iterator[Row]],
     return _Table(separator, rows, header, roles)
 
 
-def _fitness(file: InputFile, sample: str, separator: str) -> tuple[int, bool]:
+def _fitness(file: InputFile, sample: str, separator: str, needs_target: bool) -> tuple[int, bool]:
     """The right separator finds a header or, failing that, cuts nearly all rows alike."""
     rows = list(quoted_rows(file, [sample], separator, strict=False))
     widths = Counter(len(cells) for _, cells in rows if width_of(cells))
     cuts_alike = any(width > 1 and count >= 0.7 * widths.total() for width, count in widths.items())
     if separator == _SEPARATORS[file.format][0] == "\t":
         cuts_alike = True  # Commas in a file of one column are text.
-    return len(_header(file, rows)[1]), cuts_alike
+    return len(_header(file, rows, needs_target)[1]), cuts_alike
 
 
-def _header(file: InputFile, rows: Iterable[Row]) -> tuple[int | None, dict[Role, list[int]]]:
+def _header(
+    file: InputFile, rows: Iterable[Row], needs_target: bool
+) -> tuple[int | None, dict[Role, list[int]]]:
     filled = ((number, cells) for number, (_, cells) in enumerate(rows) if width_of(cells))
     found = [(number, cells, roles_of(cells, file)) for number, cells in islice(filled, _TITLE_ROWS)]
+    if needs_target:
+        named = ((number, roles) for number, _, roles in found if {"source", "target"} <= roles.keys())
+        return next(named, (None, {}))
     for number, _, roles in found:
         if "source" in roles and len(roles) > 1:
             return number, roles

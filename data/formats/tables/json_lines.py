@@ -10,9 +10,9 @@ from typing import Any
 from topicbtg.data.files.lines import read_lines
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.tables.columns import HYPOTHESIS, TARGET, Role, roles_of
+from topicbtg.data.formats.tables.sources import source_template
 from topicbtg.data.formats.units import Unit
 from topicbtg.data.markup.passages import Engine, fill
-from topicbtg.data.markup.tags import message_tokens, template
 
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
@@ -42,7 +42,7 @@ def read(file: InputFile) -> Iterator[Unit]:
 def translate(file: InputFile, engine: Engine) -> str:
     records = list(_records(file))
     sources = [("".join(record.texts["source"][:1]), record.document) for record in records]
-    translations = fill([template(message_tokens(text), document=name) for text, name in sources], engine)
+    translations = fill([source_template(file, text, name) for text, name in sources], engine)
     has_references = any(text.strip() for record in records for text in record.texts["target"])
     for record, translation in zip(records, translations, strict=True):
         if has_references or "output" in record.keys:

@@ -1,11 +1,12 @@
 import random
+import re
 import shutil
 import subprocess
 
 import polib
 import pytest
 
-from support.formats import awkward_line, backwards, pairs, saved, shown, translated, unchanged, units
+from support.formats import awkward_line, backwards, pairs, saved, translated, unchanged, units
 from topicbtg import InputError
 from topicbtg.data.formats.parallel import read_pairs
 
@@ -52,7 +53,7 @@ msgid "\\nde '%s' vers %d\\n  -a  tout\\n"
 msgstr ""
 "\\n"
 "DE '%s' VERS %d\\n"
-"  -A  TOUT\\n"
+"  -a  TOUT\\n"
 
 #, fuzzy
 #| msgid "ouvre"
@@ -109,10 +110,11 @@ def test_the_declared_charset_is_read_and_becomes_utf8(tmp_path):
     assert translated(file) == HEADER + message
 
 
-def test_a_message_with_numbered_escapes_is_left_empty(tmp_path):
-    assert shown(
-        saved(tmp_path, "a.po", 'msgid "\\033[1mgras"\nmsgstr ""\n\nmsgid "a\\\\033"\nmsgstr ""')
-    ) == [["a\\033"]]
+def test_numbered_escapes_are_kept_but_one_for_a_raw_byte_leaves_its_message_empty(tmp_path):
+    sources = r"\033[1mgras\a", r"a\\033", r"\303\251t"
+    file = saved(tmp_path, "a.po", "".join(f'msgid "{each}"\nmsgstr ""\n' for each in sources))
+    assert re.findall('msgstr "(.*)"', translated(file))[1:] == [r"\033[1mGRAS\007", r"A\\033", ""]
+    assert file.skipped == {"with an escape for a raw byte": 1}
 
 
 @pytest.mark.parametrize(

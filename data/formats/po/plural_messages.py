@@ -1,0 +1,44 @@
+"""What to translate for each form of a plural message, and what to learn from forms that people have written."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from topicbtg.data.formats.po.plural_forms import Forms
+from topicbtg.data.markup.message_parts import with_sample
+from topicbtg.data.markup.placeholders import Syntax
+from topicbtg.data.markup.plurals import Count, count_index
+
+
+def form_sources(singular: str, plural: str, forms: Forms, syntax: Syntax) -> list[tuple[str, Count | None]]:
+    """The text for each form. Forms that share a text each show the translator a number of their own."""
+    texts = [
+        singular if len(forms) > 1 and _serves(singular, plural, each, syntax) else plural for each in forms
+    ]
+    index = count_index(singular, plural, syntax)
+    sources: list[tuple[str, Count | None]] = []
+    for text, numbers in zip(texts, forms, strict=True):
+        needs_number = text == plural and numbers and (texts.count(text) > 1)
+        sources.append((text, Count(index, str(numbers[0])) if needs_number and index is not None else None))
+    return sources
+
+
+def numbered_pairs(
+    singular: str, plural: str, translations: Mapping[int, str], forms: Forms, syntax: Syntax
+) -> Iterator[tuple[str, str]]:
+    """Pairs such as "5 files" and "5 файлов", which teach the model what `form_sources` will ask of it."""
+    for form, (text, count) in enumerate(form_sources(singular, plural, forms, syntax)):
+        if count and (pair := with_sample(text, translations.get(form, ""), count, syntax)):
+            yield pair
+
+
+def _serves(singular: str, plural: str, numbers: Sequence[int], syntax: Syntax) -> bool:
+    """Whether the singular can be the source of the form for these numbers.
+
+    "One file" cannot be if the form is for 0 or 21 too, nor if leaving the number out shifts another argument.
+    """
+    own, needed = (re.findall(syntax.placeholder, text) for text in (singular, plural))
+    if 1 not in numbers or own == needed:
+        return 1 in numbers
+    positional, all_positional = ([*filter(syntax.is_positional, each)] for each in (own, needed))
+    keeps_places = positional == all_positional[: len(positional)]
+    return keeps_places and (set(own) == set(needed) or (len(numbers) == 1 and set(own) <= set(needed)))

@@ -1,0 +1,12 @@
+"""How the source text of a table's row is translated."""
+
+from topicbtg.data.formats.input_file import InputFile
+from topicbtg.data.markup.messages import message_template
+from topicbtg.data.markup.passages import Template
+
+
+def source_template(file: InputFile, text: str, document: str | None) -> Template:
+    """A table may hold prose or messages. So placeholders, tags and plurals are kept, but so is every line break."""
+    return message_template(
+        [text], language=file.target_language, document=document, is_message=False, skipped=file.skipped
+    )
