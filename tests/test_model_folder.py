@@ -5,6 +5,7 @@ import pytest
 
 import topicbtg
 from support.commands import manifest
+from topicbtg.model_folder import ModelFolder
 
 TEXT = "Le chat voit la pomme rouge.\nUn roi vend la clé inconnue.\n"
 DAMAGE = {
@@ -67,6 +68,7 @@ def test_a_file_of_zeros_as_a_broken_copy_leaves_is_named_or_not_needed(cli, old
         (lambda described: described.update(format=described["format"] + 1), "Upgrade"),
         (lambda described: described["tokenizer"].update(version=10**6), "Upgrade"),
         (lambda described: (described.clear(), described.update(format=10**6)), "Upgrade"),
+        (lambda described: described["tokenizer"].update(version=1), "Train the model again"),
         (lambda described: described.pop("parts"), "cannot be read"),
         (lambda described: described.update(format="one"), "cannot be read"),
         (lambda described: described["parts"].update(lm=[]), "cannot be read"),
@@ -122,3 +124,14 @@ def test_info_describes_the_model(cli, sample, sample_model):
         *map(" ".join, described["topic_words"]),
     ):
         assert name in shown
+
+
+def test_a_model_keeps_its_own_tokeniser_also_when_its_manifest_is_saved_again(old_model):
+    def translated():
+        return topicbtg.Translator.load(old_model).translate(["Le ch\xadat voit la pomme."])[0].text
+
+    assert "cat" in translated()
+    edit_manifest(old_model, lambda described: described["tokenizer"].update(version=2))
+    ModelFolder.open(old_model).save()
+    assert manifest(old_model)["tokenizer"]["version"] == 2
+    assert "ch\xadat" in translated()

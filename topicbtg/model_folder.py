@@ -7,14 +7,14 @@ from typing import Any, Self
 
 from topicbtg.data.errors import ModelError
 from topicbtg.data.files.atomic import replacing
-from topicbtg.data.text.tokenizer import TOKENIZER_VERSION, Tokenizer
+from topicbtg.data.text.tokenizer import OLDEST_TOKENIZER_VERSION, TOKENIZER_VERSION, Tokenizer
 from topicbtg.data.text.vocabulary import Vocabulary, unpack_words
+from topicbtg.models.store.model_files import MANIFEST as MANIFEST
+from topicbtg.models.store.model_files import PARTS as PARTS
+from topicbtg.models.store.model_files import WEIGHTS
 from topicbtg.models.store.part import REMEDY, Part
 
 FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
-PARTS = "parts"
-WEIGHTS = "weights"
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,13 @@ class ModelFolder:
     path: Path
     source_language: str
     target_language: str
+    """Both are bare languages, such as `pt`. See `language_tags`."""
     pretokenized: bool
     settings: dict[str, Any]
     parts: dict[str, Part]
+    tags: tuple[str, str] = ("", "")
+    """The two languages as training was given them, such as `pt-BR`. Release 0.1.0 did not record them."""
+    tokenizer_version: int = TOKENIZER_VERSION
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -41,6 +45,10 @@ class ModelFolder:
                 raise ModelError(
                     f"{file} was written in a newer format than this topicbtg reads. Upgrade topicbtg."
                 )
+            if (version := manifest["tokenizer"]["version"]) < OLDEST_TOKENIZER_VERSION:
+                raise ModelError(
+                    f"{file} names tokeniser {version}, whose rules no release has. Train the model again."
+                )
             return cls(
                 path,
                 str(manifest["source_language"]),
@@ -48,6 +56,8 @@ class ModelFolder:
                 manifest["tokenizer"]["name"] == "none",
                 dict(manifest["settings"]),
                 {name: read_part(path, described) for name, described in manifest["parts"].items()},
+                (str(manifest.get("source_tag", "")), str(manifest.get("target_tag", ""))),
+                version,
             )
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise ModelError(f"{file} cannot be read as a manifest ({error}). {REMEDY}") from None
@@ -57,12 +67,22 @@ class ModelFolder:
             "format": FORMAT_VERSION,
             "source_language": self.source_language,
             "target_language": self.target_language,
-            "tokenizer": {"name": "none" if self.pretokenized else "topicbtg", "version": TOKENIZER_VERSION},
+            "source_tag": self.language_tags[0],
+            "target_tag": self.language_tags[1],
+            "tokenizer": {
+                "name": "none" if self.pretokenized else "topicbtg",
+                "version": self.tokenizer_version,
+            },
             "settings": self.settings,
             "parts": {name: part.describe() for name, part in self.parts.items()},
         }
         with replacing(self.path / MANIFEST) as file:
             json.dump(manifest, file, indent=1)
+
+    @property
+    def language_tags(self) -> tuple[str, str]:
+        """The source and target languages in BCP 47 form, with any script and region that training was given."""
+        return self.tags[0] or self.source_language, self.tags[1] or self.target_language
 
     @property
     def part_folders(self) -> set[Path]:
@@ -83,7 +103,8 @@ class ModelFolder:
 
     def tokenizers(self, pretokenized: bool = False) -> tuple[Tokenizer, Tokenizer]:
         skip = self.pretokenized or pretokenized
-        return Tokenizer(self.source_language, skip), Tokenizer(self.target_language, skip)
+        source, target = (Tokenizer(tag, skip, self.tokenizer_version) for tag in self.language_tags)
+        return source, target
 
     def words(self, name: str) -> list[str]:
         part = self.part("text")

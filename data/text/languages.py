@@ -28,28 +28,24 @@ WRITTEN_WITHOUT_SPACES = frozenset({"zh", "ja", "th", "lo", "km", "my"})
 ELIDING = frozenset({"fr", "it", "ca"})
 # I is the capital of ı, and İ of i.
 DOTLESS_I = frozenset({"tr", "az"})
-
-# Matched with their case, so that "Ms." is a title and "5 ms." ends a sentence.
-_COMMON_ABBREVIATIONS = "Mr Mrs Ms Dr Prof St Jr Sr Inc Ltd Co Corp Ph.D B.Sc M.Sc vs cf etc"
-_ABBREVIATIONS = {
-    "en": "Adm Capt Col Gen Gov Hon Lt Maj Messrs Mt Rep Rev Sen Sgt Bros Ave Dept approx pp viz "
-    "Jan Feb Aug Sept Oct Nov Dec",
-    "fr": "MM Mme Mlle Ste av apr env chap éd p pp c.-à-d J.-C janv févr juil oct nov déc",
-    "de": "Hr Fr Nr Abs Abb Bd Str Mio Mrd bzw ca evtl ggf inkl sog usw vgl",
-    "es": "Sra Srta Dra Ud Uds Vd Avda pág núm aprox ej",
-    "it": "Sig Dott Avv Ing pag ecc",
-    "pt": "Sra Dra Av pág",
-    "nl": "dhr mevr drs ir bijv blz enz nr",
-}
+# POSIX locales name a script after "@".
+_SCRIPT_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl"}
 
 
 def base_language(code: str) -> str:
     """The language of a code as users type it: zh-CN, ZH and zho all give zh."""
-    language = code.strip().lower().replace("_", "-").replace(".", "-").partition("-")[0]
+    language = code.strip().lower().replace("_", "-").replace(".", "-").replace("@", "-").partition("-")[0]
     return _ALIASES.get(language, language)
 
 
-def abbreviations(language: str) -> frozenset[str]:
-    """The words that keep a following full stop. Latin text inside Chinese is read as English."""
-    own = _ABBREVIATIONS.get("en" if language in WRITTEN_WITHOUT_SPACES else language, "")
-    return frozenset(f"{word}." for word in f"{_COMMON_ABBREVIATIONS} {own}".split())
+def language_tag(code: str) -> str:
+    """The BCP 47 form of a code, with its script and region: pt_br.UTF-8 gives pt-BR, and zho gives zh."""
+    locale, _, modifier = code.strip().lower().partition("@")
+    subtags = [
+        _SCRIPT_MODIFIERS.get(modifier, ""),
+        *locale.partition(".")[0].replace("_", "-").split("-")[1:],
+    ]
+    cased = (
+        tag.upper() if len(tag) == 2 else tag.title() if len(tag) == 4 else tag for tag in subtags if tag
+    )
+    return "-".join([base_language(code), *cased])

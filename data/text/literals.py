@@ -46,6 +46,25 @@ _ENTITY = r"&(?:[A-Za-z]{2,10}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 _PREFIXED_STRING = r"""(?i:[bfru]|[bf]r|r[bf])(?:"[!#-~]{1,80}+"|'[!-&(-~]{1,80}+')(?!\w)"""
 DELIMITED = f"{_CODE_SPAN}|{_URL}|{_TAG}|{_ENTITY}|{_PREFIXED_STRING}"
 
+# A tag as browsers read one. Without an "=" in it, <some words> is more likely prose.
+_LOOSE_TAG = (
+    r"<[A-Za-z][\w:.-]{0,64}+(?=[ /])(?:[ /]{1,8}+[\w:@.-]{1,32}+){1,16}+ ?="
+    r"""(?:"[^"\x00-\x1f]{0,500}+"|'[^'\x00-\x1f]{0,500}+'|[^<>\x00-\x1f]){1,500}+>"""
+)
+_OTHER_MARKUP = (
+    r"<!--[^<>\x00-\x1f]{0,500}?-->|<[!?][A-Za-z][^<>\x00-\x1f]{0,500}+>|</?[0-9]{1,3}/?>"
+    r"|<(?:input|button|option|select|details|video|audio|script)(?: [a-z-]{1,20}+){1,4}+ ?/?>"
+)
+_FLAG_GROUP = r"\[[\w=,|:.<>-]{1,64}+\]|<[\w|.-]{1,64}+>|\{[\w,|.-]{1,64}+\}"
+# Flags with signs that no compound holds: -f/--file, --[no-]color, --color[=WHEN], --sort=a,b, --%s.
+_FLAGS = (
+    rf"(?<![{WORD_CHARACTERS}_)\]}}>%/.+*-])--?(?=[A-Za-z%]|\[no)"
+    rf"(?:[\w-]{{1,64}}+|%(?=[a-z])|[/|](?=--?\w)|=?(?:{_FLAG_GROUP})|=[\w.-]{{1,64}}+(?:,[\w-]{{1,64}}+)++){{2,32}}+"
+    rf"(?![{LETTER}{MARK}=(/\\]|[.:@+]\w)"
+)
+_OTHER_PLACEHOLDERS = r"%#@\w{1,64}+@|%[0-9]{0,3}<PRI\w{2,12}+>"
+DELIMITED_SINCE_3 = f"{_LOOSE_TAG}|{_OTHER_MARKUP}|{_FLAGS}|{_OTHER_PLACEHOLDERS}"
+
 # In Chinese, prose may follow a path with no space. Han is taken for part of a path only if the path is set
 # off by spaces and the Han is a short, whole name.
 PATH_WITH_UNSPACED_NAMES = (
@@ -117,7 +136,7 @@ def is_literal(folded_token: str) -> bool:
     shape = outline(folded_token.replace(INNER_SPACE, " "))
     match = _SHAPE.fullmatch(shape)
     if match is None:
-        return False
+        return shape[0] in "<-%" and re.fullmatch(DELIMITED_SINCE_3, shape, re.ASCII) is not None
     return match["delimited"] is not None or (_EVIDENCE.search(shape) is not None and bool(shape.strip("_")))
 
 

@@ -2,12 +2,16 @@
 
 One pattern cuts a line into candidates. Most are plain words or single signs. The rest are compounds,
 which stay whole if they are literals and are otherwise cut by Moses-style rules.
+
+A model is read by the version of the rules that it was trained with, so an old version's tokens never change.
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from topicbtg.data.text import segmenter, sentences
+from topicbtg.data.text.abbreviations import abbreviations
 from topicbtg.data.text.characters import (
     EN_DASH,
     FLAG_HALF,
@@ -24,8 +28,8 @@ from topicbtg.data.text.languages import (
     DOTLESS_I,
     ELIDING,
     WRITTEN_WITHOUT_SPACES,
-    abbreviations,
     base_language,
+    language_tag,
 )
 from topicbtg.data.text.literals import (
     AFTER_SPACE,
@@ -33,6 +37,7 @@ from topicbtg.data.text.literals import (
     CLITIC,
     COMPOUND,
     DELIMITED,
+    DELIMITED_SINCE_3,
     LETTERS,
     OPTIONAL_ENDING,
     PATH_WITH_UNSPACED_NAMES,
@@ -40,9 +45,15 @@ from topicbtg.data.text.literals import (
     is_compound,
     is_literal,
 )
+from topicbtg.data.text.variants import as_seen, may_have_variants, plain_spelling
 
-# Stored in each model. Raise it whenever any line's folded tokens change.
-TOKENIZER_VERSION = 2
+TOKENIZER_VERSION = 3
+"""Stored in each model. A rule that changes any line's folded tokens needs a new version.
+
+Version 3 folds spelling variants, knows more literals and abbreviations, and ends a literal where Hangul begins.
+"""
+OLDEST_TOKENIZER_VERSION = 2
+"""The version of the first release."""
 
 _PLAIN_WORD = rf"[{LETTERS}]++(?![^ ,])"
 _ELISION = rf"[{LETTERS}]{{1,7}}'(?=[{LETTERS}0-9_`<%{{])"
@@ -74,15 +85,21 @@ _RUN_ON = re.compile(
     r"|[A-Z][A-Za-z]+\((?=(?:[a-z]{3,}|[0-9-]{4,})\)$)"  # Smith(1990)
 )
 
+_HANGUL = "\uac00-\ud7a3"
+_HAS_HANGUL = re.compile(f"[{_HANGUL}]")
+# Korean joins a particle to a literal, and a bracket to a word. After "/" or "_", Hangul is part of a name.
+_HANGUL_EDGE = re.compile(rf"(?<=[A-Za-z0-9)\]}}>%@(])(?=[{_HANGUL}])|(?<=[{_HANGUL}])(?=[(\[%{{])")
+
 
 @cache
-def _candidate_pattern(eliding: bool) -> re.Pattern[str]:
+def _candidate_pattern(eliding: bool, version: int) -> re.Pattern[str]:
     alternatives = [
         rf"({_PLAIN_WORD}(?: {_PLAIN_WORD}){{0,100}})",
         rf"({UNSPACED}[{UNSPACED}{MARK}]*)",
         ",",
         PATH_WITH_UNSPACED_NAMES,
         DELIMITED,
+        *([DELIMITED_SINCE_3] if version >= 3 else []),
         *([_ELISION] if eliding else []),
         rf"(?<=[{WORD_CHARACTERS}_)`}}>.+]){CLITIC}",
         _CLIPPED_WORD,
@@ -97,20 +114,56 @@ def _candidate_pattern(eliding: bool) -> re.Pattern[str]:
 class Tokenizer:
     """The text rules of one language. It can be pickled, and shared between threads."""
 
-    def __init__(self, language: str, pretokenized: bool = False) -> None:
-        self.language = base_language(language)
-        self.pretokenized = pretokenized
+    def __init__(self, language: str, pretokenized: bool = False, version: int = TOKENIZER_VERSION) -> None:
+        self.language, self.tag = base_language(language), language_tag(language)
+        self.pretokenized, self.version = pretokenized, version
         self._unspaced = self.language in WRITTEN_WITHOUT_SPACES
         self._eliding = self.language in ELIDING
-        self._abbreviations = abbreviations(self.language)
+        self._abbreviations = abbreviations(self.language, with_lists=version >= 3)
         self._segment = segmenter.chinese_words if self.language == "zh" else segmenter.clusters
 
     def tokenize(self, line: str) -> list[str]:
         """Surface tokens, case kept. Only a literal can hold a space, and no token holds a line feed."""
         if self.pretokenized:
             return line.split()
+        if self.version < 3:
+            return self._tokens(line)
+        if not may_have_variants(line) or (seen := as_seen(line)) is None:
+            return self._refined_tokens(line)
+        text, offsets = seen
+        spans = _spans(self._refined_tokens(text), text)
+        return [line[offsets[start] : offsets[end - 1] + 1] for start, end in spans]
+
+    def _refined_tokens(self, line: str) -> list[str]:
+        tokens = self._tokens(line)
+        if not line.isascii() and _HAS_HANGUL.search(line):
+            tokens = [part for token in tokens for part in self._apart_from_hangul(token)]
+        if "." in tokens[:-1]:
+            tokens = self._with_spaced_abbreviations(tokens, line)
+        return tokens
+
+    def _apart_from_hangul(self, token: str) -> list[str]:
+        if token[-1] in "`>" or not _HAS_HANGUL.search(token) or not is_literal(token):
+            return [token]
+        return [part for piece in _HANGUL_EDGE.split(token) for part in self._tokens(piece)]
+
+    def _with_spaced_abbreviations(self, tokens: list[str], line: str) -> list[str]:
+        """Gives each part of an abbreviation such as `z. B.` its full stop back."""
+        joined: set[int] = set()
+        for stop in (at for at, token in enumerate(tokens) if token == "." and at > 1):
+            first = stop - 2 - (stop > 2 and tokens[stop - 2] == ".")
+            if self._abbreviations.are_one("".join(tokens[first : stop - 1]), tokens[stop - 1] + "."):
+                joined.update((first + 1, stop) if first == stop - 3 else (stop,))
+        if not joined:
+            return tokens
+        spans: list[tuple[int, int]] = []
+        for at, (start, end) in enumerate(_spans(tokens, line)):
+            spans.append((spans.pop()[0] if at in joined and spans[-1][1] == start else start, end))
+        return [line[start:end] for start, end in spans]
+
+    def _tokens(self, line: str) -> list[str]:
         tokens: list[str] = []
-        for match in _candidate_pattern(self._eliding).finditer(outline(line, self._unspaced)):
+        for match in _candidate_pattern(self._eliding, self.version).finditer(outline(line, self._unspaced)):
             start, end = match.span()
             candidate = line[start:end]
             if end - start == 1:
@@ -120,14 +173,17 @@ class Tokenizer:
             elif match.lastindex == _UNSPACED_RUN:
                 tokens += self._segment(candidate)
             else:
-                tokens += _cut(candidate, self._abbreviations)
+                tokens += _cut(candidate, self._abbreviations.words)
         return tokens
 
     def fold(self, tokens: list[str]) -> list[str]:
         """One form for each token: lower case, usual characters, and no white space."""
         if self.pretokenized or not tokens:
             return list(tokens)
-        text = usual_characters("\n".join(tokens))
+        text = "\n".join(tokens)
+        if self.version >= 3 and may_have_variants(text) and (plain := plain_spelling(text)) != text:
+            text = "\n".join(new or old for new, old in zip(plain.split("\n"), tokens, strict=True))
+        text = usual_characters(text)
         if self.language in DOTLESS_I:
             return [_turkish_lower(token) for token in text.split("\n")]
         return text.lower().split("\n")
@@ -137,6 +193,14 @@ class Tokenizer:
         if self.pretokenized:
             return [(0, len(tokens))] if tokens else []
         return sentences.split_sentences(tokens, self.language)
+
+
+def _spans(tokens: list[str], line: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    for token in tokens:
+        start = line.index(token, end)
+        end = start + len(token)
+        yield start, end
 
 
 def _turkish_lower(token: str) -> str:

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from topicbtg.data.text.literals import is_literal
 from topicbtg.data.text.segmenter import chinese_words
-from topicbtg.data.text.tokenizer import Tokenizer
+from topicbtg.data.text.tokenizer import TOKENIZER_VERSION, Tokenizer
 
 # Common characters that the two scripts write differently.
 _SIMPLIFIED, _TRADITIONAL = frozenset("这们个来说为时会对开"), frozenset("這們個來說為時會對開")
@@ -20,10 +20,10 @@ def is_written_simplified(commonest_words: Iterable[str]) -> bool:
 class SimplifyingTokenizer(Tokenizer):
     """Cuts and folds traditional text as its simplified form would be. Surface tokens and literals stay as written."""
 
-    def __init__(self) -> None:
+    def __init__(self, version: int = TOKENIZER_VERSION) -> None:
         from opencc import OpenCC  # Slow enough to matter at start-up, and only Chinese needs it.
 
-        super().__init__("zh")
+        super().__init__("zh", version=version)
         self._convert = OpenCC("t2s").convert
         self._segment = self._words
         self._simplified_token = lru_cache(maxsize=1 << 16)(self._unless_literal)

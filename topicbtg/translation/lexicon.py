@@ -22,7 +22,7 @@ class Lexicon:
         self.source_vocabulary, self.target_vocabulary = folder.vocabularies()
         is_raw_chinese = folder.source_language == "zh" and not self.source_tokenizer.pretokenized
         if is_raw_chinese and is_written_simplified(self.source_vocabulary.words[:SCRIPT_SAMPLE]):
-            self.source_tokenizer = SimplifyingTokenizer()
+            self.source_tokenizer = SimplifyingTokenizer(folder.tokenizer_version)
         self.table = table
         # For each source word, whether the table has a translation of it alone.
         self.is_translatable = table.nodes[: len(self.source_vocabulary)]["option_count"] > 0

@@ -65,7 +65,7 @@ def test_language_codes_as_users_type_them(code):
     assert Tokenizer(code).tokenize("我们知道") == ["我们", "知道"]
 
 
-@pytest.mark.parametrize("space", ["  ", *"\t\xa0\u3000\u202f\u2028\x85\x0c\r\n\u200b\0"])
+@pytest.mark.parametrize("space", ["  ", *"\t\xa0\u3000\u202f\u2028\x85\x0c\r\n\u200e\0"])
 def test_one_white_space_rule(space):
     words = ["a", "b", "-x", "(((", "'90s", "/etc", "low-", "é"]
     assert Tokenizer("en").tokenize(space + space.join(words) + space) == words
