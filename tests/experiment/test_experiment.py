@@ -1,5 +1,6 @@
 """`experiment` on a toy corpus."""
 
+import csv
 import json
 import shutil
 from statistics import fmean
@@ -10,7 +11,12 @@ from lxml import html
 import topicbtg
 from support.commands import lines_of, toy_documents
 from support.corpora import QUICK, write_parallel
+from support.workspaces import workspace
 from topicbtg.cli.main import run
+from topicbtg.decoder.systems import SYSTEMS
+from topicbtg.experiment.catalogue import Row
+from topicbtg.experiment.paper_parts import PaperParts
+from topicbtg.experiment.paper_settings import PaperSettings
 from topicbtg.model_folder import ModelFolder
 from topicbtg.translation.loaded_system import available_systems
 
@@ -128,7 +134,14 @@ def test_the_search_keeps_the_value_with_the_best_held_out_accuracy(finished, cl
 
 @pytest.mark.parametrize(
     ("option", "value"),
-    [("table", "fourth"), ("system", "full"), ("set", "lm.order=3"), ("test", "news"), ("resample", "words")],
+    [
+        ("table", "fourth"),
+        ("system", "best"),
+        ("metric", "meteor"),
+        ("set", "lm.order=3"),
+        ("test", "news"),
+        ("resample", "words"),
+    ],
 )
 def test_a_bad_option_is_refused_before_any_work(cli, old_model, texts, tmp_path, option, value):
     result = cli("experiment", model=old_model, dir=tmp_path / "results", **texts | {option: value})
@@ -146,3 +159,90 @@ def test_the_papers_systems_last_until_training_changes_the_model(cli, train, te
     assert topicbtg.Translator.load(old_model, system="dt").translate(["chat"])[0].text == "Cat"
     train(["phrases.options=2"]).ok()
     assert not has_dt()
+
+
+@pytest.fixture
+def experiment(cli, old_model, texts, tmp_path):
+    return lambda **options: cli(
+        "experiment", **{"model": old_model, "dir": tmp_path / "results"} | texts | QUICKLY | options
+    )
+
+
+def test_a_reordering_setting_reaches_every_row_and_is_printed(experiment, old_model, tmp_path):
+    before = ModelFolder.open(old_model).parts
+    changes = [*QUICKLY["set"], "reordering.variance=0.001"]
+    result = experiment(system=["baseline", "dt", "brae", "topics"], set=changes, runs=1).ok()
+    assert "reordering.variance=0.001" in " ".join(result.out.split())
+    assert "variance=0.001" in (tmp_path / "results" / "report.tex").read_text()
+    assert (
+        "weights or settings of baseline (untuned), brae (untuned), topics (untuned) are not"
+        in result.notices
+    )
+
+    folder = ModelFolder.open(old_model)
+    assert before.items() <= folder.parts.items()
+    parts = PaperParts(folder, "cpu", 1, workspace(tmp_path), topicbtg.Reporter())
+    paper = PaperSettings.for_model(folder, dict(change.split("=") for change in changes))
+    for name in ("baseline", "dt", "brae", "topics", "full"):
+        view = parts.find(Row(name), paper)
+        assert view.part(SYSTEMS[name].reordering).settings["variance"] == 0.001
+
+
+def test_an_untuned_baseline_is_tuned_with_its_rivals_or_gets_a_notice(
+    experiment, cli, old_model, texts, tmp_path
+):
+    assert (
+        "baseline (untuned) are not those of this report, unlike those of dt"
+        in experiment(system="dt").notices
+    )
+    assert "not those of this report" not in experiment(system=["baseline", "dt", "full"]).notices
+    source, _, docs = texts["test"].removeprefix("test=").split(",")
+    for row in report_of(tmp_path / "results")["tables"]["full"]["rows"]:
+        options = {"model": old_model, "docs": docs.removeprefix("docs="), "system": row["system"], "beam": 5}
+        output = tmp_path / "results" / row["scores"]["test"]["outputs"][0]
+        assert cli("translate", source, **options).lines == lines_of(output)
+        assert (old_model / "weights" / f"{row['system']}.txt").exists()
+    assert row["system"] == "full"
+
+
+def test_shared_lines_are_counted_and_flagged(experiment, toy, texts, tmp_path):
+    tests = [f"seen={toy['source']},{toy['target']}", f"again={texts['source']},{texts['reference']}"]
+    result = experiment(system="baseline", test=tests, runs=1).ok()
+    overlaps = {name: each["overlap"] for name, each in report_of(tmp_path / "results")["sets"].items()}
+    assert overlaps["seen"]["in_training"] == overlaps["seen"]["references_in_training"] == 48
+    assert (overlaps["again"]["in_tuning"], overlaps["tuning"]["in_tuning"]) == (9, None)
+    assert "the set seen has 48 (100.0%) in the training text" in result.notices
+    for shown in (result.out, (tmp_path / "results" / "report.tex").read_text()):
+        assert "many lines of the set again overlap" in " ".join(shown.split())
+
+
+def test_report_only_uses_the_stored_options_and_never_loses_a_report(experiment, cli, old_model, tmp_path):
+    experiment(system=["baseline", "dt"], set="reordering.variance=0.5", seed=7, metric="chrf").ok()
+    folder = tmp_path / "results"
+    before = report_of(folder)
+    cli("experiment", model=old_model, dir=folder, report_only=True).ok()
+    assert report_of(folder)["tables"] == before["tables"] != {}
+    cli("experiment", model=old_model, dir=folder, report_only=True, rounds=9).assert_refused(
+        "no finished row"
+    )
+    assert report_of(folder)["options"] == before["options"]
+
+
+def test_other_metrics_are_evaluates_in_every_form_of_the_report(experiment, cli, texts, tmp_path):
+    result, folder = (
+        experiment(system=["baseline", "topics"], metric=["ter", "chrF"]).ok(),
+        tmp_path / "results",
+    )
+    assert "Both papers: TER" in result.out
+    outputs = report_of(folder)["tables"]["both"]["rows"][1]["scores"]["test"]["outputs"]
+    scored = topicbtg.evaluate(
+        [folder / name for name in outputs], texts["test"].split(",")[1], lowercase=True, samples=1
+    )
+    rows = csv.DictReader((folder / "report.csv").read_text().splitlines())
+    rows = {row["metric"]: row for row in rows if (row["table"], row["system"]) == ("Both papers", "topics")}
+    latex = (folder / "report.tex").read_text()
+    for metric, signature in scored.signatures.items():
+        row, mean = rows[metric], fmean(system.scores[metric].score for system in scored.systems)
+        assert float(row["ci_low"]) <= float(row["score"]) == pytest.approx(mean)
+        assert row["signature"] == signature and 0 <= float(row["p"]) <= 1
+        assert f"{mean:.2f}" in latex and signature in latex.replace(r"\textbar{}", "|")

@@ -198,3 +198,13 @@ def test_a_mutated_table_is_read_or_refused(odd_model, tmp_path):
             assert sum(map(len, read_table(table).values())) == len(table.options) <= len(TABLE) + 1 - skipped
             accepted += 1
     assert 50 < accepted < 250
+
+
+def test_the_pairs_that_training_skipped_are_named(cli, train, model, tmp_path):
+    pairs = [pair for document in toy_documents() for pair in document]
+    pairs[2], pairs[9], pairs[-1] = ("", "Alone."), ("mot " * 101, "Long."), ("Seul.", "")
+    train(**write_parallel(tmp_path, "gaps", [pairs])).ok()
+    result = cli("export", model=model, output=tmp_path / "moses").ok()
+    assert lines_of(tmp_path / "moses" / "skipped-lines") == ["3", "10", "48"]
+    assert len(lines_of(tmp_path / "moses" / "corpus.links")) == 45
+    assert "lack lines 3, 10, 48." in result.notices

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from topicbtg.cli import shared
 from topicbtg.cli.terminal import TerminalReporter
@@ -9,9 +9,10 @@ from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
 
 
 def experiment(
+    context: Context,
     model: shared.Model,
-    source: Annotated[Path, Option(metavar="FILE", help="The tuning set's source text.")],
-    references: shared.References,
+    source: Annotated[Path | None, Option(metavar="FILE", help="The tuning set's source text.")] = None,
+    references: shared.OptionalReferences = None,
     docs: shared.Docs = None,
     tests: Annotated[
         list[str] | None,
@@ -27,12 +28,12 @@ def experiment(
         Option(
             "--table",
             metavar="NAME",
-            help="Run only reordering, topic-count, embeddings, dimension, gap, both or control. Repeat for more.",
+            help="Run only reordering, topic-count, embeddings, dimension, gap, both, control or full. Repeatable.",
         ),
     ] = None,
     systems: Annotated[
         list[str] | None,
-        Option("--system", metavar="NAME", help="Run only this row, such as dt or control. Repeat for more."),
+        Option("--system", metavar="NAME", help="Run only this row, such as dt or full. Repeat for more."),
     ] = None,
     changes: Annotated[
         list[str] | None,
@@ -63,10 +64,16 @@ def experiment(
     rounds: Annotated[int, Option(metavar="N", help="The most rounds of decoding in a run.")] = 10,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
+    metrics: Annotated[
+        list[str] | None,
+        Option("--metric", metavar="NAME", help="Report chrf or ter beside BLEU. Repeat for both."),
+    ] = None,
     resample: Annotated[
         str, Option(metavar="UNIT", help="What p resamples: documents or lines.")
     ] = "documents",
-    report_only: Annotated[bool, Option("--report-only", help="Run nothing; report what is stored.")] = False,
+    report_only: Annotated[
+        bool, Option("--report-only", help="Run nothing; report what is stored, under the stored options.")
+    ] = False,
     device: Annotated[str, Option(metavar="NAME", help="Where the embeddings train: cpu or cuda.")] = "cpu",
     encoding: shared.Encoding = "utf-8",
     memory_limit: shared.MemoryLimit = None,
@@ -79,37 +86,37 @@ def experiment(
     Example: topicbtg experiment --model m --source dev.zh --reference dev.en --docs dev.docs
     --test test=test.zh,test.en,docs=test.docs --table reordering
     """
-    from topicbtg.experiment.catalogue import DIMENSIONS, TOPIC_COUNTS
     from topicbtg.experiment.pipeline import run_experiment
-    from topicbtg.experiment.texts import TUNING, TextFiles, parse_test_set
 
     reporter = TerminalReporter()
     searched = {name: values.split(",") for name, values in shared.assignments(grid).items()}
+    options = {
+        "source": source and str(source),
+        "references": [str(path) for path in references or []] or None,
+        "docs": docs and str(docs),
+        "tests": tests or None,
+        "settings": shared.assignments(changes) or None,
+        "topic_counts": topic_counts or None,
+        "dimensions": dimensions or None,
+        "grid": searched if search or searched else None,
+        "metrics": metrics or None,
+    }
+    # A default must not hide the stored value of an option from --report-only.
+    for name in ("runs", "optimizer", "rounds", "beam", "span_limit", "resample", "encoding", "seed"):
+        if (origin := context.get_parameter_source(name)) and origin.name != "DEFAULT":
+            options[name] = context.params[name]
     report = run_experiment(
         model,
         folder,
-        TextFiles(TUNING, source, references, docs),
-        [parse_test_set(given) for given in tests or []],
+        options,
         tables=tables or [],
         systems=systems or [],
-        settings=shared.assignments(changes),
-        topic_counts=topic_counts or TOPIC_COUNTS,
-        dimensions=dimensions or DIMENSIONS,
-        grid=searched if search or searched else None,
-        runs=runs,
-        optimizer=optimizer,
-        rounds=rounds,
-        beam=beam,
-        span_limit=span_limit,
-        resample=resample,
         report_only=report_only,
         device=device,
-        encoding=encoding,
         memory_limit=memory_limit,
         cluster=cluster,
         threads=threads,
-        seed=seed,
         reporter=reporter,
     )
     print(report.text, end="")
-    reporter.notice(f"The report is in {folder}, as report.txt, report.json and report.html.")
+    reporter.notice(f"The report is in {folder}, as report.txt, .html, .json, .tex and .csv.")

@@ -9,6 +9,7 @@ TOPIC_COUNTS = (10, 30, 50)
 DIMENSIONS = (25, 50, 75, 100)
 CONTROL = "control"
 GAP = "gap"
+FULL = "full"
 
 _WANG = "Wang et al., on NIST Chinese-English"
 _RUAN = "Ruan and Ji, on NIST Chinese-English"
@@ -130,13 +131,17 @@ def all_tables(topic_counts: Sequence[int], dimensions: Sequence[int]) -> list[T
             rows("baseline", "topics", CONTROL),
             rival=Row("topics"),
         ),
+        Table(FULL, "The full system", rows("baseline", "topics", FULL), rival=Row("topics")),
     ]
 
 
 def choose(
     tables: Sequence[Table], table_names: Sequence[str], row_names: Sequence[str]
 ) -> list[tuple[Table, list[Row]]]:
-    """What to run. Systems that are named without a table leave out their other sizes."""
+    """The tables to run, each with its rows. With nothing named, these are the papers' tables, without `full`.
+
+    A system that is named without a table runs only in its usual size.
+    """
     for option, given, known in (
         ("--table", table_names, [table.name for table in tables]),
         ("--system", row_names, list(dict.fromkeys(row.name for table in tables for row in table.rows))),
@@ -149,6 +154,8 @@ def choose(
         tables = [by_name[name] for name in dict.fromkeys(table_names)]
     elif row_names:
         tables = [table for table in tables if all(row == Row(row.name) for row in table.rows)]
+    else:
+        tables = [table for table in tables if table.name != FULL]
     chosen = [
         (table, [row for row in table.rows if not row_names or row.name in row_names]) for table in tables
     ]

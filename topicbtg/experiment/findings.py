@@ -9,15 +9,16 @@ import numpy as np
 
 from topicbtg.decoder.systems import SYSTEMS, System
 from topicbtg.experiment import topic_effects
-from topicbtg.experiment.catalogue import BASELINE, GAP, Row, Table
+from topicbtg.experiment.catalogue import BASELINE, FULL, GAP, Row, Table
 from topicbtg.experiment.runs import Run, Runner
 from topicbtg.experiment.similarity_gap import SimilarityGaps
 from topicbtg.experiment.store import contents_key
 from topicbtg.experiment.texts import NamedText
 from topicbtg.model_folder import ModelFolder
+from topicbtg.scoring.overlap import Overlap
 from topicbtg.training.parts import fingerprint
 from topicbtg.translation.topic_words import source_topic_words
-from topicbtg.tuning.significance import Resampled, compare_runs, resample
+from topicbtg.tuning.significance import Resampled, compare_runs, interval, resample
 
 Json = dict[str, Any]
 
@@ -27,12 +28,15 @@ _EFFECTS_VERSION = 1
 
 @dataclass
 class Findings:
+    folder: ModelFolder
     tables: Sequence[Table]
     views: Mapping[Row, ModelFolder]
     """The rows whose parts exist."""
     tests: Sequence[NamedText]
     runner: Runner
     gaps: SimilarityGaps
+    overlaps: Mapping[str, Overlap]
+    metrics: Sequence[str]
     by_documents: bool
     seed: int
     _resampled: dict[tuple[str, ...], Resampled] = field(default_factory=dict)
@@ -44,10 +48,10 @@ class Findings:
         tables = {
             table.name: {"title": table.title, "rival": table.rival and table.rival.label}
             | {"paper": table.paper, "paper_columns": list(table.paper_columns)}
-            | (self._gap_table(table) if table.name == GAP else self._bleu_table(table))
+            | (self._gap_table(table) if table.name == GAP else self._score_table(table))
             for table in self.tables
         }
-        folder = self.views[BASELINE]
+        folder = self.folder
         return {
             "sets": {
                 text.name: {
@@ -55,13 +59,16 @@ class Findings:
                     "documents": text.documents,
                     "references": len(text.text.references),
                     "resampled": "documents" if self._starts(text) else "lines",
-                    "signature": text.bleu.signature,
+                    "signature": text.metric("bleu").signature,
+                    "signatures": {metric: text.metric(metric).signature for metric in self.metrics},
+                    "overlap": asdict(self.overlaps[text.name])
+                    | {"is_worrying": self.overlaps[text.name].is_worrying},
                 }
                 for text in (self.runner.tuning, *self.tests)
             },
             "tables": {name: table for name, table in tables.items() if table["rows"]},
             "training_text": folder.part("text").report,
-            "forced_decoding": folder.part("forced").report,
+            "forced_decoding": folder.parts["forced"].report if "forced" in folder.parts else None,
             "reordering": self._part_reports(lambda system: system.reordering),
             "ranking": self._part_reports(lambda system: system.embeddings),
             "topic_words": {
@@ -74,7 +81,7 @@ class Findings:
             "changing_orders": self._effects(topic_effects.changing_orders, "topics", "dt"),
         }
 
-    def _bleu_table(self, table: Table) -> Json:
+    def _score_table(self, table: Table) -> Json:
         texts = self.texts_of(table)
         stored = {
             row: self.runner.stored(row, self.views[row], texts) for row in table.rows if row in self.views
@@ -84,30 +91,43 @@ class Findings:
             others = [BASELINE] * (row != BASELINE)
             if table.rival and table.rows.index(row) > table.rows.index(table.rival):
                 others.append(table.rival)
+            rivals = {other.label: stored.get(other, []) for other in others}
             scores = {}
             for text in texts:
-                if own := self._resample(runs, text):
-                    scores[text.name] = _summary(own.observed.tolist()) | {
-                        "outputs": [run.outputs[text.name].file for run in runs if text.name in run.outputs],
-                        "against": {
-                            other.label: asdict(compare_runs(own, theirs))
-                            for other in others
-                            if (theirs := self._resample(stored.get(other, []), text))
-                        },
-                    }
+                if outputs := [run.outputs[text.name].file for run in runs if text.name in run.outputs]:
+                    by_metric = {metric: self._score(runs, rivals, text, metric) for metric in self.metrics}
+                    scores[text.name] = by_metric.pop("bleu") | {"outputs": outputs, "metrics": by_metric}
             if runs:
                 rows.append(
                     {
                         "system": row.label,
-                        "tuning": _summary([run.tuning_bleu for run in runs]),
+                        "tuning": _summary("bleu", [run.tuning_bleu for run in runs]),
                         "weights": [f"{run.folder}/weights.txt" for run in runs],
                         "scores": scores,
                         "paper": list(table.paper_figures.get(row.label, ())),
                     }
                 )
-        # Every table has the baseline, so only the first shows it alone.
-        alone = [row["system"] for row in rows] == [BASELINE.label] and table is not self.tables[0]
-        return {"sets": [text.name for text in texts], "rows": [] if alone else rows}
+        # Tables share rows, so one that has none of its own is left out. The first shows the baseline alone.
+        labels = [row["system"] for row in rows]
+        is_repeat = FULL not in labels if table.name == FULL else labels == [BASELINE.label]
+        return {
+            "sets": [text.name for text in texts],
+            "rows": [] if is_repeat and table is not self.tables[0] else rows,
+        }
+
+    def _score(
+        self, runs: Sequence[Run], rivals: Mapping[str, Sequence[Run]], text: NamedText, metric: str
+    ) -> Json:
+        own = self._resample(runs, text, metric)
+        assert own
+        return _summary(metric, own.observed.tolist()) | {
+            "ci": interval(own.scores.mean(axis=0), own.units),
+            "against": {
+                label: asdict(compare_runs(own, theirs))
+                for label, other in rivals.items()
+                if (theirs := self._resample(other, text, metric))
+            },
+        }
 
     def _gap_table(self, table: Table) -> Json:
         names = [text.name for text in self.gaps.texts]
@@ -125,13 +145,17 @@ class Findings:
     def _starts(self, text: NamedText) -> list[int] | None:
         return text.text.document_starts if self.by_documents and text.can_resample_documents else None
 
-    def _resample(self, runs: Sequence[Run], text: NamedText) -> Resampled | None:
+    def _resample(self, runs: Sequence[Run], text: NamedText, metric: str) -> Resampled | None:
         outputs = [run.outputs[text.name] for run in runs if text.name in run.outputs]
-        key = tuple(output.file for output in outputs)
+        key = (metric, *(output.file for output in outputs))
         if outputs and key not in self._resampled:
-            statistics = [output.statistics for output in outputs]
+            statistics = [self.runner.statistics(output, text, metric) for output in outputs]
             self._resampled[key] = resample(
-                statistics, text.bleu.score_sums, samples=SAMPLES, seed=self.seed, starts=self._starts(text)
+                statistics,
+                text.metric(metric).score_sums,
+                samples=SAMPLES,
+                seed=self.seed,
+                starts=self._starts(text),
             )
         return self._resampled.get(key)
 
@@ -166,6 +190,6 @@ class Findings:
         return effects
 
 
-def _summary(scores: list[float]) -> Json:
+def _summary(metric: str, scores: list[float]) -> Json:
     spread = float(np.std(scores, ddof=1)) if len(scores) > 1 else None
-    return {"bleu": float(np.mean(scores)), "spread": spread, "runs": scores}
+    return {metric: float(np.mean(scores)), "spread": spread, "runs": scores}

@@ -19,8 +19,8 @@ from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
 from topicbtg.training.topics import side_topics, topic_pair
 
-OWN_SYSTEMS = ("baseline", "topics")
-"""These read only the parts that `train` made."""
+OWN_SYSTEMS = ("baseline", "topics", "full")
+"""The systems that `train` builds. Their rows keep the model's settings, except for changes to reordering."""
 PAPER_TOPICS = SYSTEMS["dt"].topics
 
 _OWN_PARTS = {name for system in OWN_SYSTEMS for name in SYSTEMS[system].parts}
@@ -64,6 +64,8 @@ class PaperParts:
 
     def find(self, row: Row, paper: PaperSettings) -> ModelFolder | None:
         """The same, if nothing needs building."""
+        if row.system != "baseline" and "embeddings" not in self.folder.parts:
+            return None
         try:
             return self._resolve(row, paper, self._finding)
         except NotBuilt:
@@ -83,8 +85,6 @@ class PaperParts:
         return self._embedding_stages(settings, topics, store).tbrae(brae)
 
     def _resolve(self, row: Row, paper: PaperSettings, store: PartStore) -> ModelFolder:
-        if row.system in OWN_SYSTEMS:
-            return self.folder
         system, settings = SYSTEMS[row.system], paper.of(row)
         suffix = "" if settings == paper.of() else f"-k{row.topics}" if row.topics else f"-n{row.dimension}"
         parts: dict[str, Part] = {}
@@ -104,14 +104,31 @@ class PaperParts:
                 reordering_model(stages, links, topics, document_topics=document, word_topics=word),
             )
         else:
+            parts[system.reordering] = self._own_reordering(system.reordering, paper, store)
+        if system.embeddings and row.system not in OWN_SYSTEMS:
             brae = keep("brae", self.brae(settings, store))
-            if system.embeddings and system.embeddings != "brae":
+            if system.embeddings != "brae":
                 if row.system == "tbrae-cont":
                     settings = settings.changed({"tbrae.word_topic_weight": 0.0})
                 pair = self._topic_pair(settings, store)
                 parts[system.topics] = pair[0]
                 keep(system.embeddings, self.tbrae(settings, brae, pair, store))
         return replace(self.folder, parts=self.folder.parts | parts)
+
+    def _own_reordering(self, name: str, paper: PaperSettings, store: PartStore) -> Part:
+        """One of the model's reordering models, under the same settings and memory limit as the other rows' models.
+
+        Usually that is the part which `train` made. Any other is kept beside it, so `translate` does not change.
+        """
+        stages, links = self._stages(paper.of_own_rows(), store), self.folder.part("links")
+        if name == SYSTEMS["baseline"].reordering:
+            part = reordering_model(stages, links)
+        else:
+            topics = self.folder.part("source-topics")
+            part = reordering_model(stages, links, topics, document_topics=True, word_topics=True)
+        if part.folder != self.folder.part(name).folder:
+            self._publish(f"paper-{name}", part, store)
+        return part
 
     def _topic_pair(self, settings: TrainingSettings, store: PartStore) -> tuple[Part, Part]:
         source, target = topic_pair(self._stages(settings, store))

@@ -45,6 +45,15 @@ class PaperSettings:
             return settings
         return settings.changed({"topics.alpha": _ALPHA_SUM / settings.topics.topics})
 
+    def of_own_rows(self) -> TrainingSettings:
+        """The model's settings with the changes to reordering, which every row of a table must share."""
+        return self.model.changed(
+            {name: value for name, value in self.changes.items() if name.startswith("reordering.")}
+        )
+
+    def changed_by_name(self) -> dict[str, Any]:
+        return {name: value for name, value in self.by_name().items() if name in self.changes}
+
     def by_name(self) -> dict[str, Any]:
         return {name: value for name, value in self.of().by_name().items() if name.startswith(_GROUPS)}
 

@@ -2,40 +2,36 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
-from dataclasses import asdict, dataclass
+from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import asdict, dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from topicbtg.cluster.checks import model_workers
 from topicbtg.cluster.workers import require_cluster
-from topicbtg.data.errors import InputError
+from topicbtg.data.errors import InputError, ModelError
 from topicbtg.data.progress import Advance, Reporter
-from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
-from topicbtg.experiment.catalogue import (
-    CONTROL,
-    DIMENSIONS,
-    GAP,
-    TOPIC_COUNTS,
-    Row,
-    Table,
-    all_tables,
-    choose,
-)
+from topicbtg.experiment.catalogue import BASELINE, CONTROL, GAP, Row, Table, all_tables, choose
+from topicbtg.experiment.design import Design
 from topicbtg.experiment.findings import Findings, Json
 from topicbtg.experiment.paper_parts import OWN_SYSTEMS, PaperParts
 from topicbtg.experiment.paper_settings import PaperSettings
 from topicbtg.experiment.rendering import as_html, as_text
 from topicbtg.experiment.runs import Runner
-from topicbtg.experiment.search import Grid, Trial, checked_grid, search
+from topicbtg.experiment.score_tables import scores_csv, scores_latex
+from topicbtg.experiment.search import Trial, checked_grid, search
 from topicbtg.experiment.sections import sections
 from topicbtg.experiment.similarity_gap import SimilarityGaps
 from topicbtg.experiment.store import ResultStore
-from topicbtg.experiment.texts import NamedText, TextFiles, read_texts
+from topicbtg.experiment.texts import NamedText, read_texts
 from topicbtg.model_folder import ModelFolder
-from topicbtg.options import require_range, require_seed, thread_count, thread_pool
+from topicbtg.options import thread_count, thread_pool
+from topicbtg.scoring.evaluation import metric_names
+from topicbtg.scoring.overlap import count_overlap
 from topicbtg.training.memory import memory_bytes, open_workspace
 from topicbtg.training.parts import building
+from topicbtg.translation.loaded_system import LoadedSystem, available_systems
 from topicbtg.translation.pipeline import choose_pruning
 from topicbtg.tuning.loop import TuningSettings
 
@@ -65,56 +61,49 @@ class _Recorder(Reporter):
 def run_experiment(
     model: Path,
     results: Path,
-    tuning: TextFiles,
-    tests: Sequence[TextFiles] = (),
+    options: Mapping[str, Any],
     *,
     tables: Sequence[str] = (),
     systems: Sequence[str] = (),
-    settings: Mapping[str, Any] | None = None,
-    topic_counts: Sequence[int] = TOPIC_COUNTS,
-    dimensions: Sequence[int] = DIMENSIONS,
-    grid: Grid | None = None,
-    runs: int = 3,
-    optimizer: str = "mert",
-    rounds: int = TuningSettings.rounds,
-    beam: int = DEFAULT_BEAM,
-    span_limit: int = DEFAULT_SPAN_LIMIT,
-    resample: str = "documents",
     report_only: bool = False,
     device: str = "cpu",
-    encoding: str = "utf-8",
     memory_limit: int | str | None = None,
     cluster: str | None = None,
     threads: int | None = None,
-    seed: int = 1,
     reporter: Reporter | None = None,
 ) -> Report:
-    """`grid` asks for the hyper-parameter search; an empty one means the paper's."""
+    """`options` are fields of `Design`. One that is None takes its default or, with `report_only`, its stored value."""
     recorder, threads = _Recorder(reporter or Reporter()), thread_count(threads)
-    require_seed(seed)
+    design = Design.of(options, _stored_options(results) if report_only else None)
+    design = replace(design, metrics=metric_names(design.metrics))
     require_cluster(cluster)
-    limit = memory_bytes(memory_limit)
-    require_range("--runs", runs, 1, 100)
-    if resample not in ("documents", "lines"):
-        raise InputError(f"--resample is {resample!r}; use documents or lines.")
-    tuning_settings, pruning = (
-        TuningSettings(optimizer=optimizer, rounds=rounds),
-        choose_pruning(beam, span_limit),
-    )
-    catalogue = all_tables(topic_counts, dimensions)
+    limit, seed, runs = memory_bytes(memory_limit), design.seed, design.runs
+    tuning_settings = TuningSettings(optimizer=design.optimizer, rounds=design.rounds)
+    pruning = choose_pruning(design.beam, design.span_limit)
+    catalogue = all_tables(design.topic_counts, design.dimensions)
     chosen = choose(catalogue, tables, systems)
     if report_only:
         chosen, cluster = [], None
     every_row = list(dict.fromkeys(row for table in catalogue for row in table.rows))
-    paper = PaperSettings.for_model(ModelFolder.open(model), settings or {})
+    folder = ModelFolder.open(model)
+    if "embeddings" not in folder.parts and any(row != BASELINE for _, rows in chosen for row in rows):
+        raise InputError(
+            f"{model} was trained for baseline alone. Rerun its `topicbtg train` without --system."
+        )
+    paper = PaperSettings.for_model(folder, design.settings)
     for row in every_row:
         paper.of(row)  # A bad setting is refused now, not hours from now.
-    grid = None if grid is None else checked_grid(grid, paper)
+    grid = None if design.grid is None else checked_grid(design.grid, paper)
     if device != "cpu":
         from topicbtg.models.tbrae.training import require_device
 
         require_device(device)
-    tuning_text, *test_texts = read_texts([tuning, *tests], encoding, recorder)
+    tuning_text, *test_texts = read_texts(design.sets, design.encoding, recorder)
+    overlaps = {tuning_text.name: count_overlap(folder, tuning_text.text)}
+    overlaps |= {text.name: count_overlap(folder, text.text, tuning_text.text) for text in test_texts}
+    for name, overlap in overlaps.items():
+        if notice := overlap.notice(f"the set {name}"):
+            recorder.notice(notice)
     store = ResultStore(results)
 
     with thread_pool(threads) as executor, ExitStack() as stack:
@@ -136,16 +125,25 @@ def run_experiment(
         )
         runner = Runner(store, tuning_text, seeds, tuning_settings, pruning, threads, spread, recorder)
         gaps = SimilarityGaps(store, folder, test_texts or [tuning_text], seed, executor, recorder)
-        findings = Findings(catalogue, views, test_texts, runner, gaps, resample == "documents", seed)
+        by_documents = design.resample == "documents"
+        findings = Findings(
+            folder, catalogue, views, test_texts, runner, gaps, overlaps, design.metrics, by_documents, seed
+        )
         heading = {
+            "version": version("topicbtg"),
+            "model": str(model),
             "languages": [folder.source_language, folder.target_language],
-            "options": {"runs": runs, "seed": seed, "beam": beam, "span_limit": span_limit}
-            | {"optimizer": optimizer, "rounds": rounds},
+            "options": design.as_dict(),
             "model_settings": folder.settings,
             "paper_settings": paper.by_name(),
+            "changed_settings": paper.changed_by_name(),
+            "parts": {name: part.folder.name for name, part in folder.parts.items()},
             "search": [asdict(trial) for trial in trials],
             "notices": recorder.notices,
         }
+        if not report_only and not _stored_options(results):
+            # --report-only can then find the options of a first run that was killed.
+            _write_report(store, heading | findings.gather())
         if cluster:
             runner.tune_side_by_side(
                 {
@@ -164,7 +162,45 @@ def run_experiment(
                     gaps.complete(row, views[row])
                 elif texts := _usable_texts(row, tuning_text, findings.texts_of(table), recorder):
                     runner.complete(row, views[row], texts)
-        return _write_report(store, heading | findings.gather())
+        found = findings.gather()
+        if report_only and not found["tables"]:
+            raise InputError(
+                f"{results} holds no finished row for this model and these options, so its report is left as it "
+                "is. Give only --model and --dir with --report-only, or run the experiment."
+            )
+        _explain_model_weights(folder, views, runner, recorder)
+        return _write_report(store, heading | found)
+
+
+def _stored_options(results: Path) -> Json | None:
+    report = ResultStore(results).load("report") if results.is_dir() else None
+    return report.get("options") if isinstance(report, dict) else None
+
+
+def _explain_model_weights(
+    folder: ModelFolder, views: Mapping[Row, ModelFolder], runner: Runner, reporter: Reporter
+) -> None:
+    """Warns when a comparison through `translate` would set a system of the report against one that is not."""
+    as_reported, otherwise = [], []
+    for name in available_systems(folder):
+        view = views.get(Row(name))
+        runs = runner.stored(Row(name), view, []) if view else []
+        if not runs and name != BASELINE.name:
+            continue
+        loaded, stored = LoadedSystem(folder, name), None
+        with suppress(ModelError):
+            stored = loaded.stored_weights()
+        has_same_parts = view and all(view.parts[part] == folder.parts[part] for part in loaded.system.parts)
+        if stored and has_same_parts and any(stored.weights == run.weights for run in runs):
+            as_reported.append(name)
+        else:
+            otherwise.append(name if stored else f"{name} (untuned)")
+    if otherwise:
+        reporter.notice(
+            f"In `translate`, the weights or settings of {', '.join(otherwise)} are not those of this report"
+            + f", unlike those of {', '.join(as_reported)}" * bool(as_reported)
+            + f". To compare systems, use the report or the translations under {runner.store.folder / 'runs'}."
+        )
 
 
 def _usable_texts(
@@ -206,5 +242,7 @@ def _write_report(store: ResultStore, data: Json) -> Report:
     text = as_text(title, shown)
     store.write("report.txt", text)
     store.write("report.html", as_html(title, shown))
+    store.write("report.tex", scores_latex(data))
+    store.write("report.csv", scores_csv(data))
     store.write("report.json", json.dumps(data, ensure_ascii=False, indent=1) + "\n")
     return Report(data, text)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 
 from topicbtg.experiment.plots import svg
-from topicbtg.experiment.sections import Section
+from topicbtg.experiment.section import Section
 from topicbtg.reports.elements import Element, page, table, tag
 from topicbtg.reports.text import aligned
 

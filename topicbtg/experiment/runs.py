@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.data.files.lines import read_lines
 from topicbtg.data.progress import Reporter
 from topicbtg.decoder.search import Pruning
 from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.decoder.weights import write_weights
 from topicbtg.experiment.catalogue import CONTROL, Row
-from topicbtg.experiment.paper_parts import OWN_SYSTEMS
 from topicbtg.experiment.store import ResultStore, contents_key
 from topicbtg.experiment.texts import NamedText
 from topicbtg.experiment.tuning_run import NBEST, TuningRun, exchanged
@@ -21,7 +21,7 @@ from topicbtg.model_folder import ModelFolder
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.training.parts import fingerprint
 from topicbtg.translation.loaded_system import LoadedSystem
-from topicbtg.translation.pipeline import Pipeline, TextSteps
+from topicbtg.translation.pipeline import Additions, Pipeline, TextSteps
 from topicbtg.translation.request import Request
 from topicbtg.tuning.loop import TuningResult, TuningSettings
 from topicbtg.tuning.nbest import NbestLists
@@ -34,7 +34,7 @@ _VERSION = 1
 class Output:
     file: str
     statistics: NDArray[np.float64]
-    """BLEU's, for each line."""
+    """BLEU's, for each line. `Runner.statistics` gives any metric's."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Runner:
                     with self.reporter.task(f"Translating {text.name} with {title}"):
                         lines = self._translate(row, loaded, seed, tuned["weights"], text)
                         self.store.write(f"{name}.txt", "".join(f"{line}\n" for line in lines))
-                        self.store.save(name, text.bleu.statistics(lines).astype(int).tolist())
+                        self.store.save(name, text.metric("bleu").statistics(lines).astype(int).tolist())
 
     def stored(self, row: Row, view: ModelFolder, texts: Sequence[NamedText]) -> list[Run]:
         runs = []
@@ -117,8 +117,17 @@ class Runner:
                 runs.append(Run(seed, folder, tuned["weights"], tuned["bleu"], outputs))
         return runs
 
+    def statistics(self, output: Output, text: NamedText, metric: str) -> NDArray[np.float64]:
+        if metric == "bleu":
+            return output.statistics
+
+        def count() -> object:
+            return text.metric(metric).statistics(list(read_lines(self.store.folder / output.file))).tolist()
+
+        return np.array(self.store.remember(f"{output.file.removesuffix('.txt')}-{metric}", count))
+
     def _folder(self, row: Row, view: ModelFolder, seed: int) -> str:
-        system = SYSTEMS[row.system]
+        system = SYSTEMS[row.system].given(view.parts)
         deciding = [
             _VERSION,
             [contents_key(view.part(name)) for name in system.parts],
@@ -143,8 +152,8 @@ class Runner:
     def _offer_weights(
         self, row: Row, loaded: LoadedSystem, weights: Mapping[str, float], bleu: float
     ) -> None:
-        """Gives a paper's system its first weights, so that `translate` can use it."""
-        if row.system in OWN_SYSTEMS:
+        """Stores the weights in the model if the system has none there, so that `translate` repeats the row."""
+        if row != Row(row.system):
             return
         path = loaded.folder.weights_path(row.system)
         published = ModelFolder.open(loaded.folder.path).parts
@@ -153,6 +162,9 @@ class Runner:
         ):
             path.parent.mkdir(exist_ok=True)
             write_weights(path, weights, loaded.version, self._note(bleu))
+            self.reporter.notice(
+                f"{row.system} was untuned, so the model now has the weights of its first run."
+            )
 
     def _note(self, bleu: float) -> str:
         return f"BLEU {bleu:.2f} on {len(self.tuning.text.source)} tuning lines, from `topicbtg experiment`"
@@ -167,7 +179,8 @@ class Runner:
     def _pipeline(self, loaded: LoadedSystem, weights: Mapping[str, float] | None = None) -> Pipeline:
         if (key := _text_key(loaded)) not in self._text_steps:
             self._text_steps[key] = TextSteps(loaded)
-        return Pipeline(loaded, self._text_steps[key], weights or loaded.default_weights, self.pruning)
+        weights = weights or loaded.default_weights
+        return Pipeline.of(loaded, self._text_steps[key], weights, self.pruning, Additions())
 
     def _documents(self, row: Row, loaded: LoadedSystem, seed: int, text: NamedText) -> EncodedSet:
         pipeline = self._pipeline(loaded)
@@ -180,5 +193,10 @@ def _text_key(loaded: LoadedSystem) -> str:
     """Systems with the same key read and write text in the same way."""
     system = loaded.system
     return fingerprint(
-        [contents_key(loaded.folder.part(system.topics)), system.rewrites_source, system.unknown]
+        [
+            contents_key(loaded.folder.part(system.topics)),
+            system.rewrites_source,
+            system.keeps_meaning,
+            system.unknown,
+        ]
     )

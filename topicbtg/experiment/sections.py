@@ -1,44 +1,29 @@
-"""The report as titled tables of text, which the plain and the HTML version both show."""
+"""The sections of the report, in order."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from topicbtg.experiment.catalogue import BASELINE, GAP
+from topicbtg.experiment.catalogue import GAP
 from topicbtg.experiment.findings import Json
+from topicbtg.experiment.method_sections import settings, setup
 from topicbtg.experiment.plots import Mark, Plot
-from topicbtg.reports.text import p_value
+from topicbtg.experiment.score_tables import score_section
+from topicbtg.experiment.section import MISSING, Section
 
-_MISSING = "-"
 _TOPIC_NAME_WORDS = 3
 
 
-@dataclass(frozen=True)
-class Section:
-    title: str
-    note: str
-    header: Sequence[str] = ()
-    rows: Sequence[Sequence[str]] = ()
-    plot: Plot | None = None
-
-
-def marks(score: Json, rival: str | None) -> str:
-    """The TBRAE paper's: one sign for a gain at p < 0.05, and two at p < 0.01."""
-    signs = ""
-    for sign, other in (("*", BASELINE.label), ("+", rival)):
-        if (difference := score["against"].get(other)) and difference["gain"] > 0:
-            signs += sign * ((difference["p"] < 0.05) + (difference["p"] < 0.01))
-    return signs
-
-
 def sections(report: Json) -> Iterator[Section]:
-    yield _setup(report)
+    yield setup(report)
     for name, table in report["tables"].items():
-        yield _gap(table) if name == GAP else _bleu(table)
+        if name == GAP:
+            yield _gap(table)
+        else:
+            yield from (score_section(report, table, metric) for metric in report["options"]["metrics"])
     if report["search"]:
         yield _search(report["search"])
     yield _reordering(report["reordering"])
-    yield _ranking(report["ranking"], report["forced_decoding"])
+    if report["ranking"]:
+        yield _ranking(report["ranking"], report["forced_decoding"])
     for system, effects in report["changing_translations"].items():
         yield _translations(system, effects)
     for system, effects in report["changing_orders"].items():
@@ -46,70 +31,9 @@ def sections(report: Json) -> Iterator[Section]:
     for system, topics in report["topic_words"].items():
         rows = [[str(number), " ".join(words)] for number, words in enumerate(topics)]
         yield Section(f"Source topics of {system}", "Each topic's commonest words.", ("Topic", "Words"), rows)
+    yield from settings(report)
     if report["notices"]:
         yield Section("Notices", "\n".join(report["notices"]))
-
-
-def _setup(report: Json) -> Section:
-    text = report["training_text"]
-    note = (
-        f"Trained on {text['pairs']:,} pairs in {text['documents']:,} documents. BLEU is lower-cased: the mean of "
-        "the tuning runs ± their standard deviation. A gain is over baseline. Its p is two-sided, and allows for "
-        "the test sample and, with two runs or more, for tuning noise. "
-        "* and ** mark a gain over baseline at p < 0.05 and p < 0.01."
-    )
-    rows = [
-        [name, *(f"{each[key]:,}" for key in ("lines", "documents", "references")), each["resampled"]]
-        for name, each in report["sets"].items()
-    ]
-    return Section("Data and method", note, ("Set", "Lines", "Documents", "References", "p resamples"), rows)
-
-
-def _bleu(table: Json) -> Section:
-    rival, names = table["rival"], table["sets"]
-    with_tuning = names != ["tuning"]
-    header = ["System", "Runs", *["tuning"] * with_tuning]
-    for name in names:
-        header += [name, "Gain", "p", *[f"p vs {rival}"] * bool(rival)]
-    header += [f"Paper {column}" for column in table["paper_columns"]]
-    rows, plotted = [], []
-    baseline_row: Json = next((row for row in table["rows"] if row["system"] == BASELINE.label), {})
-    paper_baseline, baseline = baseline_row.get("paper", []), baseline_row.get("scores", {})
-    for row in table["rows"]:
-        runs = min(len(each["runs"]) for each in (row["tuning"], *row["scores"].values()))
-        cells = [row["system"], str(runs), *[_mean(row["tuning"])] * with_tuning]
-        for name in names:
-            score = row["scores"].get(name)
-            against = score["against"] if score else {}
-            gain = against.get(BASELINE.label)
-            shown = _mean(score) + marks(score, rival) if score else _MISSING
-            cells += [
-                _mean(row["tuning"]) if not score and not with_tuning else shown,
-                f"{gain['gain']:+.2f}" if gain else _MISSING,
-                _p(gain),
-                *[_p(against.get(rival))] * bool(rival),
-            ]
-            if score and name in baseline:
-                dots = [each - baseline[name]["bleu"] for each in score["runs"]]
-                plotted.append(
-                    Mark(row["system"], name, gain["gain"] if gain else 0.0, gain and gain["ci"], dots)
-                )
-        rows.append(cells + (row["paper"] or [_MISSING] * len(table["paper_columns"])))
-        if row["system"] != BASELINE.label:
-            for column, figure, base in zip(
-                table["paper_columns"], row["paper"], paper_baseline, strict=False
-            ):
-                gained = _number(figure) - _number(base)
-                plotted.append(Mark(row["system"], f"Paper {column}", gained, published=True))
-    notes = []
-    if not with_tuning:
-        notes.append("Scored on the tuning set, so these scores flatter every system.")
-    if rival:
-        notes.append(f"+ and ++ mark a gain over {rival} at p < 0.05 and p < 0.01.")
-    if table["paper"]:
-        notes.append(f"Paper: {table['paper']}. Compare gains, not scores.")
-    axis = "BLEU gain over baseline. Lines are 95% intervals; small dots are single runs."
-    return Section(table["title"], " ".join(notes), header, rows, Plot(axis, plotted) if plotted else None)
 
 
 def _gap(table: Json) -> Section:
@@ -130,7 +54,7 @@ def _gap(table: Json) -> Section:
         for row in table["rows"]:
             gaps = row["gaps"][name]
             values = [gaps[kind][space] for kind, space in kinds]
-            cells = [_MISSING if value is None else f"{value:.4f}" for value in values]
+            cells = [MISSING if value is None else f"{value:.4f}" for value in values]
             rows.append([name, row["system"], f"{gaps['random']['pairs']:,}", *cells, *row["paper"]])
             if name == table["sets"][0]:
                 for series, value in zip(header[3:], [*values, *map(float, row["paper"])], strict=True):
@@ -244,17 +168,5 @@ def _topic(effects: Json, number: int) -> str:
     return f"{number}: {' '.join(effects['topics'][number][:_TOPIC_NAME_WORDS])}"
 
 
-def _mean(score: Json) -> str:
-    return f"{score['bleu']:.2f}" + ("" if score["spread"] is None else f" ±{score['spread']:.2f}")
-
-
-def _p(difference: Json | None) -> str:
-    return p_value(difference["p"]) if difference else _MISSING
-
-
 def _figure(report: Json, key: str, form: str) -> str:
-    return format(report[key], form) if key in report else _MISSING
-
-
-def _number(printed: str) -> float:
-    return float(re.sub(r"[*+]", "", printed))
+    return format(report[key], form) if key in report else MISSING

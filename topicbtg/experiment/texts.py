@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from topicbtg.data.files.documents import BLOCK_LINES
 from topicbtg.data.progress import Reporter
 from topicbtg.scoring.set_files import TextSet, read_set
 from topicbtg.training.parts import fingerprint
-from topicbtg.tuning.metrics import ReferenceBleu
+from topicbtg.tuning.metrics import ReferenceMetric, prepare_metric
 
 TUNING = "tuning"
 FEWEST_DOCUMENTS = 10
@@ -34,14 +34,16 @@ class NamedText:
     name: str
     text: TextSet
     has_ids: bool
+    _metrics: dict[str, ReferenceMetric] = field(default_factory=dict)
 
     @cached_property
     def key(self) -> str:
         return fingerprint([self.text.source, self.text.references, self.text.document_starts])
 
-    @cached_property
-    def bleu(self) -> ReferenceBleu:
-        return ReferenceBleu(self.text.references, lowercase=True)
+    def metric(self, name: str) -> ReferenceMetric:
+        if name not in self._metrics:
+            self._metrics[name] = prepare_metric(name, self.text.references, lowercase=True)
+        return self._metrics[name]
 
     @property
     def documents(self) -> int:

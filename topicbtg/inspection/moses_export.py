@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.atomic import replacing
 from topicbtg.data.progress import Reporter
@@ -19,11 +21,13 @@ from topicbtg.models.phrases.moses_table import moses_entries
 from topicbtg.models.phrases.moses_words import to_moses
 from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.disk_arrays import StoredRows
+from topicbtg.models.store.part import Part
 from topicbtg.options import thread_count
 from topicbtg.training.memory import memory_bytes, open_workspace
 from topicbtg.training.parts import building
 from topicbtg.training.text import load_sentences
 
+_SHOWN_LINES = 10
 # The weights are those that Moses's own training starts from.
 _CONFIGURATION = """\
 [input-factors]
@@ -70,6 +74,7 @@ def export_model(model: Path, output: Path, reporter: Reporter) -> None:
         _write(output / "corpus.source", _lines(load_sentences(text, "source"), source_words))
         _write(output / "corpus.target", _lines(load_sentences(text, "target"), target_words))
         _write(output / "corpus.links", _link_lines(folder.part("links").load(Links)))
+        _write_skipped(text, output / "skipped-lines", reporter)
     with reporter.task("Phrase table"):
         _write(
             output / "phrase-table", moses_entries(folder.part("phrases").load(PhraseTable), *vocabularies)
@@ -78,6 +83,22 @@ def export_model(model: Path, output: Path, reporter: Reporter) -> None:
         lm = _export_lm(folder, target_words, output, reporter)
     order = _lm.BinaryModel(folder.part("lm").path(BINARY_FILE)).order
     _write(output / "moses.ini", [_CONFIGURATION.format(lm=lm.name, order=order)])
+
+
+def _write_skipped(text: Part, path: Path, reporter: Reporter) -> None:
+    """Lists the input lines that the corpus files lack, counted from 1, so that users can line the files up."""
+    is_skipped = np.ones(
+        sum(int(text.report[key]) for key in ("pairs", "skipped_empty", "skipped_long")), bool
+    )
+    is_skipped[text.array("line_numbers")] = False
+    numbers = np.flatnonzero(is_skipped) + 1
+    _write(path, (f"{number}\n" for number in numbers))
+    if len(numbers):
+        shown = ", ".join(map(str, numbers[:_SHOWN_LINES])) + " and more" * (len(numbers) > _SHOWN_LINES)
+        reporter.notice(
+            f"Training skipped {len(numbers):,} of {len(is_skipped):,} pairs, so the corpus files lack "
+            f"line{'s' * (len(numbers) > 1)} {shown}. {path} lists them."
+        )
 
 
 def _export_lm(folder: ModelFolder, spellings: list[str], output: Path, reporter: Reporter) -> Path:

@@ -19,6 +19,7 @@ from topicbtg.model_folder import ModelFolder
 from topicbtg.options import PathLike, require_range, require_seed, thread_count
 from topicbtg.reports.tuning_plot import tuning_plot
 from topicbtg.scoring.encoded_set import EncodedSet
+from topicbtg.scoring.overlap import count_overlap
 from topicbtg.scoring.set_files import read_set
 from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.phrase_features import PhraseFeature, PhraseFeatures
@@ -91,6 +92,8 @@ def tune(
         format=format,
         languages=languages,
     )
+    if notice := count_overlap(loaded.folder, text, pretokenized=pretokenized).notice("the tuning set"):
+        reporter.notice(notice)
     path = loaded.folder.weights_path(system)
     try:
         if not features:
