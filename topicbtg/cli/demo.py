@@ -28,6 +28,9 @@ def demo(
 
     Example: topicbtg demo --sample
     """
+    from topicbtg.models.store.model_files import require_outside_models
+
+    require_outside_models("--dir", folder)
     reporter = TerminalReporter()
     corpus = _choose_corpus(folder, sample, reporter)
     print(corpus.description, flush=True)

@@ -15,12 +15,7 @@ from topicbtg.cli.loading import Loading
 from topicbtg.cli.option_groups import with_option_groups
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.data.files.atomic import replacing
-from topicbtg.data.files.documents import (
-    document_starts,
-    read_document_ids,
-    require_equal_lengths,
-    within_limit,
-)
+from topicbtg.data.files.documents import document_starts, ids_of_lines, within_limit
 from topicbtg.data.files.lines import name_of, read_lines
 from topicbtg.data.formats import TEXT, format_of
 
@@ -59,7 +54,9 @@ def explain(
     if format_of(file) != TEXT:
         raise topicbtg.InputError(f"{file} is not plain text, which explain needs. Give one segment a line.")
     require_range("--alternatives", alternatives, 0, 100)
-    require_new_outputs({"--html": html}, {"an input": [file or Path("/dev/stdin"), docs], **loading.inputs})
+    require_new_outputs(
+        {"--html": html}, {"an input": [file or Path("/dev/stdin"), docs], **loading.inputs}, loading.model
+    )
     translator = loading.load()
     with replacing(html) if html else nullcontext(sys.stdout) as output:
         name, text = _choose_document(file, docs, document, loading.encoding, reporter)
@@ -86,8 +83,7 @@ def _choose_document(
     text = list(read if docs else within_limit(read, name_of(file)))
     name = file.name if file else name_of(file)
     if docs is not None:
-        ids = list(read_document_ids(docs, encoding))
-        require_equal_lengths({name_of(file): len(text), str(docs): len(ids)})
+        ids = ids_of_lines(docs, {name_of(file): len(text)}, encoding)
         if wanted is not None and wanted not in ids:
             examples = ", ".join(map(repr, list(dict.fromkeys(ids))[:3])) or "none"
             raise topicbtg.InputError(f"{docs} has no document {wanted!r}. Its first ids are: {examples}.")

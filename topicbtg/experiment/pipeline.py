@@ -26,6 +26,7 @@ from topicbtg.experiment.similarity_gap import SimilarityGaps
 from topicbtg.experiment.store import ResultStore
 from topicbtg.experiment.texts import NamedText, read_texts
 from topicbtg.model_folder import ModelFolder
+from topicbtg.models.store.model_files import require_outside_models
 from topicbtg.options import thread_count, thread_pool
 from topicbtg.scoring.evaluation import metric_names
 from topicbtg.scoring.overlap import count_overlap
@@ -74,6 +75,7 @@ def run_experiment(
 ) -> Report:
     """`options` are fields of `Design`. One that is None takes its default or, with `report_only`, its stored value."""
     recorder, threads = _Recorder(reporter or Reporter()), thread_count(threads)
+    require_outside_models("--dir", results, model)
     design = Design.of(options, _stored_options(results) if report_only else None)
     design = replace(design, metrics=metric_names(design.metrics))
     require_cluster(cluster)

@@ -7,6 +7,7 @@ from typing import Any
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.atomic import replacing
+from topicbtg.models.store.model_files import require_outside_models
 from topicbtg.models.store.part import Part
 from topicbtg.training.parts import fingerprint
 
@@ -27,6 +28,7 @@ class ResultStore:
     def path(self, name: str) -> Path:
         """Where to write a file of that name."""
         path = self.folder / name
+        require_outside_models("--dir", path)
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
 

@@ -21,6 +21,7 @@ from topicbtg.models.phrases.moses_table import moses_entries
 from topicbtg.models.phrases.moses_words import to_moses
 from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.disk_arrays import StoredRows
+from topicbtg.models.store.model_files import require_outside_models
 from topicbtg.models.store.part import Part
 from topicbtg.options import thread_count
 from topicbtg.training.memory import memory_bytes, open_workspace
@@ -58,6 +59,7 @@ LM0= 0.5
 
 
 def export_model(model: Path, output: Path, reporter: Reporter) -> None:
+    require_outside_models("--output", output, model)
     folder = ModelFolder.open(model)
     for name in ("text", "phrases", "links", "lm"):
         folder.part(name).verify()
@@ -67,6 +69,9 @@ def export_model(model: Path, output: Path, reporter: Reporter) -> None:
         raise InputError(
             f"--output {output} cannot be a folder: {error.strerror}. Choose another path."
         ) from None
+    for path in output.iterdir():  # any of them may be a link into a model
+        if path.is_symlink():
+            require_outside_models("--output", path)
     vocabularies = folder.vocabularies()
     source_words, target_words = (list(map(to_moses, vocabulary.words)) for vocabulary in vocabularies)
     text = folder.part("text")

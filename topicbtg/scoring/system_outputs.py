@@ -6,7 +6,7 @@ from itertools import combinations
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
-from topicbtg.data.files.documents import document_starts, read_document_ids, require_equal_lengths
+from topicbtg.data.files.documents import document_starts, ids_of_lines
 from topicbtg.data.formats.input_file import InputFile, may_be_same
 from topicbtg.data.formats.parallel import Column, Role, Text, in_step, read_corpus, read_text
 from topicbtg.data.formats.parallel_rows import documents_of, numbered, padded, present
@@ -29,8 +29,7 @@ def read_outputs(
     starts = documents_of(texts)
     ids = next(([name or "" for name in text.documents] for text in texts if any(text.documents)), [])
     if docs is not None:
-        ids = list(read_document_ids(docs, like.encoding))
-        require_equal_lengths({text.name: count for text in texts} | {str(docs): len(ids)})
+        ids = ids_of_lines(docs, {text.name: count for text in texts}, like.encoding)
         starts = document_starts(ids)
     if not count:
         raise InputError(f"{texts[0].name} has no lines, so there is nothing to score.")

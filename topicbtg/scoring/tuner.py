@@ -10,13 +10,20 @@ from numpy.typing import NDArray
 
 from topicbtg.cluster.checks import model_workers
 from topicbtg.cluster.workers import require_cluster
-from topicbtg.data.errors import InputError, ModelError
+from topicbtg.data.errors import InputError
 from topicbtg.data.files.atomic import replacing
 from topicbtg.data.progress import Reporter
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
-from topicbtg.decoder.weights import write_weights
+from topicbtg.decoder.weights import reserved_weights, write_weights
 from topicbtg.model_folder import ModelFolder
-from topicbtg.options import PathLike, require_range, require_seed, thread_count
+from topicbtg.options import (
+    PathLike,
+    path_list,
+    require_new_outputs,
+    require_range,
+    require_seed,
+    thread_count,
+)
 from topicbtg.reports.tuning_plot import tuning_plot
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.scoring.overlap import count_overlap
@@ -76,62 +83,63 @@ def tune(
         raise InputError(f"--plot writes SVG, but the file is {plot}. Give a name that ends in .svg.")
     settings, pruning = TuningSettings(optimizer=optimizer, rounds=rounds), choose_pruning(beam, span_limit)
     loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
-    start = loaded.weights(reporter) if resume else loaded.default_weights
-    steps = TextSteps(loaded, pretokenized)
-    added = PhraseFeatures(features, loaded, steps.lexicon) if features else None
-    start |= dict.fromkeys(features or (), 0.0)
-    languages = loaded.folder.source_language, loaded.folder.target_language
-    text = read_set(
-        source,
-        references,
-        docs,
-        encoding,
-        reporter,
-        window,
-        corpus=corpus,
-        format=format,
-        languages=languages,
-    )
-    if notice := count_overlap(loaded.folder, text, pretokenized=pretokenized).notice("the tuning set"):
-        reporter.notice(notice)
+    inputs = [source, docs, *path_list(references), *path_list(corpus)]
+    require_new_outputs({"--plot": plot}, {"an input": inputs}, model)
     path = loaded.folder.weights_path(system)
-    try:
-        if not features:
-            path.parent.mkdir(exist_ok=True)
-    except OSError as error:
-        raise ModelError(
-            f"{path.parent} cannot be written: {error.strerror}. Tune a copy of the model."
-        ) from None
-    pipeline = Pipeline.of(loaded, steps, start, pruning, Additions(phrase_features=added))
-    tuning_set = EncodedSet(pipeline, text)
-
-    # The plot is opened first, so that a bad path does not waste the tuning.
-    with (
-        nullcontext() if plot is None else replacing(Path(plot)) as drawing,
-        model_workers(cluster, threads, loaded.folder) as workers,
-    ):
-
-        def decode(values: NDArray[np.float64]) -> NbestLists:
-            tried = dict(zip(start, values.tolist(), strict=True))
-            return tuning_set.decode(replace(pipeline, weights=tried), nbest, workers.executor)
-
-        result = tune_weights(
-            decode,
-            tuning_set.reference_ids,
-            np.array(list(start.values())),
-            settings=settings,
-            runs=runs,
-            seed=seed,
-            threads=threads,
-            reporter=reporter,
+    with nullcontext() if features else reserved_weights(path):
+        start = loaded.weights(reporter) if resume else loaded.default_weights
+        steps = TextSteps(loaded, pretokenized)
+        added = PhraseFeatures(features, loaded, steps.lexicon) if features else None
+        start |= dict.fromkeys(features or (), 0.0)
+        languages = loaded.folder.source_language, loaded.folder.target_language
+        text = read_set(
+            source,
+            references,
+            docs,
+            encoding,
+            reporter,
+            window,
+            corpus=corpus,
+            format=format,
+            languages=languages,
         )
-        weights = dict(zip(start, result.weights.tolist(), strict=True))
-        if not features:
-            write_weights(
-                path, weights, loaded.version, f"BLEU {result.bleu:.2f} on {len(text.source)} tuning lines"
+        if notice := count_overlap(loaded.folder, text, pretokenized=pretokenized).notice("the tuning set"):
+            reporter.notice(notice)
+        pipeline = Pipeline.of(loaded, steps, start, pruning, Additions(phrase_features=added))
+        tuning_set = EncodedSet(pipeline, text)
+
+        # The plot is opened first, so that a bad path does not waste the tuning.
+        with (
+            nullcontext() if plot is None else replacing(Path(plot)) as drawing,
+            model_workers(cluster, threads, loaded.folder) as workers,
+        ):
+
+            def decode(values: NDArray[np.float64]) -> NbestLists:
+                tried = dict(zip(start, values.tolist(), strict=True))
+                return tuning_set.decode(replace(pipeline, weights=tried), nbest, workers.executor)
+
+            result = tune_weights(
+                decode,
+                tuning_set.reference_ids,
+                np.array(list(start.values())),
+                settings=settings,
+                runs=runs,
+                seed=seed,
+                threads=threads,
+                reporter=reporter,
             )
-        if drawing:
-            drawing.write(
-                tuning_plot(result, f"Tuning {system} with {optimizer.upper()} on {len(text.source):,} lines")
-            )
-    return TunedWeights(weights, result.bleu, result.start_bleu, result.history)
+            weights = dict(zip(start, result.weights.tolist(), strict=True))
+            if not features:
+                write_weights(
+                    path,
+                    weights,
+                    loaded.version,
+                    f"BLEU {result.bleu:.2f} on {len(text.source)} tuning lines",
+                )
+            if drawing:
+                drawing.write(
+                    tuning_plot(
+                        result, f"Tuning {system} with {optimizer.upper()} on {len(text.source):,} lines"
+                    )
+                )
+        return TunedWeights(weights, result.bleu, result.start_bleu, result.history)

@@ -15,6 +15,7 @@ from typing import Any
 from topicbtg.data.errors import InputError, ModelError
 from topicbtg.data.progress import Advance, Reporter
 from topicbtg.model_folder import MANIFEST, PARTS, ModelFolder, read_part
+from topicbtg.models.store.model_files import require_outside_models
 from topicbtg.models.store.part import Part, checksum
 
 Report = Mapping[str, float]
@@ -97,6 +98,8 @@ class PartStore:
 @contextmanager
 def building(model: Path) -> Iterator[None]:
     """Makes the folder and keeps other runs out of it. Translating from it meanwhile is safe."""
+    # A new file in the folder would lie inside another model if the folder does.
+    require_outside_models("--model", model / "new")
     try:
         if (model / MANIFEST).exists() and not (model / PARTS).is_dir():
             raise InputError(f"{model / MANIFEST} does not belong to a model. Give --model another folder.")
