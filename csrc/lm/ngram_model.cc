@@ -1,5 +1,6 @@
 #include "lm/ngram_model.hh"
 
+#include <cmath>
 #include <stdexcept>
 
 #include "lm/left.hh"
@@ -19,8 +20,35 @@ Config QuietConfig() {
   return config;
 }
 
-template <class Model>
+// A user's binary file may give a word the probability 0. Its logarithm would turn the search's sums into NaN, so
+// such a word gets the score that KenLM gives <unk> in a model that lacks it. given_arpa.py has the same numbers.
+constexpr float kImpossible = -1000, kFloor = -100;
+
+template <class Base>
+struct Floored : Base {
+  using Base::Base;
+
+  lm::FullScoreReturn FullScore(const State& in, lm::WordIndex word, State& out) const {
+    lm::FullScoreReturn score = Base::FullScore(in, word, out);
+    if (!(score.prob > kImpossible)) score.prob = score.rest = kFloor;
+    return score;
+  }
+
+  // This score is the difference between a word's new and old scores, either of which may be impossible.
+  template <class... Arguments>
+  lm::FullScoreReturn ExtendLeft(Arguments&&... arguments) const {
+    lm::FullScoreReturn change = Base::ExtendLeft(arguments...);
+    if (!(std::abs(change.prob) < -kImpossible)) {
+      change.prob = change.rest = std::isnan(change.prob) ? 0 : std::copysign(kFloor, change.prob);
+    }
+    return change;
+  }
+};
+
+template <class Structure>
 class Adapter final : public NgramModel {
+  using Model = Floored<Structure>;
+
  public:
   Adapter(const std::string& path, const Config& config) : model_(path.c_str(), config) {}
 
@@ -85,7 +113,13 @@ void BuildBinaryModel(const std::string& arpa_path, const std::string& binary_pa
   config.write_mmap = binary_path.c_str();
   // Writing through a mapping would turn a full disk into a bus error.
   config.write_method = Config::WRITE_AFTER;
-  ProbingModel(arpa_path.c_str(), config);
+  try {
+    ProbingModel(arpa_path.c_str(), config);
+  } catch (const util::ProbingSizeException&) {
+    // Pruning removed many n-grams that longer ones end in, and the hash tables have no room to put them back.
+    // A trie has, and is only somewhat slower to query.
+    TrieModel(arpa_path.c_str(), config);
+  }
 }
 
 }  // namespace topicbtg

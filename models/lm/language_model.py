@@ -41,7 +41,7 @@ class LanguageModelSettings:
 
 @dataclass(frozen=True)
 class LanguageModelWords:
-    """Both arrays go by our target word ids."""
+    """KenLM's id and a frequency for each target word, indexed by our own word ids."""
 
     ids: NDArray[np.uint32]
     frequencies: NDArray[np.float32]
@@ -49,14 +49,17 @@ class LanguageModelWords:
 
 
 def spell(word: str) -> str:
-    """How a token is written in a language model."""
+    """Escapes a token so that KenLM reads it as one ordinary word."""
     if word.isalnum():
         return word
     return _RESERVED.sub(r"\\", word.translate(_CONTROL_PICTURES))
 
 
 def check_binary(path: Path) -> None:
-    """Raises RuntimeError, as KenLM does, at the faults that would make KenLM crash or loop. It reads few pages."""
+    """Checks a binary file for damage that would make KenLM crash or loop, reading only a few pages of it.
+
+    Raises RuntimeError, as KenLM does for the damage that it finds itself.
+    """
     size = path.stat().st_size
     content = np.memmap(path, np.uint8, "r") if size else np.empty(0, np.uint8)
     if content[: len(_MAGIC)].tobytes() != _MAGIC:
@@ -102,27 +105,26 @@ def index_words(binary: Path, vocabulary: Vocabulary, word_counts: NDArray[np.in
 
 def import_model(path: Path, binary: Path) -> None:
     """Copies a user's KenLM binary file, or builds one from their ARPA file, which may be compressed."""
-    from topicbtg.data.files.lines import read_lines
+    from topicbtg.models.lm.given_arpa import build_from_arpa
 
-    arpa = binary.with_suffix(".arpa")
     try:
         check_binary(path)
         if _lm.is_binary(path):
             _lm.BinaryModel(path)
             shutil.copyfile(path, binary)
-            return
-        with arpa.open("w", encoding="utf-8") as plain:
-            plain.writelines(line + "\n" for line in read_lines(path))
-        _lm.build_binary(arpa, binary)
+        else:
+            build_from_arpa(path, binary)
     except RuntimeError as error:
         raise InputError(
             f"{path} cannot be used as a language model: {kenlm_reason(error)} "
             f"Give an ARPA or KenLM binary file of order 2 to {HIGHEST_ORDER}."
         ) from None
-    finally:
-        arpa.unlink(missing_ok=True)
 
 
 def kenlm_reason(error: Exception) -> str:
-    """KenLM's message without its first line, which names a place in KenLM's source."""
-    return " ".join(str(error).split("\n", 1)[-1].split())[:300].rstrip(".") + "."
+    """KenLM's message without its first line, which names a place in KenLM's source.
+
+    A long one quotes a line of the file, and is shortened in the middle, since its end gives the cause.
+    """
+    reason = " ".join(str(error).split("\n", 1)[-1].split()).rstrip(".") + "."
+    return reason if len(reason) <= 500 else f"{reason[:200]} ... {reason[-200:]}"
