@@ -58,6 +58,8 @@ def require_bearer(key: str) -> params.Depends:
 
 
 class BrowserRules:
+    """Adds a content security policy and related headers to every answer."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -77,9 +79,10 @@ class BrowserRules:
 
 
 class LocalOnly:
-    """Guards a server without a key.
+    """Refuses requests from other sites, on a server that has no key.
 
-    Any site that its owner visits can post to loopback, and can read the answer by pointing its own name there.
+    Any web page can post to loopback (cross-site request forgery), and can read the answer by pointing its own
+    host name there (DNS rebinding).
     """
 
     def __init__(self, app: ASGIApp) -> None:

@@ -15,6 +15,7 @@ from starlette.types import ASGIApp
 from topicbtg import Translator
 from topicbtg.server import documents, libretranslate
 from topicbtg.server.access import BrowserRules, LocalOnly
+from topicbtg.server.connections import TimedConnection
 from topicbtg.server.failures import answer_failures
 from topicbtg.server.settings import Settings
 from topicbtg.server.workers import Workers
@@ -33,7 +34,7 @@ def http_server(translator: Translator, settings: Settings) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(
             _guarded(_application(translator, settings), settings),
-            http="h11",  # which, unlike httptools, limits the size of headers
+            http=TimedConnection,
             ws="none",
             lifespan="off",
             access_log=False,  # An address can hold a user's text and key.

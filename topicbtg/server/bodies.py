@@ -37,7 +37,7 @@ async def read_json(request: Request, shape: type[Fields], max_bytes: int) -> Fi
 
 
 async def read_json_or_form(request: Request, shape: type[Fields], max_bytes: int) -> Fields:
-    """A form's fields may also stand in the address, where some clients put them."""
+    """Reads the fields from JSON or a form. A form's fields may also stand in the query string."""
     body = await _read(request, max_bytes)
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     # `curl -d` calls anything a form.
@@ -59,7 +59,9 @@ async def _read(request: Request, max_bytes: int) -> bytes:
                     body += chunk
     except TimeoutError:
         if len(body) <= max_bytes:
-            raise HTTPException(408, f"The body did not arrive within {UPLOAD_SECONDS} seconds.") from None
+            raise HTTPException(
+                408, f"The body did not arrive within {UPLOAD_SECONDS} seconds.", {"Connection": "close"}
+            ) from None
     if len(body) + len(request.scope["query_string"]) > max_bytes:
         raise HTTPException(413, f"The request has over {max_bytes:,} bytes. Send the text in parts.")
     return bytes(body)

@@ -8,10 +8,13 @@ from topicbtg.options import require_range
 
 MOST_LINES = 10_000
 MOST_TRANSLATIONS = 20
-"""Of one line. With `MOST_LINES` it bounds the size of an answer."""
+"""The most translations of one line. With `MOST_LINES`, this bounds the size of an answer."""
 MOST_DETAILED_CHARACTERS = 50_000
 """Phrases and their alternatives make an answer a hundred times as large as its request."""
+HEADER_SECONDS = 20
 UPLOAD_SECONDS = 60
+UNREAD_SECONDS = 60
+"""How long a client may go without reading any more of its answer."""
 
 
 @dataclass(frozen=True)

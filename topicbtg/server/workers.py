@@ -15,12 +15,12 @@ Item = TypeVar("Item")
 
 
 class Client:
-    """Whoever waits for a job."""
+    """The sender of a request, as the thread that translates it sees them."""
 
     has_gone = False
 
     def while_waiting(self, items: Iterable[Item]) -> Iterator[Item]:
-        """Ends the job early, so that a client which times out and retries does not tie up every thread."""
+        """Yields the items until the client leaves, so that one who times out and retries cannot hold every thread."""
         for item in items:
             if self.has_gone:
                 raise ClientDisconnect
@@ -28,7 +28,7 @@ class Client:
 
 
 class Workers:
-    """Used only from the event loop, so its count needs no lock."""
+    """The thread pool and its queue. Only the event loop uses this class, so the count needs no lock."""
 
     def __init__(self, threads: int, max_queue: int) -> None:
         self._executor = ThreadPoolExecutor(threads)
@@ -44,7 +44,7 @@ class Workers:
         return self._admitted - self.working
 
     async def answer(self, request: Request, work: Callable[[Client], BaseModel]) -> Response:
-        """The request's body must have been read."""
+        """Runs `work` on a thread and sends its result as JSON. The request's body must have been read."""
         if self._admitted >= self._threads + self._max_queue:
             raise HTTPException(
                 503, f"The queue of {self._max_queue} requests is full. Try again soon.", {"Retry-After": "1"}
