@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from topicbtg.data.errors import ModelError
 from topicbtg.data.files.atomic import replacing
+from topicbtg.data.text.habits import Habits
 from topicbtg.data.text.tokenizer import OLDEST_TOKENIZER_VERSION, TOKENIZER_VERSION, Tokenizer
 from topicbtg.data.text.vocabulary import Vocabulary, unpack_words
 from topicbtg.models.store.model_files import MANIFEST as MANIFEST
@@ -112,6 +113,10 @@ class ModelFolder:
             return unpack_words(part.array(name))
         except UnicodeDecodeError:
             raise ModelError(f"{part.folder / name}.npy is damaged. {REMEDY}") from None
+
+    def habits(self) -> Habits:
+        """A model of release 0.1.0 has learnt none."""
+        return Habits.read(self.words("habits") if "habits.npy" in self.part("text").files else ())
 
     def vocabularies(self) -> tuple[Vocabulary, Vocabulary]:
         return Vocabulary(self.words("source_vocabulary")), Vocabulary(self.words("target_vocabulary"))

@@ -66,6 +66,10 @@ def is_han(character: str) -> bool:
     return 0x4E00 <= code <= 0x9FFF or any(first <= code <= last for first, last in HAN_RANGES)
 
 
+def is_hangul(character: str) -> bool:
+    return "\uac00" <= character <= "\ud7a3"
+
+
 class _Outline(dict[int, str]):
     """A table for `str.translate` that classifies each character when it is first seen."""
 

@@ -17,6 +17,7 @@ from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Advance
 from topicbtg.data.text.case_pairs import learn_case_pairs
 from topicbtg.data.text.casing import usual_forms
+from topicbtg.data.text.habits import Habits
 from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.data.text.vocabulary import Numbering, pack_words
 from topicbtg.data.text.windows import windows
@@ -24,6 +25,7 @@ from topicbtg.data.text.word_ids import ParallelCorpus, Sentences, offsets_of
 from topicbtg.models.store.disk_arrays import StoredRows, appending, appending_rows
 from topicbtg.models.store.part import Part, save_arrays
 from topicbtg.models.store.workspace import Workspace
+from topicbtg.training.habits import accelerator_habits, learn_habits, without_accelerators
 from topicbtg.training.raw_text import RawText, sorted_out
 from topicbtg.training.tokenizing import Language, Tokens
 
@@ -40,10 +42,19 @@ def write_text(
     workspace: Workspace,
     advance: Advance,
     more_words: tuple[list[str], list[str]],
+    has_given_links: bool = False,
 ) -> dict[str, float]:
+    """Writes the text part. `more_words` are those of a given phrase table, on each side."""
+
     def advance_lines(count: float) -> None:
         advance(count / lines)
 
+    habits = Habits()
+    if not tokenizers[0].pretokenized:
+        # A user's own links and phrase pairs count the tokens that `tokenize` prints.
+        accelerators = {} if has_given_links or any(more_words) else accelerator_habits(raw)
+        raw = without_accelerators(raw) if accelerators else raw
+        habits = Habits(learn_habits(raw, tokenizers).answers | accelerators)
     lines = sum(text.lines for text in (raw.source, raw.target, *raw.mono))
     sources, targets = Language(tokenizers[0], False), Language(tokenizers[1], not tokenizers[1].pretokenized)
     with workspace.folder() as scratch:
@@ -77,6 +88,7 @@ def write_text(
             {
                 "cased_vocabulary": pack_words(forms.get(word, "") for word in words),
                 "case_pairs": pack_words(case_pairs),
+                "habits": pack_words(habits.lines()),
                 "document_offsets": documents,
                 "mono_document_word_offsets": _word_offsets(mono.lines, raw.mono_document_starts),
             },

@@ -75,7 +75,7 @@ def test_a_literal_ends_where_hangul_begins(line, tokens):
     [
         ("de", "Öffnen Sie z. B. Dateien."),
         ("de", "Alles, d. h. Dateien und u.\xa0a. Ordner."),
-        ("de", "Z. B. gibt es i. d. R. Dateien, s. Kapitel 3."),
+        ("de", "Z. B. gibt es i. d. R. Dateien, s. Kapitel drei."),
         ("de", "Es sind z. Zt. Dateien bzgl. Ordnern."),
         ("fr", "Ouvrez p. ex. Firefox."),
         ("es", "Abra p. ej. Firefox en EE. UU. Hoy."),

@@ -1,0 +1,110 @@
+"""The habits of the training text: how its translators write quotes, signs, spaces, capitals and accelerators.
+
+A habit is the commonest answer to a question. A question is a few words, such as `gap 字 a` for "what stands
+between a Han character and a Latin word?". It is asked twice: of lines of one register, and then of all lines.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from topicbtg.data.text.characters import is_hangul, usual_characters
+from topicbtg.data.text.signs import ELLIPSES, closing_of, gap_shapes, quote_pairs
+
+WIDENED = frozenset(",.:;!?()")
+"""The signs that Chinese and Japanese may write at full width."""
+
+_FEWEST_SIGHTINGS = 4
+_FEWEST_IN_A_REGISTER = 12
+_SURE_SHARE = 0.85
+"""Closing punctuation is changed, or held to the source's, only where the training text nearly always does so."""
+
+
+@dataclass(frozen=True)
+class Habits:
+    answers: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, lines: Iterable[str]) -> Self:
+        return cls(dict(line.split("\t", 1) for line in lines))
+
+    def lines(self) -> list[str]:
+        return [f"{question}\t{answer}" for question, answer in sorted(self.answers.items())]
+
+    def answer(self, question: str, register: str = "") -> str | None:
+        """None if the training text does not tell."""
+        found = self.answers.get(f"{register}:{question}") if register else None
+        return self.answers.get(question) if found is None else found
+
+
+def register_of(source: Sequence[str]) -> str:
+    """A program's lower-case messages and a desktop's sentences often follow different style guides."""
+    first = next((token[0] for token in source if token[0].isalpha()), "")
+    return "lower" if first.islower() else "upper"
+
+
+def apostrophe_of(tokens: Iterable[str]) -> str:
+    """The first apostrophe inside a word, or ""."""
+    return next((sign for token in tokens if len(token) > 1 for sign in "'’" if sign in token), "")
+
+
+def ellipsis_of(tokens: Iterable[str]) -> str:
+    return next((token for token in tokens if token in ELLIPSES), "")
+
+
+class HabitCounts:
+    """Counts the answers that pairs of lines give."""
+
+    def __init__(self) -> None:
+        self._counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+
+    def add(self, source: Sequence[str], target: Sequence[str], gaps: Sequence[str]) -> None:
+        """Takes surface tokens, and the white space between each two of the target's."""
+        register = register_of(source)
+        for question, answer in _sightings(source, target, gaps):
+            self._counts["", question][answer] += 1
+            self._counts[register, question][answer] += 1
+
+    def habits(self) -> dict[str, str]:
+        answers: dict[str, str] = {}
+        for (register, question), counts in sorted(self._counts.items()):
+            answer, count = max(counts.items(), key=lambda each: (each[1], each[0]))
+            if count < (_FEWEST_IN_A_REGISTER if register else _FEWEST_SIGHTINGS):
+                continue
+            if question.startswith("closing") and count < _SURE_SHARE * counts.total():
+                answer = "varies"
+            if not register:
+                answers[question] = answer
+            elif answer != answers[question]:
+                answers[f"{register}:{question}"] = answer
+        return answers
+
+
+def _sightings(
+    source: Sequence[str], target: Sequence[str], gaps: Sequence[str]
+) -> Iterator[tuple[str, str]]:
+    pairs, openers = quote_pairs(target), [source[opening] for opening, _ in quote_pairs(source)]
+    for number, (opening, closing) in enumerate(pairs):
+        quotes = target[opening] + target[closing]
+        if len(openers) == len(pairs):
+            yield f"quotes {openers[number]}", quotes
+        if quotes[0] not in "'‘`’":
+            yield "quotes", quotes
+    for name, form_of in (("ellipsis", ellipsis_of), ("apostrophe", apostrophe_of)):
+        if form := form_of(target):
+            yield from ((name, form), (f"{name} {form_of(source)}", form))
+    if (kind := closing_of(source).kind) is not None and (own := closing_of(target)).kind is not None:
+        yield f"closing {kind}", own.kind
+        if own.kind:
+            yield f"stop {own.kind}", usual_characters(target[own.position])
+
+    shapes = gap_shapes(target, pairs)
+    if "字" in shapes:
+        for token in target:
+            if len(token) == 1 and not token.isalnum() and (sign := usual_characters(token)) in WIDENED:
+                yield f"width {sign}", token
+    for left, right, gap in zip(shapes, shapes[1:], gaps, strict=False):
+        # Only the language decides between two Latin words, or after a Korean one.
+        if left and right and not (left == right == "a" or is_hangul(left[0])):
+            yield f"gap {left} {right}", gap if gap in ("", "\xa0", "\u202f") else " "
