@@ -1,11 +1,13 @@
 """`train` says what it will take, and refuses what the disk cannot hold."""
 
+import re
 import shutil
 from types import SimpleNamespace
 
 import pytest
 
-from support.commands import manifest
+from support.commands import lines_of, manifest
+from support.corpora import QUICK, write_lines
 from support.workspaces import workspace
 from topicbtg.training.estimate import GivenFiles, Need, peak_disk, peak_memory, stage_needs
 from topicbtg.training.raw_text import RawText, TextSize
@@ -65,3 +67,32 @@ def test_the_estimate_is_near_what_a_real_corpus_took(tmp_path):
     )
     assert peak_disk(needs.values()) == pytest.approx(2.8e9, rel=0.1)
     assert peak_memory(needs.values()) < 3e9
+
+
+@pytest.mark.parametrize(
+    ("size", "megabytes"),
+    [
+        (TextSize(50, 923, 879, 0, 22_003), 0.75),
+        (TextSize(250, 4757, 4406, 0, 107_697), 2.5),
+        (TextSize(700, 13_187, 11_958, 0, 286_998), 7.2),
+        (TextSize(700, 13_761, 16_002, 0, 412_385), 8.4),
+        (TextSize(4000, 80_928, 72_707, 0, 1_925_868), 26.6),
+        (TextSize(33_299, 680_761, 606_562, 0, 16_000_000), 166),
+        (TextSize(41_103, 279_599, 275_798, 0, 3_000_000), 72.5),
+        (ZH_EN, 1261),
+    ],
+)
+def test_the_disk_that_stays_is_near_that_of_real_models_of_every_size(tmp_path, size, megabytes):
+    """The models are of French and Chinese talks, and of German software messages, with the default settings."""
+    needs = stage_needs(size, TrainingSettings(), GivenFiles(), workspace(tmp_path, 7_500_000_000))
+    assert sum(need.part for need in needs.values()) / 1e6 == pytest.approx(megabytes, rel=0.25)
+
+
+def test_the_notice_is_near_what_training_then_leaves(cli, shared_data, model, tmp_path):
+    files = {}
+    for role, name in (("source", "dev.fr"), ("target", "dev.en")):
+        files[role] = write_lines(tmp_path / name, lines_of(shared_data / "fr-en" / name)[:200])
+    settings = [f"{name}={value}" for name, value in QUICK.items()]
+    result = cli("train", model=model, source_lang="fr", target_lang="en", set=settings, threads=1, **files)
+    said = float(re.search(r"([\d.]+) MB stays", result.notices)[1]) * 1e6
+    assert said == pytest.approx(sum(file.stat().st_size for file in model.glob("parts/*/*")), rel=0.25)

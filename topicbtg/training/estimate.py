@@ -3,11 +3,13 @@
 The rates are those of natural text, measured with benchmarks/training_scale.py. Repetitive text takes less.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from topicbtg.decoder import forced
+from topicbtg.models.context.settings import CHOICE_WIDTH
 from topicbtg.models.store.workspace import Workspace
 from topicbtg.training.memory import PROGRAM_BYTES
 from topicbtg.training.raw_text import TextSize
@@ -22,18 +24,24 @@ _TABLE_BYTES_A_PAIR, _RUN_BYTES_A_PAIR = 31, 93
 _BINARY_BYTES_AN_NGRAM, _ARPA_BYTES_AN_NGRAM = 24, 42
 _MOSES_BYTES_AN_ENTRY = 120
 _COMPRESSION = 5
-_NETWORK_BYTES = 35_000_000
+_MEASURED_TOKENS = 8e6
+"""The size of a side at which the rates above were measured."""
+_FLOAT_BYTES = 4
+_REORDERING_WEIGHTS_A_WORD = 4
+_CONTENT_SHARE = 0.33
+"""The share of a vocabulary that is frequent enough to carry topics, and not on a stop list."""
 
 
 @dataclass(frozen=True)
 class Need:
-    """One stage's, in bytes."""
+    """What one stage of training takes, in bytes."""
 
     part: float
+    """Disk that stays in the model."""
     scratch: float = 0
     """Disk beyond the part, at the worst moment."""
     memory: float = 0
-    """Beyond the program's own."""
+    """Memory beyond what the program takes before it starts work."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +54,10 @@ class GivenFiles:
 def stage_needs(
     size: TextSize, settings: TrainingSettings, given: GivenFiles, workspace: Workspace
 ) -> dict[str, Need]:
-    """By the name of the part's folder, in the order of building."""
+    """Each stage's need, by the name of its part's folder, in the order of building."""
     tokens = (size.source_tokens + size.target_tokens) / 2
     all_tokens = 2 * tokens + size.mono_tokens
-    pairs = _PAIRS_A_TOKEN_AND_LENGTH * settings.phrases.longest * tokens
+    pairs = _PAIRS_A_TOKEN_AND_LENGTH * settings.phrases.longest * tokens * _novelty(tokens)
     sample = min(size.source_tokens, settings.forced.token_limit, workspace.memory / forced.BYTES_A_TOKEN)
     sampled_pairs = pairs * sample / max(size.source_tokens, 1)
     tasks = workspace.threads * workspace.task_memory
@@ -68,12 +76,13 @@ def stage_needs(
         "links": Need(4 * tokens, 0 if given.alignments else 5 * size.cells * aligned_share),
         "phrases": phrases,
         "forced": Need(16 * sample, _RUN_BYTES_A_PAIR * sampled_pairs, forced.BYTES_A_TOKEN * sample),
-        "source-topics": Need(2 * all_tokens + min(_NETWORK_BYTES, 20 * tokens) * 2),
+        # This entry also covers the stages that follow it.
+        "source-topics": Need(2 * all_tokens + _word_table_bytes(size, settings)),
     }
 
 
 def peak_disk(needs: Iterable[Need]) -> float:
-    """Of stages that run in this order."""
+    """The most disk in use at any moment, when the stages run in this order."""
     kept = peak = 0.0
     for need in needs:
         kept += need.part
@@ -85,14 +94,42 @@ def peak_memory(needs: Iterable[Need]) -> float:
     return PROGRAM_BYTES + max(need.memory for need in needs)
 
 
+def _novelty(tokens: float) -> float:
+    """A small text repeats itself less, so it has more distinct phrases and n-grams for each token."""
+    return min(max(math.pow(_MEASURED_TOKENS / max(tokens, 1), 0.1), 1), 1.5)
+
+
+def _vocabulary(tokens: int) -> float:
+    """Heaps's law, fitted to French text from a thousand tokens to 700,000."""
+    return 4.4 * math.pow(tokens, 0.65)
+
+
+def _word_table_bytes(size: TextSize, settings: TrainingSettings) -> float:
+    """The topic, reordering, embedding and context models. They hold a row for each word, and fill a small model."""
+    source, target = _vocabulary(size.source_tokens), _vocabulary(size.target_tokens)
+    topics, tbrae, context = settings.topics.topics, settings.tbrae, settings.context
+    numbers = _CONTENT_SHARE * (source + target) * topics
+    # There are two reordering models, with and without topics, and two sets of embeddings, BRAE and TBRAE.
+    numbers += 2 * _REORDERING_WEIGHTS_A_WORD * (source + target)
+    numbers += _REORDERING_WEIGHTS_A_WORD * min(source, settings.reordering.conjoined_words) * topics
+    numbers += 2 * tbrae.dimension * sum(min(words, tbrae.vocabulary_limit) for words in (source, target))
+    if size.source_tokens >= context.min_tokens:
+        numbers += context.width * min(source, context.source_words)
+        numbers += CHOICE_WIDTH * min(target, context.target_words)
+        numbers += 25 * context.layers * context.width**2  # the network's own layers
+    return _FLOAT_BYTES * numbers
+
+
 def _lm_need(size: TextSize, settings: TrainingSettings, given: Path | None) -> Need:
     """KenLM builds its binary file in memory."""
     if given:
         return Need(0.6 * _plain_bytes(given))
     tokens = size.target_tokens + size.mono_tokens
     rates = zip(_NGRAMS_A_TOKEN, settings.lm.minimum_count_by_order(), strict=False)
-    ngrams = tokens * sum(
-        rate if least == 1 else rate * _RECURRING_SHARE / (least - 1) for rate, least in rates
+    ngrams = (
+        tokens
+        * _novelty(tokens)
+        * sum(rate if least == 1 else rate * _RECURRING_SHARE / (least - 1) for rate, least in rates)
     )
     binary = _BINARY_BYTES_AN_NGRAM * ngrams
     return Need(binary, max(_ARPA_BYTES_AN_NGRAM * ngrams, 50 * tokens - binary), binary)

@@ -11,11 +11,11 @@ from topicbtg.model_folder import PARTS
 from topicbtg.training.estimate import Need, peak_disk, peak_memory
 
 _MARGIN = 1.25
-"""How far the estimate may be out, either way."""
+"""The factor by which the estimate may be wrong, in either direction."""
 
 
 class RoomCheck:
-    """Called before each part is built, so that a run which has nothing to build needs no room."""
+    """Checks the free disk before each part is built, so a run that has nothing to build needs no room."""
 
     def __init__(
         self, model: Path, estimate: Callable[[], Mapping[str, Need]], memory_limit: int, reporter: Reporter
