@@ -9,5 +9,11 @@ class InputError(TopicBtgError):
     """A text file or a setting cannot be used as given."""
 
 
+class ArgumentError(InputError):
+    """A bad value that has two names: the message gives the Python argument, and `with_flag` the command's flag."""
+
+    with_flag = ""
+
+
 class ModelError(TopicBtgError):
     """A model folder is missing, damaged, or lacks what was asked of it."""

@@ -24,7 +24,7 @@ from topicbtg.cli import (
 )
 from topicbtg.cli.process import Termination, prepare_standard_streams
 from topicbtg.cli.terminal import restore_cursor
-from topicbtg.data.errors import TopicBtgError
+from topicbtg.data.errors import ArgumentError, TopicBtgError
 
 USER_ERROR = 2
 INTERRUPTED = 130
@@ -71,6 +71,8 @@ def run(arguments: Sequence[str]) -> int:
         return _dispatch(arguments)
     except BrokenPipeError:
         return BROKEN_PIPE
+    except ArgumentError as error:
+        return _fail(error.with_flag)
     except TopicBtgError as error:
         return _fail(str(error))
     except OSError as error:
