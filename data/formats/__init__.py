@@ -14,9 +14,11 @@ from pathlib import Path
 from types import ModuleType
 
 from topicbtg.data.errors import InputError
+from topicbtg.data.formats.refusals import refusal
 
 TEXT = "text"
 COMPRESSED = (".gz", ".xz", ".bz2")
+LOCALE_FORMATS = ("json", "yaml")
 
 # name: (module, extensions)
 _FORMATS = {
@@ -29,6 +31,8 @@ _FORMATS = {
     "tmx": ("any_xml", "tmx"),
     "xliff": ("any_xml", "xlf xliff sdlxliff mqxliff mxliff"),
     "po": ("po.messages", "po pot"),
+    "json": ("locales.json_file", "json jsonc arb"),
+    "yaml": ("locales.yaml_file", "yaml yml"),
     "html": ("html.page", "html htm xhtml"),
     "markdown": ("markdown.blocks", "md markdown"),
     "mdx": ("markdown.blocks", "mdx"),
@@ -40,14 +44,24 @@ FORMATS = tuple(_FORMATS)
 _BY_EXTENSION = {extension: name for name, (_, known) in _FORMATS.items() for extension in known.split()}
 
 
+class UnsupportedError(InputError):
+    """The file may be sound, but its format does not serve this command."""
+
+
 def uncompressed(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
 
 
 def format_of(path: Path | None, named: str | None = None) -> str:
-    """The format that `--format` names, else that of the extension. Any other file is plain text."""
+    """The format that `--format` names, else that of the extension.
+
+    A well-known extension that no format reads is refused. Any other is plain text.
+    """
     if named is None:
-        return TEXT if path is None else _BY_EXTENSION.get(uncompressed(path).suffix[1:].lower(), TEXT)
+        extension = uncompressed(path).suffix[1:].lower() if path else ""
+        if path and (message := refusal(path, extension)) and not path.is_dir():
+            raise UnsupportedError(message)
+        return _BY_EXTENSION.get(extension, TEXT)
     name = named.strip().lower().removeprefix(".")
     name = _BY_EXTENSION.get(name, name)
     if name not in _FORMATS:

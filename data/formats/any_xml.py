@@ -6,14 +6,21 @@ from itertools import tee
 from topicbtg.data.formats import tmx, xliff
 from topicbtg.data.formats.campaigns import nist, wmt
 from topicbtg.data.formats.input_file import InputFile, UnsupportedError
+from topicbtg.data.formats.locales import android
 from topicbtg.data.formats.units import Unit
 from topicbtg.data.formats.xml_tree import Tree, parse, root_name, text_of
 from topicbtg.data.markup.passages import Engine
 
 _MEMORY_ROOT = "tmx"
 _NIST_ROOTS = ("mteval", *nist.SETS)
-_READERS = {"dataset": wmt.read, "xliff": xliff.read} | dict.fromkeys(_NIST_ROOTS, nist.read)
-_WRITERS = {"dataset": wmt.translate, "xliff": xliff.translate} | dict.fromkeys(_NIST_ROOTS, nist.translate)
+_READERS = {"dataset": wmt.read, "xliff": xliff.read, android.ROOT: android.read} | dict.fromkeys(
+    _NIST_ROOTS, nist.read
+)
+_WRITERS = {
+    "dataset": wmt.translate,
+    "xliff": xliff.translate,
+    android.ROOT: android.translate,
+} | dict.fromkeys(_NIST_ROOTS, nist.translate)
 
 
 def read(file: InputFile) -> Iterator[Unit]:
@@ -40,6 +47,6 @@ def _known(file: InputFile, tree: Tree) -> Tree:
     if tree.root.name not in (*_READERS, _MEMORY_ROOT):
         raise UnsupportedError(
             f"{file.name}, line {tree.root.line}: XML that starts with <{tree.root.name}> is not TMX, XLIFF, "
-            "or a NIST or WMT test set. For XHTML, add --format html."
+            "Android's strings, or a NIST or WMT test set. For XHTML, add --format html."
         )
     return tree

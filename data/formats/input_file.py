@@ -11,14 +11,11 @@ from pathlib import Path
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.limits import LARGEST_FILE, LARGEST_RECORD, LONGEST_LINE
 from topicbtg.data.files.lines import BYTE_ORDER_MARK, name_of, opened, undecodable, unknown_encoding
+from topicbtg.data.formats import UnsupportedError as UnsupportedError
 from topicbtg.data.formats import format_of
 from topicbtg.data.text.languages import base_language
 
 CHUNK_BYTES = 1 << 16
-
-
-class UnsupportedError(InputError):
-    """The file may be sound, but its format does not serve this command."""
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby, zip_longest
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NoReturn, Self
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.documents import require_equal_lengths
 from topicbtg.data.files.spool import Spool
 from topicbtg.data.formats import TEXT, format_of, module_of, uncompressed
 from topicbtg.data.formats.input_file import InputFile, UnsupportedError
+from topicbtg.data.formats.locales.partners import is_locale_file, language_pair
 from topicbtg.data.formats.plain import files_under
-from topicbtg.data.formats.units import Unit, one_line
+from topicbtg.data.formats.units import Unit, one_line, parts_of
 
 Role = Literal["source", "reference", "output"]
 Column = list[str | None]
@@ -80,11 +82,17 @@ def read_pairs(
 def read_entries(
     path: Path, source_language: str, target_language: str, format: str | None = None, encoding: str = "utf-8"
 ) -> Iterator[tuple[str, str, str]]:
-    """The source, target and context of each entry for a memory: what `read_pairs` finds, and its parts."""
-    for text in read_corpus(InputFile(path, format, encoding, source_language, target_language)):
+    """The source, target and context of each entry for a memory: what `read_pairs` finds, and its parts.
+
+    A target keeps its line breaks.
+    """
+    for text in read_corpus(
+        InputFile(path, format, encoding, source_language, target_language), keeps_lines=True
+    ):
         for unit in text.units:
-            wholes = ((unit.source, target) for target in unit.references.values() if unit.source and target)
-            yield from ((source, target, unit.context) for source, target in (*wholes, *unit.parts))
+            for whole in unit.references.values() if unit.source else ():
+                pairs = (unit.source or "", whole), *parts_of(unit, whole, target_language)
+                yield from ((one_line(source), target, unit.context) for source, target in pairs if target)
 
 
 def pairs_by_document(units: Iterable[Unit]) -> Iterator[list[tuple[str, str]]]:
@@ -98,25 +106,32 @@ def pairs_by_document(units: Iterable[Unit]) -> Iterator[list[tuple[str, str]]]:
         yield from versions.values()
 
 
-def read_corpus(corpus: InputFile) -> Iterator[Text]:
-    """A bilingual file, or those of a folder that have translations."""
-    files = [corpus]
+def read_corpus(corpus: InputFile, keeps_lines: bool = False) -> Iterator[Text]:
+    """A bilingual file, or those of a folder that have translations. A locale file is read with its counterpart."""
+    if corpus.path is not None and not corpus.path.exists():
+        raise corpus.error(None, "no such file. Check the path.")
     if corpus.path is not None and corpus.path.is_dir():
-        files = [replace(corpus, path=path) for path in files_under(corpus.path)]
-        files = [file for file in files if file.format in _BILINGUAL]
-    if not files or files[0].format == TEXT:
-        if corpus.path is not None and not corpus.path.exists():
-            raise corpus.error(None, "no such file. Check the path.")
-        raise corpus.error(
-            None,
-            f"a bilingual file is needed. Give it the extension of one of {', '.join(_BILINGUAL)}, or name "
-            "its --format. Plain text needs a file for each language.",
+        texts = _bilingual_texts(
+            [replace(corpus, path=path) for path in files_under(corpus.path)], keeps_lines
         )
-    has_pairs = False
-    for text in map(read_text, files):
+    elif is_locale_file(corpus):
+        texts = iter(
+            [_paired_by_key(*(language_pair(corpus) or _refuse_lone_locale_file(corpus)), keeps_lines)]
+        )
+    else:
+        texts = iter([] if corpus.format == TEXT else [read_text(corpus, keeps_lines)])
+    has_texts = has_pairs = False
+    for text in texts:
+        has_texts = True
         if any(unit.source and unit.references for unit in text.units):
             has_pairs = True
             yield text
+    if not has_texts:
+        raise corpus.error(
+            None,
+            f"a bilingual file is needed. Give it the extension of one of {', '.join(_BILINGUAL)}, or name "
+            "its --format. Plain text needs a file for each language, and so do locale files.",
+        )
     if not has_pairs:
         raise corpus.error(
             None,
@@ -125,7 +140,36 @@ def read_corpus(corpus: InputFile) -> Iterator[Text]:
         )
 
 
-def read_text(file: InputFile) -> Text:
+def _bilingual_texts(files: Iterable[InputFile], keeps_lines: bool) -> Iterator[Text]:
+    """The texts among a folder's files. Each pair of locale files is read once, and other languages' not at all."""
+    seen = set()
+    for file in files:
+        with suppress(UnsupportedError):
+            if not is_locale_file(file):
+                yield from [read_text(file, keeps_lines)] if file.format in _BILINGUAL else []
+            elif (pair := language_pair(file)) and (target := Path(pair[1].name).absolute()) not in seen:
+                seen.add(target)
+                yield _paired_by_key(*pair, keeps_lines)
+
+
+def _paired_by_key(source: InputFile, target: InputFile, keeps_lines: bool) -> Text:
+    translations = {unit.key: unit.references for unit in read_text(target, keeps_lines).units}
+    units = read_text(source, keeps_lines).units
+    return Text.of(target.name, (replace(unit, references=translations.get(unit.key, {})) for unit in units))
+
+
+def _refuse_lone_locale_file(file: InputFile) -> NoReturn:
+    source, target = file.source_language or "en", file.target_language or "de"
+    raise file.error(
+        None,
+        "a locale file holds one language, and no file of the other was found beside it. Name the two as in "
+        f"{source}.json and {target}.json, {source}/app.yml and {target}/app.yml, or values/ and values-{target}/. "
+        "Or give each file to its own option, such as --source and --target.",
+    )
+
+
+def read_text(file: InputFile, keeps_lines: bool = False) -> Text:
+    """The units of a file or a folder, each on one line unless `keeps_lines` is set."""
     if file.path is not None and file.path.is_dir():
         return Text.of(file.name, _read_folder(file, file.path))
     module = module_of(file.format)
@@ -134,7 +178,7 @@ def read_text(file: InputFile) -> Text:
             f"{file.name}: {file.format} can only be translated. If it is one segment a line, add --format text."
         )
     units = module.read(file)
-    return Text.of(file.name, units if file.format == TEXT else _on_one_line(file, units))
+    return Text.of(file.name, units if file.format == TEXT else _checked(file, units, keeps_lines))
 
 
 def is_plain(paths: Sequence[Path], format: str | None) -> bool:
@@ -150,6 +194,8 @@ def in_step(texts: Sequence[Text]) -> list[Text]:
         require_equal_lengths({text.name: len(text.units) for text in texts})
         return list(texts)
     indexes = [_by_key(text.units) for text in texts]
+    if all(unit.is_resource for index in indexes for unit in index.values()):
+        return [_under_keys_of(texts[0], text, index) for text, index in zip(texts, indexes, strict=True)]
     everything = {key: text.name for text, index in zip(texts, indexes, strict=True) for key in index}
     for text, index in zip(texts, indexes, strict=True):
         for key, owner in everything.items():
@@ -163,6 +209,19 @@ def in_step(texts: Sequence[Text]) -> list[Text]:
         Text.of(text.name, (index[key] for key in everything))
         for text, index in zip(texts, indexes, strict=True)
     ]
+
+
+def _under_keys_of(first: Text, text: Text, index: Mapping[tuple[str | None, int], Unit]) -> Text:
+    """A locale file is often behind another, so a key that it lacks is a segment without a translation."""
+    keys = _by_key(first.units)
+    if index.keys().isdisjoint(keys):
+        raise InputError(
+            f"{first.name} and {text.name} have no key in common. Give files of the same messages."
+        )
+    return Text.of(
+        text.name,
+        (index.get(key) or Unit(document=unit.document, key=unit.key) for key, unit in keys.items()),
+    )
 
 
 def _by_key(units: Iterable[Unit]) -> dict[tuple[str | None, int], Unit]:
@@ -186,10 +245,10 @@ def _read_folder(folder: InputFile, root: Path) -> Iterator[Unit]:
             yield replace(unit, document=f"{name} {unit.document or ''}", key=f"{place} of {name}")
 
 
-def _on_one_line(file: InputFile, units: Iterator[Unit]) -> Iterator[Unit]:
+def _checked(file: InputFile, units: Iterator[Unit], keeps_lines: bool) -> Iterator[Unit]:
     def line(text: str) -> str:
         file.require_length(text)
-        return one_line(text)
+        return text.strip() if keeps_lines else one_line(text)
 
     for unit in units:
         yield Unit(
@@ -200,5 +259,7 @@ def _on_one_line(file: InputFile, units: Iterator[Unit]) -> Iterator[Unit]:
             unit.key,
             unit.language,
             unit.context,
-            tuple((line(source), line(target)) for source, target in unit.parts),
+            tuple((line(source), line(target)) for source, target in unit.parts) if unit.parts else (),
+            unit.count,
+            unit.is_resource,
         )

@@ -11,6 +11,7 @@ from topicbtg.data.files.documents import BLOCK_LINES, document_starts, starts_o
 from topicbtg.data.files.spool import Spool
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.parallel import Column, Text, in_step, read_corpus, read_text
+from topicbtg.data.formats.units import parts_of
 from topicbtg.data.progress import Reporter
 
 
@@ -19,6 +20,8 @@ class Row(NamedTuple):
     references: list[str]
     """None, one or several."""
     document: int
+    parts: Sequence[tuple[str, str]] = ()
+    """What training learns in place of the source and its first reference."""
 
 
 def read_rows(
@@ -35,10 +38,10 @@ def read_rows(
     rows = Spool[Row]("The parallel text")
     for path in corpus:
         for text in read_corpus(replace(like, path=path)):
-            rows.extend(_rows(text, [text], None, like.encoding, len(rows), reporter))
+            rows.extend(_rows(text, [text], None, like, len(rows), reporter))
     if source is not None:
         first, *others = in_step([read_text(replace(like, path=path)) for path in (source, *translations)])
-        rows.extend(_rows(first, others, docs, like.encoding, len(rows), reporter))
+        rows.extend(_rows(first, others, docs, like, len(rows), reporter))
     return rows
 
 
@@ -69,18 +72,22 @@ def _rows(
     source: Text,
     translations: Sequence[Text],
     docs: Path | None,
-    encoding: str,
+    like: InputFile,
     first: int,
     reporter: Reporter,
 ) -> Iterator[Row]:
     count = len(source.units)
     starts = documents_of([source, *translations])
     if docs is not None:
-        starts = starts_or_blocks(docs, {source.name: count}, encoding, reporter)
+        starts = starts_or_blocks(docs, {source.name: count}, like.encoding, reporter)
     elif starts is None:
         reporter.notice(f"{source.name} names no documents, so every {BLOCK_LINES} segments count as one.")
         starts = list(range(0, count, BLOCK_LINES))
     versions = source.versions("source"), *(text.versions("reference") for text in translations)
     # Being strict runs each of them to its end, where it refuses a text that had no such version.
-    for start, sources, *references in zip(numbered(starts, count), *versions, strict=True):
-        yield Row(sources.get("", ""), [text for each in references for text in each.values()], first + start)
+    for start, unit, sources, *references in zip(
+        numbered(starts, count), source.units, *versions, strict=True
+    ):
+        texts = [text for each in references for text in each.values()]
+        parts = parts_of(unit, texts[0], like.target_language) if texts else ()
+        yield Row(sources.get("", ""), texts, first + start, parts)

@@ -1,8 +1,11 @@
 """What every reader yields."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    from topicbtg.data.markup.plurals import Count
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,17 +26,34 @@ class Unit:
     """As in `Segment`."""
     parts: tuple[tuple[str, str], ...] = ()
     """Pairs to learn from in place of the whole, such as the rows of a usage text. They are never scored."""
+    count: "Count | None" = None
+    """Makes its source one form of a plural, which is also learnt with a number of that form."""
+    is_resource: bool = False
+    """Whether it comes from a locale file, whose translation may lack its key."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times as fast as a dataclass's own, for a corpus that is spooled."""
         versions = self.source, self.references, self.outputs
-        return Unit, (*versions, self.document, self.key, self.language, self.context, self.parts)
+        of_messages = self.context, self.parts, self.count, self.is_resource
+        return Unit, (*versions, self.document, self.key, self.language, *of_messages)
 
     def reversed(self) -> Self:
         references = {} if self.source is None else {"": self.source}
         source = next(iter(self.references.values()), None)
         parts = tuple((second, first) for first, second in self.parts)
         return replace(self, source=source, references=references, outputs={}, language="", parts=parts)
+
+
+def parts_of(unit: Unit, target: str, language: str) -> Sequence[tuple[str, str]]:
+    """The pairs to learn in place of the unit's source and this translation. Empty for all but a few messages."""
+    if not unit.source or not target or not (unit.count or "{" in unit.source):
+        return unit.parts
+    from topicbtg.data.markup.message_parts import branch_pairs, with_sample
+    from topicbtg.data.markup.placeholders import ANY
+
+    if unit.count and (numbered := with_sample(unit.source, target, unit.count, ANY)):
+        return (unit.source, target), numbered
+    return branch_pairs(unit.source, target, language) or unit.parts
 
 
 def unnamed(text: str) -> dict[str, str]:

@@ -26,10 +26,15 @@ _OPTION = r"--?[^\W_][^\s,]{0,80}+|-[?#@]"
 _OPTIONS = re.compile(
     rf"(?:{_OPTION})(?:,? {{1,2}}(?:{_OPTION})| [A-Z_.=]{{2,40}}+(?!\w)| [<\[]\S{{1,80}}+){{0,12}}+"
 )
-_BULLET = re.compile(r"(?:[-*•]|\(?\d{1,2}[.)])(?= )")
+_TO_TYPE = re.compile(
+    r"[a-z][\w=-]{0,40}(?:, [a-z][\w=-]{0,40}){0,4}(?=  |\t)|\$ .*|[a-z][^#]{0,80}?(?= {1,80}+# )"
+)
+"""In an indented line: keywords before their description, and commands."""
+_BULLET = re.compile(r"(?:[-*•]|\(?\d{1,2}[.)]|[^\sA-Z]{1,2} -|[A-Z] -)(?= )")
 _LABEL = re.compile(r"[^\s:]{1,30}(?: [^\s:]{1,30}){0,2} ?[:：](?:\s|$)")
 _SYNOPSIS = re.compile(r"\[(?:-|<|[A-Z]{2})|^(?i:usage|or):")
 _SENTENCE_END = re.compile(r"[.!?:…。！？：][\"')\]»”’\U000f0000-\U0010ffff]{0,4}$")
+_FINAL_VALUE = re.compile(r": (?:%\w|[\U000f0000-\U0010ffff])$")
 _NEVER_STARTS_A_LINE = "、。，．：；！？）」』】ー…:;!?»"
 _NEVER_ENDS_A_LINE = "（「『【«"
 
@@ -74,6 +79,8 @@ class Cell:
             return [translation]
         words, widths = _unbreakable(translation), [width(line) for line in self.lines]
         room = max(*widths, _TERMINAL_WIDTH - self.column)
+        if max(widths) < _FULL_LINE and len(words) == len(self.text.split()):
+            return _in_proportion(words, [len(line.split()) for line in self.lines], lambda _: 1)
         lines = _in_proportion(words, widths, width)
         if not self.is_in_table and max(widths) >= _FULL_LINE and max(map(width, lines)) > room:
             filled = _filled(words, room, width)
@@ -111,10 +118,10 @@ def separate_lines(text: str) -> list[str | Cell]:
 
 
 def _row(line: str, column: int, has_other_lines: bool, width: Width) -> Iterator[str | Cell]:
-    """The cells of a line without its indentation. A leading option or bullet is kept."""
+    """The cells of a line without its indentation. A leading option, keyword or bullet is kept."""
     is_in_table = False
-    options, bullet = _OPTIONS.match(line), _BULLET.match(line)
-    is_listed = options and (column or line[options.end() : options.end() + 2] in ("  ", "\t"))
+    options, bullet = _OPTIONS.match(line) or (_TO_TYPE.match(line) if column else None), _BULLET.match(line)
+    is_listed = options and (column or line.startswith(("  ", "\t"), options.end()))
     head = options if is_listed else bullet if column or has_other_lines else None
     if head and line[head.end() : head.end() + 1] in ("", " ", "\t"):
         rest = line[head.end() :].lstrip(" \t")
@@ -140,7 +147,7 @@ def _row(line: str, column: int, has_other_lines: bool, width: Width) -> Iterato
 def _continues(cell: Cell, below: Cell, width: Width) -> bool:
     """Whether the line break between these two only wraps a sentence."""
     last, following = cell.lines[-1], below.lines[0]
-    if _SENTENCE_END.search(last[-8:]):
+    if _SENTENCE_END.search(last[-8:]) or _FINAL_VALUE.search(last[-8:]):
         return False
     is_list = last.split()[:1] == following.split()[:1] or (_LABEL.match(last) and _LABEL.match(following))
     if is_list or _SYNOPSIS.search(last) or _SYNOPSIS.search(following):

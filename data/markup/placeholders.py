@@ -25,6 +25,7 @@ PLACEHOLDER = re.compile(
             r"\{[0-9]{1,2},[^{}\n]{1,64}\}",  # Java, C#
             r"\{ ?[\w.]{1,64} ?, ?(?:number|date|time|duration|ordinal|spellout)\b[^{}\n]{0,100}\}",  # ICU
             rf"[$%#]?\{{[\w.\[\]-]{{0,64}}{_BRACED}|\{{ [$-]?[\w.-]{{1,64}} \}}|\{{'[^'\n]{{1,8}}'\}}",
+            r"\[X[0-9]{1,6}X\]",  # what Weblate puts in place of a placeholder
             r"\$t\([^()\n]{1,200}\)|@(?:\.[a-z]{1,12})?:\w(?:[\w.]{0,200}\w)?",  # links to other messages
             r"\$\(\w{1,64}\)|\$[A-Za-z_][A-Za-z0-9_]{0,64}(?:\$(?![A-Za-z0-9_{]))?|\$[1-9](?![0-9]|[.,][0-9])",
             r"(?<![^\s(\"'“«„]):[a-z][a-z_]{2,64}(?![\w:])",  # Laravel

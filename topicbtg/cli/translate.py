@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +14,7 @@ from topicbtg.cli import shared
 from topicbtg.cli.loading import Loading
 from topicbtg.cli.option_groups import with_option_groups
 from topicbtg.cli.terminal import TerminalReporter
-from topicbtg.cli.translation_outputs import Outputs
+from topicbtg.cli.translation_outputs import OpenOutputs, Outputs
 from topicbtg.cluster.workers import LOCAL, Workers, require_cluster
 from topicbtg.data.files.documents import read_documents
 from topicbtg.data.files.lines import name_of
@@ -24,6 +25,8 @@ from topicbtg.options import require_new_outputs, thread_count
 if TYPE_CHECKING:
     from topicbtg.data.formats.input_file import InputFile
     from topicbtg.data.markup.segment import Segment
+    from topicbtg.translation.folder_translation import Translate
+    from topicbtg.translation.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ class Source:
     format: shared.Format = None
     docs: shared.Docs = None
     window: shared.Window = None
+    include: Annotated[
+        list[str] | None,
+        Option(
+            metavar="PATTERN", help="In a folder: JSON, YAML or Android files to translate. Repeat for more."
+        ),
+    ] = None
 
     def __post_init__(self) -> None:
         require_window(self.window, self.docs is not None)
@@ -54,14 +63,12 @@ class Source:
 
     @property
     def is_plain(self) -> bool:
-        return format_of(self.path, self.format) == TEXT and not self.folder
+        return not self.folder and format_of(self.path, self.format) == TEXT
 
     def structured(self, encoding: str, translator: "topicbtg.Translator") -> "InputFile":
         from topicbtg.data.formats.input_file import InputFile
 
-        return InputFile(
-            self.path, self.format, encoding, translator.source_language, translator.target_language
-        )
+        return InputFile(self.path, self.format, encoding, *translator._system.folder.language_tags)
 
 
 @with_option_groups
@@ -107,29 +114,62 @@ def translate(
                 opened.write_line(translation)
             return
 
-        from topicbtg.translation.file_translation import translate_tree, translated_content, write_content
+        from topicbtg.translation.file_translation import translated_file
 
-        given = source.structured(loading.encoding, translator)
-        if source.folder and outputs.output:
-            # Small files keep a cluster busy only side by side, but n-best lists must come in order.
-            at_once = 2 * workers.slots if workers and not outputs.nbest else 1
-            translate_tree(given, source.folder, outputs.output, best, at_once, TerminalReporter())
+        # Small files keep a cluster busy only side by side, but n-best lists must come in order.
+        at_once = 2 * workers.slots if workers and not outputs.nbest else 1
+        given, reporter = source.structured(loading.encoding, translator), TerminalReporter()
+        translate_one = partial(translated_file, best=best)
+        if source.folder:
+            tally = _translate_folder(source, given, outputs, opened, translate_one, at_once, reporter)
         else:
-            write_content(opened.text, translated_content(given, best))
+            translated = translate_one(given)
+            opened.write_file(translated)
+            tally = translated.tally
+    reporter.notice(str(tally))
+
+
+def _translate_folder(
+    source: Source,
+    like: "InputFile",
+    outputs: Outputs,
+    opened: OpenOutputs,
+    translate_one: "Translate",
+    at_once: int,
+    reporter: TerminalReporter,
+) -> "Tally":
+    from topicbtg.translation.folder_translation import Folder
+    from topicbtg.translation.tally import Tally
+
+    assert source.folder
+    folder = Folder.read(like, source.folder, source.include or ())
+    if outputs.output and not outputs.as_json:
+        return folder.write(outputs.output, outputs.renames, translate_one, at_once, reporter)
+    tally = Tally()
+    for path, translated in folder.translations(translate_one, at_once):
+        opened.write_file(translated, path)
+        tally.add(translated.tally)
+    folder.report_untranslated("Left", reporter)
+    return tally
 
 
 def _require_fitting_outputs(loading: Loading, source: Source, outputs: Outputs) -> None:
-    if outputs.needs_details and not source.is_plain:
+    name = name_of(source.path)
+    if outputs.alignments_output and not source.is_plain:
         raise topicbtg.InputError(
-            f"{name_of(source.path)} is not a plain text file, which --output-format jsonl and "
-            "--alignments-output need. Leave them out, or give one segment a line."
+            f"{name} is not a plain text file, which --alignments-output needs. "
+            "Use --output-format jsonl, which has each segment's links."
         )
-    if source.folder and outputs.output is None:
+    if (source.include or outputs.rename) and not source.folder:
         raise topicbtg.InputError(
-            f"{source.folder} is a folder. Name a folder for its translation with --output."
+            f"--include and --rename are for a folder, and {name} is none. Leave them out."
         )
+    if source.folder and outputs.output is None and not outputs.as_json:
+        raise topicbtg.InputError(f"{name} is a folder. Name a folder for its translation with --output.")
     text = source.path or Path("/dev/stdin")
-    require_new_outputs(outputs.paths, {"the input": [text], "--docs": [source.docs], **loading.inputs})
+    require_new_outputs(
+        outputs.paths, {"the input": [text], "--docs": [source.docs], **loading.inputs}, loading.model
+    )
 
 
 def _workers(cluster: str | None, threads: int | None, model: Path) -> AbstractContextManager[Workers | None]:

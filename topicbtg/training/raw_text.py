@@ -120,7 +120,9 @@ def _pairs(rows: Spool[Row]) -> tuple[LineBlocks, LineBlocks, list[int]]:
     """Sources, targets and document starts. A second reference makes a second copy of its document."""
 
     def pairs() -> Iterator[tuple[str, str, str]]:
-        yield from ((row.source, "".join(row.references[:1]), f"{row.document}") for row in rows)
+        for row in rows:
+            for source, target in row.parts or [(row.source, "".join(row.references[:1]))]:
+                yield source, target, f"{row.document}"
         for number in range(1, most):
             more = (row for row in rows if len(row.references) > number)
             yield from ((row.source, row.references[number], f"{row.document} {number}") for row in more)

@@ -1,119 +1,113 @@
-"""Translating a file that has a structure, or a folder of files, into the same shape."""
+"""Translates a file that has a structure, such as PO or HTML, into the same format."""
 
-import re
-import shutil
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import TextIO
 
-from topicbtg.cluster.streaming import map_in_threads
-from topicbtg.data.errors import InputError
-from topicbtg.data.files.atomic import replacing
 from topicbtg.data.files.documents import within_limit
-from topicbtg.data.formats import module_of, uncompressed
-from topicbtg.data.formats.input_file import InputFile, UnsupportedError
-from topicbtg.data.formats.plain import files_under
+from topicbtg.data.formats import module_of
+from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.markup.segment import Segment
-from topicbtg.data.progress import Reporter
 from topicbtg.translation.result import Translation
+from topicbtg.translation.tally import Tally
 
 Best = Callable[[Iterable[Sequence[str | Segment]]], Iterator[Translation]]
 """The best translation of each line of some documents."""
+Stored = Callable[[Segment], Segment | None]
+"""The translation that a memory holds for a whole text."""
 
-_ASSETS = re.compile(
-    r"\.(?:css|m?js|map|json|ya?ml|toml|ini|py|sh|png|jpe?g|gif|svg|ico|webp|avif|bmp|pdf|zip|mo|mp[34]|mkv|webm"
-    r"|woff2?|[ot]tf|eot|doc|xlsx?|pptx?)",
-    re.IGNORECASE,
-)
+
+@dataclass(frozen=True)
+class Record:
+    """One translated segment."""
+
+    source: Segment
+    target: Segment
+    translation: Translation | None
+    """None for a message that the memory held whole."""
+
+
+@dataclass(frozen=True)
+class TranslatedFile:
+    content: str | bytes
+    """Bytes if the format is binary."""
+    records: Sequence[Record]
+    tally: Tally
+
+    def write(self, stream: TextIO) -> None:
+        if isinstance(self.content, str):
+            stream.write(self.content)
+        else:
+            stream.buffer.write(self.content)
 
 
 def translate_file(file: InputFile, best: Best) -> str:
-    """The translation of a file whose format is text, such as HTML."""
-    translated = translated_content(file, best)
-    assert isinstance(translated, str)
-    return translated
+    """The translation of a file whose format is text."""
+    content = translated_file(file, best).content
+    assert isinstance(content, str)
+    return content
 
 
-def translated_content(file: InputFile, best: Best) -> str | bytes:
-    """The translation of any file: bytes if its format is binary."""
+def translated_file(file: InputFile, best: Best, stored: Stored | None = None) -> TranslatedFile:
+    """The translation of any file, with what became of each segment."""
+    tally = Tally()
+    engine = _Engine(file, best, stored)
+    content = module_of(file.format).translate(replace(file, skipped=tally.skipped), engine)
+    for record in engine.records.values():
+        if record.source.text.strip():
+            tally.count(record.target.review)
+    return TranslatedFile(content, list(engine.records.values()), tally)
 
-    def engine(documents: Sequence[Sequence[Segment]]) -> list[Segment]:
+
+def documents_in(file: InputFile) -> list[Sequence[Segment]]:
+    """The documents of segments that translating the file hands the translator. A bad file is refused."""
+    found: list[Sequence[Segment]] = []
+
+    def unchanged(documents: Sequence[Sequence[Segment]]) -> list[Segment]:
         _require_limits(file, documents)
-        return list(map(_segment_of, best(documents)))
+        found.extend(documents)
+        return [segment for document in documents for segment in document]
 
-    translated: str | bytes = module_of(file.format).translate(file, engine)
-    return translated
+    module_of(file.format).translate(replace(file, skipped=Counter()), unchanged)
+    return found
+
+
+class _Engine:
+    """A format's way to the translator. See `Engine` and `KeepsRecords` in passages.py."""
+
+    def __init__(self, file: InputFile, best: Best, stored: Stored | None) -> None:
+        self._file, self._best, self._stored = file, best, stored
+        self.records: dict[int, Record] = {}
+        """By the identity of the target segment."""
+
+    def __call__(self, documents: Sequence[Sequence[Segment]]) -> list[Segment]:
+        _require_limits(self._file, documents)
+        sources = (segment for document in documents for segment in document)
+        pairs = zip(sources, self._best(documents), strict=True)
+        return [self._recorded(Record(source, _segment_of(each), each)) for source, each in pairs]
+
+    def recall(self, whole: Segment, fit: Callable[[str], str | None]) -> Segment | None:
+        found = self._stored(whole) if self._stored else None
+        if found is None or (text := fit(found.text)) is None:
+            return None
+        self._recorded(Record(whole, replace(found), None))
+        return replace(found, text=text)
+
+    def discard(self, translation: Segment) -> None:
+        del self.records[id(translation)]
+
+    def _recorded(self, record: Record) -> Segment:
+        self.records[id(record.target)] = record
+        return record.target
 
 
 def _segment_of(translation: Translation) -> Segment:
-    """Without marks a segment is a line, and comes out as in plain text: on one line, and empty if it is blank."""
+    """A new segment. Without marks it comes out as a line of plain text does: unbroken, and empty if blank."""
     segment = translation._segment or Segment(translation.text)
-    return segment if segment.marks else replace(segment, text=" ".join(segment.text.strip().splitlines()))
-
-
-def write_content(stream: TextIO, content: str | bytes) -> None:
-    if isinstance(content, str):
-        stream.write(content)
-    else:
-        stream.buffer.write(content)
-
-
-def translate_tree(
-    folder: InputFile, root: Path, output: Path, best: Best, at_once: int, reporter: Reporter
-) -> None:
-    """Each file is a document. Pictures, style sheets and the like are copied, so that a site still works."""
-    files = [replace(folder, path=path) for path in files_under(root)]
-    # Every file is parsed before any is written, so a bad one leaves the output folder as it was.
-    plan: dict[Path, tuple[Path, InputFile | None]] = {}
-    for file in files:
-        assert file.path is not None
-        is_text = _is_translatable(file, file.path)
-        destination = output / (uncompressed(file.path) if is_text else file.path).relative_to(root)
-        if destination in plan:
-            raise InputError(
-                f"{plan[destination][0]} and {file.path} would both become {destination}. Remove one."
-            )
-        plan[destination] = file.path, file if is_text else None
-    inputs = {path.resolve() for path, _ in plan.values()}
-    for destination in plan:
-        if destination.resolve() in inputs or destination.resolve().is_relative_to(root.resolve()):
-            raise InputError(
-                f"--output {output} would write into the input, {root}. Choose a folder beside it."
-            )
-    if output.exists() and not output.is_dir():
-        raise InputError(f"--output {output} is a file, but the input is a folder. Name a folder.")
-
-    text_files = (text_file for _, text_file in plan.values() if text_file)
-    translations = map_in_threads(partial(translated_content, best=best), text_files, at_once)
-    with reporter.task(f"Translating {root}") as advance, closing(translations):
-        for destination, (path, text_file) in plan.items():
-            destination.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(destination) as stream:
-                if text_file:
-                    write_content(stream, next(translations))
-                else:
-                    with path.open("rb") as original:
-                        shutil.copyfileobj(original, stream.buffer)
-            advance(1 / len(plan))
-    if copied := [path for path, text_file in plan.values() if text_file is None]:
-        reporter.notice(f"Copied {len(copied):,} of {len(plan):,} files untranslated, such as {copied[0]}.")
-
-
-def _is_translatable(file: InputFile, path: Path) -> bool:
-    def unchanged(documents: Sequence[Sequence[Segment]]) -> list[Segment]:
-        _require_limits(file, documents)
-        return [segment for document in documents for segment in document]
-
-    if _ASSETS.fullmatch(uncompressed(path).suffix) and file.named_format is None:
-        return False
-    try:
-        module_of(file.format).translate(file, unchanged)
-    except UnsupportedError:
-        return False
-    return True
+    return replace(
+        segment, text=segment.text if segment.marks else " ".join(segment.text.strip().splitlines())
+    )
 
 
 def _require_limits(file: InputFile, documents: Sequence[Sequence[Segment]]) -> None:

@@ -22,6 +22,11 @@ SEEDS = {
     "a.xlf": '<xliff><file><trans-unit><source>a %s <g>b %d</g><bx id="1"/></source></trans-unit></file></xliff>',
     "a.po": 'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=n>1;\\n"\n\n#, c-format\nmsgctxt "c"\n'
     'msgid "a %s <b>%d</b>"\nmsgid_plural "b"\nmsgstr[0] ""\nmsgstr[1] ""\n\nmsgid "c"\nmsgstr "d"\n',
+    "a.json": '{"fr": {"a_one": "un", "a_other": "{n, plural, one {# b} other {c}}", "d": ["e %s \\u00e9", 1]}} // f',
+    "a.yml": "fr:\n  a: &x 'b c'\n  d: {one: e, other: \"%{count} f\"}\n  g: |\n    h\n\n     i\n  j: >-\n    k"
+    "\n  l: *x\n",
+    "strings.xml": '<resources><string name="a">b \\u00e9 <i>"c"</i><g>%s</g></string><plurals name="d">'
+    '<item quantity="other"><![CDATA[%d e]]></item></plurals></resources>',
     "a.csv": 'Title\nsource,target,doc\n"a, b",c,1\n=d,"e\nf",1\n',
     "a.tsv": 'a\t"b"\t1\nc\td\t1\n',
     "a.jsonl": '{"source": "a", "target": ["b"], "doc": 1}\n{"translation": {"fr": "c", "en": null}}\n',
