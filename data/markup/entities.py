@@ -1,4 +1,4 @@
-"""Text with HTML's character references."""
+"""Reads and writes text that has HTML's character references, such as `&eacute;` and `&nbsp;`."""
 
 import re
 from collections.abc import Iterator
@@ -12,14 +12,16 @@ ENTITY = r"&(?:\w{1,32}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});"
 _PIECE = re.compile(
     # AT&amp;T, or an address with a query, is one word.
     r"(?P<word>(?<![\w:/?=.%#-])[\w:/?=.%#-]++(?:&amp;[\w=%#-]++(?:[./][\w=%#-]++)*+)++)"
-    rf"|(?P<entity>{ENTITY})"
-    r"|\{\{[^{}]{1,200}\}\}|\{%[^{}]{1,200}%\}",
+    rf"|(?P<entity>{ENTITY})",
     re.ASCII,
 )
 
 
 def entity_pieces(written: str) -> Iterator[Piece]:
-    """A reference that spells part of a word becomes its character. Any other is kept, as is a template's field."""
+    """Resolve each reference that spells part of a word, and turn the others into marks.
+
+    A reference to white space becomes a space, which parts the words, and a standalone mark.
+    """
     done = 0
     for found in _PIECE.finditer(written):
         yield unescape(written[done : found.start()])
@@ -37,7 +39,7 @@ def entity_pieces(written: str) -> Iterator[Piece]:
 
 
 def without_spaces_beside_entities(segment: Segment) -> Segment:
-    """The translator saw a space with each &nbsp;, which stands for that space."""
+    """Drop the space that `entity_pieces` added beside each `&nbsp;`."""
 
     def is_space(piece: Piece) -> bool:
         return isinstance(piece, Mark) and piece.kind == STANDALONE and unescape(piece.payload).isspace()

@@ -1,4 +1,4 @@
-"""From tags as a parser meets them, which may not pair, to passages whose marks are well nested."""
+"""Turns the tags that a parser meets, which may not pair, into passages whose marks are well nested."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,6 +22,8 @@ _WIDE_PUNCTUATION = "，。、；：！？（）「」『』《》"
 
 @dataclass(frozen=True)
 class Tag:
+    """A start or end tag. It pairs with the nearest tag of the same name."""
+
     written: str
     name: str
     opens: bool
@@ -38,18 +40,20 @@ Token = Piece | Tag | Wall
 
 
 def protected(as_written: str, shown: str = STAND_IN) -> Mark:
+    """A span that moves as one word and is written back as it was. The translator sees `shown`."""
     return Mark(PROTECTED, as_written, shown)
 
 
 def on_one_line(pieces: Iterable[Piece]) -> list[Piece]:
-    """Turn each line break, with its indentation, into a space, or into nothing within Chinese or Japanese."""
+    """Turn each inner line break and its indentation into a space, or into nothing in Chinese or Japanese."""
     result = list(pieces)
     plain = "".join(piece if isinstance(piece, str) else piece.text for piece in result)
 
     def joint(offset: int, gap: re.Match[str]) -> str:
-        if "\n" not in gap[0] and "\r" not in gap[0]:
+        start, end = offset + gap.start(), offset + gap.end()
+        if start == 0 or end == len(plain) or not gap[0].strip(" \t"):
             return gap[0]
-        around = plain[max(offset + gap.start() - 1, 0)] + plain[offset + gap.end() : offset + gap.end() + 1]
+        around = plain[start - 1] + plain[end]
         return "" if all(is_unspaced(each) or each in _WIDE_PUNCTUATION for each in around) else " "
 
     offset = 0
@@ -88,11 +92,11 @@ def template(
 ) -> Template:
     """The passages between walls. A tag without a partner is a wall too, so the nesting cannot change."""
     parts: list[str | Passage] = []
-    for run in _between_walls(_paired(list(tokens))):
+    for run in between_walls(tokens):
         if isinstance(run, Wall):
             parts.append(run.written)
         else:
-            for item in _items(run):
+            for item in items(run):
                 parts += passage(item, write, document)
     return parts
 
@@ -116,9 +120,10 @@ def _paired(tokens: Sequence[Token]) -> list[Piece | Wall]:
     return result
 
 
-def _between_walls(pieces: Iterable[Piece | Wall]) -> Iterator[list[Piece] | Wall]:
+def between_walls(tokens: Iterable[Token]) -> Iterator[list[Piece] | Wall]:
+    """Yield the walls, and the runs of text and well-nested marks between them."""
     run: list[Piece] = []
-    for piece in pieces:
+    for piece in _paired(list(tokens)):
         if isinstance(piece, Wall):
             yield from (run, piece)
             run = []
@@ -127,19 +132,19 @@ def _between_walls(pieces: Iterable[Piece | Wall]) -> Iterator[list[Piece] | Wal
     yield run
 
 
-def _items(run: list[Piece]) -> list[list[Piece]]:
-    """Tagged spans with no word between them, such as the links of a menu, are not one sentence."""
-    items: list[list[Piece]] = [[]]
+def items(run: list[Piece]) -> list[list[Piece]]:
+    """Cut a run into its tagged spans if no word stands between them: the links of a menu are no sentence."""
+    spans: list[list[Piece]] = [[]]
     depth = 0
     for piece in run:
         kind = piece.kind if isinstance(piece, Mark) else None
         if depth == 0 and has_words([piece]):
             return [run]
         if depth == 0 and kind == OPEN:
-            items.append([])
-        items[-1].append(piece)
+            spans.append([])
+        spans[-1].append(piece)
         depth += (kind == OPEN) - (kind == CLOSE)
         if depth == 0 and kind == CLOSE:
-            items.append([])
-    separated = all(any(between) for between in items[2:-1:2])
-    return items if len(items) > 3 and separated else [run]
+            spans.append([])
+    separated = all(any(between) for between in spans[2:-1:2])
+    return spans if len(spans) > 3 and separated else [run]

@@ -1,98 +1,97 @@
-"""An HTML page as a run of tags and text, each as it is written, and marked if it must not be translated."""
+"""Cuts HTML into tags and text with the HTML5 tokeniser. The events' written forms add up to the text."""
 
-from dataclasses import dataclass
-from html.parser import HTMLParser
-from itertools import accumulate, pairwise
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+from typing import Literal
 
-CODE = frozenset({"code", "kbd", "samp", "var", "tt"})
-_UNTRANSLATED = CODE | {"script", "style", "pre", "textarea", "xmp", "listing", "svg", "math"}
-VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
-_MOST_UNCLOSED = 500
-"""An end tag looks this far for its start tag, which keeps a broken page linear."""
+import turbohtml
+from turbohtml import TokenType
+
+from topicbtg.data.markup.tags import Token
+
+Kind = Literal["start", "end", "text", "comment", "doctype", "unfinished"]
+
+_RAW_TEXT = "script|style|title|textarea|xmp|iframe|noembed|noframes|plaintext"
+_NOSCRIPT = re.compile(r"(</?)noscript", re.IGNORECASE)
+_EMPTY_RAW_TEXT = re.compile(rf"<(?:{_RAW_TEXT})(?=[\s/][^<>]*+(?<=/)>)")
+_TAG_NAME = re.compile(r"</?([^\t\n\f\r />]*)")
+_TAG_START = re.compile("</?[A-Za-z]")
+_KINDS: dict[TokenType, Kind] = {
+    TokenType.START_TAG: "start",
+    TokenType.END_TAG: "end",
+    TokenType.TEXT: "text",
+    TokenType.DOCTYPE: "doctype",
+}
 
 
-@dataclass
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """What an element passes on to its content."""
+
+    is_code: bool = False
+    left_because: str = ""
+    """Why text here is not translated, as `InputFile.skipped` words it."""
+
+    @property
+    def is_kept(self) -> bool:
+        return self.is_code or bool(self.left_because)
+
+
+@dataclass(eq=False, slots=True)
 class Event:
-    kind: str
-    """start, end, text or other."""
-    name: str
-    attributes: dict[str, str]
-    written: str = ""
-    is_kept: bool = False
-    """Inside code, or an element that is marked as not to be translated."""
+    kind: Kind
+    """`unfinished` is a tag or comment that the end of the text cuts short, so that browsers drop it."""
+    written: str
+    name: str = ""
+    attributes: dict[str, str] = field(default_factory=dict)
+    closes_itself: bool = False
+    """Whether a start tag ends in `/>`."""
+    tokens: Sequence[Token] | None = None
+    """Of text that another syntax, Markdown, has read already."""
 
-    @property
-    def is_empty_element(self) -> bool:
-        return self.name in VOID or self.written.endswith("/>")
-
-    @property
-    def forbids_translation(self) -> bool:
-        marked = self.attributes.get("translate", "").lower() == "no"
-        return (
-            marked or self.name in _UNTRANSLATED or "notranslate" in self.attributes.get("class", "").split()
-        )
+    # `Tree.place` sets the rest.
+    scope: Scope = Scope()
+    end: int | None = None
+    """The number of the event that ends this element, if a tag does."""
+    directs_translation: bool = False
+    """Whether its `dir` attribute applies to some text that is translated."""
 
 
-class _Parser(HTMLParser):
-    """Cuts a page into events whose written forms add up to the page."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__()
-        self._line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-        self._starts = [0]
-        self.events = [Event("other", "", {})]
-        self.feed(text)
-        self.close()
-        for event, (start, end) in zip(self.events, pairwise([*self._starts, len(text)]), strict=True):
-            event.written = text[start:end]
-
-    def _add(self, kind: str, name: str = "", attributes: dict[str, str] | None = None) -> None:
-        if kind != "text" or self.events[-1].kind != "text":
-            line, column = self.getpos()
-            self._starts.append(self._line_starts[line - 1] + column)
-            self.events.append(Event(kind, name, attributes or {}))
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._add("start", tag, {name: value or "" for name, value in attrs})
-
-    handle_startendtag = handle_starttag
-
-    def handle_endtag(self, tag: str) -> None:
-        self._add("end", tag)
-
-    def handle_data(self, data: str) -> None:
-        self._add("text")
-
-    def handle_comment(self, data: str) -> None:
-        self._add("other")
-
-    def parse_marked_section(self, i: int, report: int = 1) -> int:
-        """The inherited method fails an assertion on `<![word`, which browsers take for a comment."""
-        if self.rawdata.startswith("<![CDATA[", i):
-            return super().parse_marked_section(i)
-        return self.parse_bogus_comment(i)
-
-    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
+def events_of(text: str, is_xml: bool = False) -> list[Event]:
+    # The tokeniser reads a copy of the same length. On one line, a column is an offset. Under other names,
+    # <noscript> and XHTML's <script/> do not turn what follows them into raw text.
+    copy = _NOSCRIPT.sub(r"\1n-script", text.replace("\r", " ").replace("\n", " "))
+    if is_xml:
+        copy = _EMPTY_RAW_TEXT.sub(lambda tag: tag[0][:-1] + "-", copy)
+    return list(_events(text, turbohtml.tokenize(copy, capture_source=True)))
 
 
-def events_of(text: str) -> list[Event]:
-    events = _Parser(text).events
-    open_elements: list[Event] = []
-    for event in events:
-        # A paragraph or an item needs no end tag.
-        if event.kind == "start" and event.name in ("p", "li", "dt", "dd", "tr", "td", "th", "option"):
-            while open_elements and open_elements[-1].name in ("p", event.name):
-                open_elements.pop()
-        event.is_kept = bool(open_elements) and open_elements[-1].is_kept
-        if event.kind == "start":
-            # On the root, the mark only keeps browsers from offering their own translation.
-            event.is_kept |= event.forbids_translation and event.name not in ("html", "body")
-            if not event.is_empty_element:
-                open_elements.append(event)
-        elif event.kind == "end":
-            nearest = range(len(open_elements) - 1, max(len(open_elements) - _MOST_UNCLOSED, 0) - 1, -1)
-            depth = next((depth for depth in nearest if open_elements[depth].name == event.name), None)
-            if depth is not None:
-                event.is_kept = open_elements[depth].is_kept
-                del open_elements[depth:]
-    return events
+def _events(text: str, tokens: Iterator[turbohtml.Token]) -> Iterator[Event]:
+    done = 0
+    for token, following in pairwise(chain(tokens, [None])):
+        assert token is not None
+        end = len(text) if following is None else following.col
+        kind = _KINDS.get(token.type, "comment")
+        if token.source is not None and kind != "text":
+            end = min(end, token.col + len(token.source))
+        elif following is None and (cut := _TAG_START.search(text, token.col)):
+            end = cut.start()
+        if done < token.col:
+            yield Event("comment", text[done : token.col])  # Browsers ignore `</>`.
+        written, done = text[token.col : end], end
+        if kind in ("start", "end"):
+            yield Event(kind, written, tag_name(written).lower(), dict(token.attrs or []), token.self_closing)
+        elif written.startswith("<![CDATA["):
+            yield Event("comment", written)
+        else:
+            is_cut_short = kind == "comment" and not written.endswith("-->" if written[:4] == "<!--" else ">")
+            yield Event("unfinished" if is_cut_short else kind, written)
+    if done < len(text):
+        yield Event("unfinished", text[done:])
+
+
+def tag_name(tag: str) -> str:
+    found = _TAG_NAME.match(tag)
+    return found[1] if found else ""

@@ -9,6 +9,7 @@ from topicbtg.data.formats.subtitles.cues import Cue, Spelling
 from topicbtg.data.formats.subtitles.sentences import Part, sentences_of
 from topicbtg.data.formats.subtitles.sharing import share_out
 from topicbtg.data.formats.subtitles.turns import TAG, TIMESTAMP, Turn, turns_of
+from topicbtg.data.markup.draft import is_unchanged
 from topicbtg.data.markup.entities import without_spaces_beside_entities
 from topicbtg.data.markup.passages import Engine, Piece, written
 from topicbtg.data.markup.segment import STANDALONE, Mark, Segment
@@ -28,7 +29,7 @@ def translate_cues(
     sources = [_joined(each) for each in shares]
     translations = engine([sources]) if sources else []
     for parts, own, source, translation in zip(sentences, shares, sources, translations, strict=True):
-        if (translation.text, translation.marks) != (source.text, source.marks):
+        if not is_unchanged(source, translation):
             _hand_out(translation, parts, [len(each.text) for each in own], spelling)
 
     output, done = [], 0

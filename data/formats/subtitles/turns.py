@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 from topicbtg.data.formats.subtitles.cues import Cue, Line, Spelling
 from topicbtg.data.markup.passages import Piece
 from topicbtg.data.markup.segment import CLOSE, OPEN, STANDALONE, Mark
-from topicbtg.data.text.languages import abbreviations
+from topicbtg.data.text.abbreviations import abbreviations
+from topicbtg.data.text.languages import base_language
 
 TIMESTAMP = re.compile(r"<\d[\d:]{3,16}\.\d{3}>")
 """Times a word within its cue, as in karaoke."""
@@ -106,10 +107,11 @@ def _blanked(text: str) -> str:
 
 def sentence_ends(text: str, language: str) -> Iterator[int]:
     """Yield the offset after each sentence. An ellipsis, an initial and an abbreviation end none."""
+    known = abbreviations(base_language(language), with_lists=True).words
     for stop in _STOP.finditer(text):
         word = re.split(r"[\s\0]", text[max(stop.start() - 12, 0) : stop.start() + 1])[-1]
         is_initial = len(word) == 2 and word[0].isupper() and word[1] == "."
-        if not (stop[0].startswith("..") or is_initial or word in abbreviations(language)):
+        if not (stop[0].startswith("..") or is_initial or word in known):
             yield stop.end()
 
 

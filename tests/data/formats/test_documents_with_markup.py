@@ -24,11 +24,11 @@ PAGE = """<!DOCTYPE html>
   ici</pre><ul><li>«un» <b>«gras»<li>«deux»</b></ul></BODY></html>
 """
 MARKDOWN = """---
-title: Le titre
+title: «Le titre»
 ---
 # «Le titre» {#ancre}
 
-«Le» *«chat»* «voit» **«la» `` le `code` ``** «et» [«un lien»](http://a.fr/b_c "titre") <http://a.fr> http://a.fr/b_c[^1].
+«Le» *«chat»* «voit» **«la» `` le `code` ``** «et» [«un lien»](http://a.fr/b_c "«titre»") <http://a.fr> http://a.fr/b_c[^1].
 
 > - [x] «un» ~~«deux»~~ \\* &copy; ![«une pomme»](a.png)  
 >   «trois» <kbd>Ctrl</kbd> $a_b$
