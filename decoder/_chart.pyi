@@ -11,6 +11,7 @@ class Model:
         weights: Mapping[str, float],
         option_limit: int,
         option_threshold: float,
+        keeps_meaning: bool,
     ) -> None: ...
 
 class Searcher:
@@ -29,6 +30,7 @@ class Searcher:
         with_features: bool,
         with_leaves: bool,
         with_alternatives: bool,
+        with_verdicts: bool,
     ) -> tuple[
         NDArray[np.int64],
         NDArray[np.int64],

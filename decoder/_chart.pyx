@@ -17,7 +17,7 @@ cdef class Model:
     cdef object arrays
     cdef size_t feature_count
 
-    def __cinit__(self, arrays, weights, int option_limit, float option_threshold):
+    def __cinit__(self, arrays, weights, int option_limit, float option_threshold, bint keeps_meaning):
         cdef Resources resources
         cdef Weights named
         add_arrays(resources, arrays)
@@ -27,7 +27,7 @@ cdef class Model:
         self.feature_count = len(weights)
         self.features = new Features(resources, named)
         named.RequireAllFound()
-        self.options = new Options(resources, option_limit, option_threshold)
+        self.options = new Options(resources, option_limit, option_threshold, keeps_meaning)
 
     def __dealloc__(self):
         del self.features
@@ -64,6 +64,7 @@ cdef class Searcher:
         bint with_features,
         bint with_leaves,
         bint with_alternatives,
+        bint with_verdicts,
     ):
         cdef const Token* text = token_address(tokens)
         self.begin_document(document_arrays)
@@ -71,15 +72,14 @@ cdef class Searcher:
         cdef Sentence sentence
         with nogil:
             self.translations.Reset(
-                count, self.model.feature_count if with_features else 0, with_leaves, with_alternatives
+                count, self.model.feature_count if with_features else 0, with_leaves, with_alternatives, with_verdicts
             )
             for line in range(line_offsets.shape[0] - 1):
                 for number in range(line_offsets[line], line_offsets[line + 1]):
                     self.limit_caches()
                     sentence.tokens = text + sentence_offsets[number]
                     sentence.length = sentence_offsets[number + 1] - sentence_offsets[number]
-                    self.chart.BeginSentence(sentence, count > 1)
-                    self.translations.AddSentence(dereference(self.chart), self.parser.parse(sentence), sentence.length)
+                    self.translations.AddSentence(dereference(self.chart), self.search(sentence, count > 1), sentence.length)
                 self.translations.EndLine()
         cdef Candidates* lines = &self.translations.lines
         return (
@@ -97,7 +97,7 @@ cdef class Searcher:
         sentence.tokens, sentence.length = token_address(tokens), len(tokens)
         self.begin_document(document_arrays)
         self.limit_caches()
-        self.chart.BeginSentence(sentence, False)
+        self.chart.BeginSentence(sentence, False, False)
         self.translations.alternatives.Reset(self.model.feature_count)
         self.translations.alternatives.AddPhrase(dereference(self.chart), sentence.length)
 
@@ -109,6 +109,17 @@ cdef class Searcher:
             copy_out(found.words.data(), found.words.size(), np.uint32),
             copy_out(found.features.data(), found.features.size(), np.float32),
         )
+
+    cdef int64_t search(self, Sentence sentence, bint alternatives) except -1 nogil:
+        """Returns the goal hypothesis. If every one in the beam changes a negation, searches again more strictly."""
+        cdef int64_t goal
+        cdef int strict
+        for strict in range(2):
+            self.chart.BeginSentence(sentence, alternatives, strict)
+            goal = self.parser.parse(sentence)
+            if goal != NO_GOAL:
+                return goal
+        raise ValueError("the model gives scores that are not numbers")
 
     cdef int begin_document(self, arrays) except -1:
         cdef Resources document

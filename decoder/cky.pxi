@@ -11,6 +11,7 @@ from libc.math cimport INFINITY, expf
 cdef enum:
     POPS_PER_HYPOTHESIS = 3
     FIRST_PASS_OPTIONS = 2
+    NO_GOAL = -2
 
 
 # decoder/search.py explains these.
@@ -21,6 +22,7 @@ cdef struct Limits:
     int span_limit
     bint walls
     bint normal_form
+    bint pairs
 
 
 cdef struct Node:
@@ -45,6 +47,8 @@ cdef class Parser:
     cdef vector[Cell] cells
     cdef vector[Node] prefixes
     cdef vector[int] clause_starts  # by end: a span that begins earlier holds a wall
+    cdef vector[int] zones  # by position: which pair of brackets or quotes most closely surrounds it
+    cdef vector[int] outer_zones
 
     def __cinit__(self, Limits limits):
         self.limits = limits
@@ -53,17 +57,16 @@ cdef class Parser:
             self.limits.walls = self.limits.normal_form = False
 
     cdef int64_t parse(self, Sentence sentence) except -1 nogil:
-        """Returns the goal hypothesis."""
+        """Returns the goal hypothesis, or NO_GOAL if the features rejected every one."""
         self.reset(sentence)
         if self.limits.threshold < INFINITY:
             self.fill_chart(True)
             self.measure_slack()
         self.fill_chart(False)
-        if is_empty(&self.prefixes[self.length]):
-            raise ValueError("the model gives scores that are not numbers")
         self.chart.Open(self.limits.threshold)
         self.chart.AddEnds(self.prefixes[self.length].hypotheses)
-        return self.chart.Best(self.chart.Close(1)).edge
+        cdef Range goal = self.chart.Close(1)
+        return NO_GOAL if goal.begin == goal.end else <int64_t>self.chart.Best(goal).edge
 
     cdef int reset(self, Sentence sentence) except -1 nogil:
         cdef Cell blank
@@ -80,10 +83,32 @@ cdef class Parser:
             self.clause_starts[end] = (
                 end if self.limits.walls and sentence.tokens[end - 1].is_wall else self.clause_starts[end - 1]
             )
+        self.find_zones(sentence)
         self.chart.Open(0)
         self.chart.AddStart()
         self.prefixes[0].hypotheses = self.chart.Close(1)
         return 0
+
+    cdef int find_zones(self, Sentence sentence) except -1 nogil:
+        """A zone is named by where it starts. A mark without a partner starts one that lasts."""
+        cdef int end
+        cdef Role role
+        self.zones.assign(self.length + 1, 0)
+        self.outer_zones.clear()
+        for end in range(1, self.length + 1 if self.limits.pairs else 0):
+            role = sentence.tokens[end - 1].role
+            if role == kClosing and not self.outer_zones.empty():
+                self.zones[end] = self.outer_zones.back()
+                self.outer_zones.pop_back()
+                continue
+            if role == kOpening:
+                self.outer_zones.push_back(self.zones[end - 1])
+            self.zones[end] = end if role == kOpening or role == kClosing else self.zones[end - 1]
+        return 0
+
+    cdef inline bint can_join(self, int begin, int split, int end, Rule rule) noexcept nogil:
+        """An inversion must move whole pairs of brackets or quotes, or stay inside one."""
+        return rule != kInverted or self.zones[begin] == self.zones[split] == self.zones[end]
 
     cdef inline Cell* cell(self, int begin, int end) noexcept nogil:
         return &self.cells[(end - 1) * self.widest + end - begin - 1]
@@ -140,6 +165,8 @@ cdef class Parser:
         elif rule == kStraight:
             chart.AddList(self.cell(begin, end).units.hypotheses)
         for split in range(end - 1, self.first_split(begin, end, rule) - 1, -1):
+            if not self.can_join(begin, split, end, rule):
+                continue
             chart.AddGrid(
                 self.left_child(begin, split, rule).hypotheses, self.right_child(split, end, rule).hypotheses,
                 begin, split, end, rule,
@@ -192,7 +219,7 @@ cdef class Parser:
             return 0
         for split in range(self.first_split(begin, end, rule), end):
             left, right = self.left_child(begin, split, rule), self.right_child(split, end, rule)
-            if is_empty(left) or is_empty(right):
+            if is_empty(left) or is_empty(right) or not self.can_join(begin, split, end, rule):
                 continue
             shortfall = self.best(node) - self.chart.BestJoin(left.hypotheses, right.hypotheses, begin, split, end, rule)
             left.slack = min(left.slack, node.slack + max(shortfall, 0))

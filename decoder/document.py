@@ -2,12 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.models.phrases.table import OPTION
+
+
+class Role(IntEnum):
+    """What a source word means to csrc/decoder/meaning/judge.hh."""
+
+    PLAIN = 0
+    OPENING = 1
+    CLOSING = 2
+    NEGATION = 3
+    OPTIONAL_NEGATION = 4
+    NAME = 5
+    NUMBER = 6
+    PROTECTED = 7
+    NEGATIVE_WORD = 8
+
 
 # These mirror Token in csrc/decoder/feature.hh and ExtraOption in csrc/decoder/options.hh.
 TOKEN = np.dtype(
@@ -18,7 +34,9 @@ TOKEN = np.dtype(
         ("topic", "u2"),
         ("is_wall", "u1"),
         ("is_fixed", "u1"),
-    ]
+        ("role", "u1"),
+    ],
+    align=True,
 )
 EXTRA_OPTION = np.dtype(
     [("start", "u4"), ("first_word", "u4"), ("width", "u2"), ("has_entry", "u1"), ("entry", OPTION)]

@@ -13,8 +13,13 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         vector[float] values
         void RequireAllFound() except +
 
+    cdef enum Role:
+        kOpening
+        kClosing
+
     cdef struct Token:
         uint8_t is_wall
+        Role role
 
     cdef struct Sentence:
         const Token* tokens
@@ -45,7 +50,7 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         size_t CacheBytes()
 
     cdef cppclass Options:
-        Options(const Resources&, int, float) except +
+        Options(const Resources&, int, float, bint) except +
         void BeginDocument(const Resources&) except +
         int Longest(int)
         void Forget()
@@ -55,7 +60,7 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         Chart(const Features&, const Options&) except +
         Features features
         Options options
-        void BeginSentence(Sentence, bint) except +
+        void BeginSentence(Sentence, bint, bint) except +
         void Open(float)
         void AddLeaves(int, int, uint32_t) except +
         void AddList(Range) except +
@@ -87,7 +92,7 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         Candidates found
 
     cdef cppclass Translations:
-        void Reset(uint32_t, size_t, bint, bint)
+        void Reset(uint32_t, size_t, bint, bint, bint)
         void AddSentence(Chart&, uint32_t, uint32_t) except +
         void EndLine() except +
         Candidates lines

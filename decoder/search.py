@@ -14,7 +14,7 @@ from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
 from topicbtg.decoder.document import Document
 
 _UNLIMITED = 2**30
-_LEAF_FIELDS = 5
+_LEAF_FIELDS = 8
 CACHE_BYTES = 24 << 20
 """A thread forgets its scored options and language-model joins when they outgrow this."""
 
@@ -78,8 +78,17 @@ class Candidates:
         return words
 
     def leaves_of(self, index: int) -> list[list[int]]:
-        rows: list[list[int]] = self.leaves[self.leaf_offsets[index] : self.leaf_offsets[index + 1]].tolist()
+        """For each phrase pair: `begin`, `end`, `length`, `opened` and `alternatives`."""
+        rows: list[list[int]] = self._leaf_rows(index)[:, :5].tolist()
         return rows
+
+    def verdicts_of(self, index: int) -> list[list[int]]:
+        """For each phrase pair: `begin`, `end`, `count`, `dropped` and `negation`."""
+        rows: list[list[int]] = self._leaf_rows(index)[:, [0, 1, 5, 6, 7]].tolist()
+        return rows
+
+    def _leaf_rows(self, index: int) -> NDArray[np.uint32]:
+        return self.leaves[self.leaf_offsets[index] : self.leaf_offsets[index + 1]]
 
     def without_leaves(self) -> Self:
         return replace(self, leaf_offsets=np.zeros_like(self.leaf_offsets), leaves=self.leaves[:0])
@@ -112,14 +121,19 @@ class Decoder:
     """Threads may share one. Its results never depend on what it has decoded before."""
 
     def __init__(
-        self, arrays: Mapping[str, NDArray[Any]], weights: Mapping[str, float], pruning: Pruning
+        self,
+        arrays: Mapping[str, NDArray[Any]],
+        weights: Mapping[str, float],
+        pruning: Pruning,
+        keeps_meaning: bool = False,
     ) -> None:
+        """With `keeps_meaning`, the search obeys the judge in csrc/decoder/meaning/, which needs its `arrays`."""
         # The scale of scores. What a pruned hypothesis might still have gained is mostly the language model's
         # view of its context.
         unit = self.unit = max(abs(weights.get("lm", 0)), sum(map(abs, weights.values())) / 50) or 1
         thresholds = {"threshold": pruning.threshold * unit, "narrowing": pruning.narrowing * unit}
-        self._limits = vars(pruning) | thresholds
-        self._model = _chart.Model(arrays, weights, pruning.beam + 2, thresholds["threshold"])
+        self._limits = vars(pruning) | thresholds | {"pairs": keeps_meaning}
+        self._model = _chart.Model(arrays, weights, pruning.beam + 2, thresholds["threshold"], keeps_meaning)
         self._feature_count = len(weights)
         self._idle: list[_chart.Searcher] = []
 
@@ -131,6 +145,7 @@ class Decoder:
         with_features: bool = True,
         with_leaves: bool = False,
         with_alternatives: bool = False,
+        with_verdicts: bool = False,
     ) -> Candidates:
         """Up to `count` distinct translations of each of these lines."""
         searcher = self._take_searcher()
@@ -143,6 +158,7 @@ class Decoder:
             with_features or with_alternatives,
             with_leaves or with_alternatives,
             with_alternatives,
+            with_verdicts,
         )
         alternatives = self._read_options(searcher) if with_alternatives else None
         self._idle.append(searcher)

@@ -16,8 +16,8 @@ from topicbtg.training.settings import TrainingSettings
 from topicbtg.tuning.loop import Trial
 from topicbtg.tuning.significance import Estimate
 
-NAMES = """Candidate Details InputError ModelError Node Phrase PhrasePair Reporter TopicBtgError Translation Translator
-    evaluate train tune"""
+NAMES = """Candidate Details InputError ModelError Node Phrase PhrasePair Reporter TopicBtgError Translation
+    TranslationWarning Translator evaluate train tune"""
 
 # `!` marks what is required, and what stands before `*` is taken by position.
 CALLS = {
@@ -26,12 +26,12 @@ CALLS = {
     topicbtg.tune: """model! * source references corpus format docs window system optimizer runs rounds nbest beam
         span_limit resume features plot pretokenized encoding cluster threads seed reporter""",
     topicbtg.evaluate: """systems! references * corpus format target_lang docs lowercase metrics tokenize samples seed
-        encoding html""",
+        encoding html latex csv""",
     Translator.load: """model! * system beam span_limit unknown pretokenized glossary memory encoding features weights
         reporter""",
     Translator.translate: "lines! * topics details alternatives window mbr cluster threads",
     Translator.nbest: "lines! count! * topics details alternatives window mbr cluster threads",
-    Translator.stream: "documents! * nbest features topics details alternatives window mbr cluster threads",
+    Translator.stream: "documents! * nbest features review topics details alternatives window mbr cluster threads",
     Translator.topics: "lines! *",
     Translator.topic_words: "count *",
     Translator.candidates: "phrase! topics *",
@@ -44,7 +44,8 @@ ATTRIBUTES = {
     Translator: """weights system source_language target_language load translate nbest stream topics topic_words
         candidates embed""",
     topicbtg.Reporter: "task notice",
-    topicbtg.Translation: "text score features details",
+    topicbtg.Translation: "text score features details confidence warnings origin match",
+    topicbtg.TranslationWarning: "kind words",
     topicbtg.Details: "source_tokens target_tokens links unknown topics from_memory word_topics phrases trees",
     topicbtg.Phrase: "source target source_span target_span source_token_span target_token_span alternatives",
     topicbtg.Node: "inverted children",
@@ -71,8 +72,8 @@ COMMANDS = {
         --glossary --memory --pretokenized --encoding --threads""",
     "serve": """--model! --host --port --api-key --max-bytes --max-queue --system --beam --span-limit --unknown
         --glossary --memory --pretokenized --encoding --threads""",
-    "evaluate": """systems! --reference --corpus --format --target-lang --docs --lowercase --json --html --metric
-        --tokenize --samples --encoding --seed""",
+    "evaluate": """systems! --reference --corpus --format --target-lang --docs --lowercase --json --html --latex --csv
+        --metric --tokenize --samples --encoding --seed""",
     "experiment": """--model! --source! --reference! --docs --test --dir --table --system --set --topic-count
         --dimension --search --grid --runs --optimizer --rounds --beam --span-limit --resample --report-only --device
         --encoding --threads --seed --memory-limit --cluster""",

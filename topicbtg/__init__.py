@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from topicbtg.data.errors import InputError, ModelError, TopicBtgError
+from topicbtg.data.markup.review import TranslationWarning
 from topicbtg.data.progress import Reporter
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ __all__ = [
     "Reporter",
     "TopicBtgError",
     "Translation",
+    "TranslationWarning",
     "Translator",
     "evaluate",
     "train",

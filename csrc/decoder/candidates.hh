@@ -12,6 +12,10 @@ struct Leaf {
   uint32_t length;        // of its translation
   uint32_t opened;        // how many merges begin with it in the target, which is enough to rebuild the tree
   uint32_t alternatives;  // its group among them, if they were asked for
+  // If verdicts were asked for:
+  uint32_t count;     // how often training saw it, up to 255
+  uint32_t dropped;   // as in meaning::Verdict
+  uint32_t negation;  // a NegationChange
 };
 
 // In groups, such as those of a sentence or a line.

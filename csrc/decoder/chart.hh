@@ -5,6 +5,7 @@
 // A grid is the product of two closed cells' lists. One thread owns a chart, and its memory is reused.
 #pragma once
 
+#include <cmath>
 #include <limits>
 
 #include "decoder/forest.hh"
@@ -28,13 +29,13 @@ class Chart {
  public:
   Chart(const Features& features, const Options& options) : features(features), options(options) {}
 
-  // With `alternatives`, the forest keeps the derivations that lose at recombination.
-  void BeginSentence(Sentence sentence, bool alternatives) {
+  // With `alternatives`, the forest keeps the derivations that lose at recombination. For `strict`, see Options::Collect.
+  void BeginSentence(Sentence sentence, bool alternatives, bool strict) {
     alternatives_ = alternatives;
     forest.clear();
     closed_.clear();
     features.BeginSentence(sentence);
-    options.Collect(sentence, features);
+    options.Collect(sentence, strict, features);
   }
 
   // Anything more than `threshold` below the cell's best is dropped.
@@ -77,6 +78,7 @@ class Chart {
     for (uint32_t index = complete.begin; index < complete.end; ++index) {
       ScoreSum sum{closed_[index].score};
       features.End(closed_[index].state, sum);
+      if (std::isinf(sum.score)) continue;  // a feature has rejected it
       Offer({sum.score, closed_[index].edge, 0, kNoEdge, MakeJoin(0, 0, 0, kEnd)}, {});
     }
   }

@@ -4,7 +4,7 @@
 //   ScorePhrase   once per translation option, whatever the document; the result is cached
 //   ScoreLeaf     each time an option is placed on a span
 //   Merge         each time two blocks are joined; this is the hot one
-//   End           once per complete hypothesis
+//   End           once per complete hypothesis, which it may reject
 //
 // Hooks report to a Sum (weights.hh), so the same code serves search and replay. Hypotheses recombine when their
 // States have equal bytes: a State holds all that later hooks read, in 4-byte fields with no padding.
@@ -19,13 +19,16 @@
 
 namespace topicbtg {
 
-// decoder/document.py mirrors this.
+// What a source word means to meaning/judge.hh. decoder/document.py mirrors these two.
+enum Role : uint8_t { kPlain, kOpening, kClosing, kNegation, kOptionalNegation, kName, kNumber, kProtected, kNegativeWord };
+
 struct Token {
   uint32_t word;
   uint32_t copy, copy_in_lm;  // the word as output, for when the table cannot translate it
   uint16_t topic;
   uint8_t is_wall;   // no inversion crosses it
   uint8_t is_fixed;  // only the document's extra options translate it, as for a glossary term
+  Role role;
 };
 
 struct Sentence {
@@ -33,12 +36,16 @@ struct Sentence {
   int length;
 };
 
+// What a phrase pair does to negation. An implied one is added to a source word that is negative already.
+enum NegationChange : uint8_t { kNegationKept, kNegationDropped, kNegationAdded, kNegationImplied };
+
 struct Phrase {
   const Option* option;  // its costs; null for a copied word or a term
   const Token* copied;
   const uint32_t* words;
   int length;
   int extra = -1;  // its number among the document's extra options, if it is one
+  NegationChange negation = kNegationKept;
 };
 
 // A prefix is the block that starts with the sentence-start marker and grows by straight merges alone.

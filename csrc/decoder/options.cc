@@ -17,17 +17,27 @@ ScoredPhrase ScoreAlone(const Phrase& phrase, Features& features) {
 
 }  // namespace
 
-Options::Options(const Resources& model, int limit, float threshold)
+Options::Options(const Resources& model, int limit, float threshold, bool keeps_meaning)
     : nodes_(model.Get<TrieNode>("phrases.nodes")),
       options_(model.Get<Option>("phrases.options")),
       target_text_(model.Get<uint32_t>("phrases.target_text")),
       limit_(limit),
-      threshold_(threshold) {}
+      threshold_(threshold),
+      keeps_meaning_(keeps_meaning) {
+  if (keeps_meaning || model.Has("meaning.source_kinds")) judge_.emplace(model);
+}
 
 void Options::Forget() {
   source_ids_.Clear();
   sources_.clear();
   phrases_.clear();
+  negated_.clear();
+  if (judge_) judge_->dictionary.Forget();
+}
+
+size_t Options::Bytes() const {
+  const size_t senses = judge_ ? judge_->dictionary.Bytes() : 0;
+  return phrases_.size() * sizeof(ScoredPhrase) + sources_.size() * 4 * sizeof(Source) + senses;
 }
 
 void Options::BeginDocument(const Resources& document) {
@@ -36,7 +46,9 @@ void Options::BeginDocument(const Resources& document) {
   extra_words_ = document.Get<uint32_t>("extra.words");
 }
 
-void Options::Collect(Sentence sentence, Features& features) {
+void Options::Collect(Sentence sentence, bool strict, Features& features) {
+  sentence_ = sentence;
+  strict_ = strict;
   by_begin_.resize(sentence.length);
   spans_.clear();
   const uint32_t first = static_cast<uint32_t>(sentence.tokens - document_);
@@ -49,10 +61,13 @@ void Options::Collect(Sentence sentence, Features& features) {
       widest = std::max<int>(widest, extras_[extras.end].width);
     }
     by_begin_[begin].begin = static_cast<uint32_t>(spans_.size());
-    Source source{kRoot, {}};
+    Source source{kRoot, {}, strict};
     for (int width = 1; begin + width <= sentence.length; ++width) {
       const Token& token = sentence.tokens[begin + width - 1];
-      source = token.is_fixed || source.node == kAbsent ? Source{kAbsent, {}} : Extend(source.node, token.word, features);
+      // A longer phrase may cover protected text, since the judge makes sure that it is copied.
+      const bool is_closed = source.node == kAbsent || (token.is_fixed && !(keeps_meaning_ && token.role == kProtected));
+      source = is_closed ? Source{kAbsent, {}} : Extend(source, sentence.tokens + begin, width, features);
+      if (width == 1 && token.is_fixed) source.phrases = {};
       if (source.node == kAbsent && width > widest) break;
       if (width == 1 && !source.phrases.size() && !token.is_fixed) source.phrases = Copy(token, features);
       spans_.push_back(extras.size() ? WithExtras(source, extras, width, features) : source.phrases);
@@ -61,12 +76,16 @@ void Options::Collect(Sentence sentence, Features& features) {
   }
 }
 
-Options::Source Options::Extend(uint64_t node, uint32_t word, Features& features) {
-  const auto [id, is_new] = source_ids_.Insert(Mix(Mix(node) ^ word), static_cast<uint32_t>(sources_.size()));
+// The phrase of these tokens, which is `shorter` and one more word.
+Options::Source Options::Extend(const Source& shorter, const Token* tokens, int width, Features& features) {
+  const Token& last = tokens[width - 1];
+  const uint64_t key = Mix(Mix(shorter.key + 1) ^ last.word ^ uint64_t{keeps_meaning_ ? last.role : kPlain} << 32);
+  const auto [id, is_new] = source_ids_.Insert(key, static_cast<uint32_t>(sources_.size()));
   if (is_new) {
     // The entry stands before anything can throw, so that the ids stay in step.
     sources_.push_back({kAbsent, {}});
-    if (const uint64_t child = Child(node, word); child != kAbsent) sources_[id] = {child, Score(child, features)};
+    const uint64_t child = Child(shorter.node, last.word);
+    if (child != kAbsent) sources_[id] = {child, Score(child, tokens, width, features), key};
   }
   return sources_[id];
 }
@@ -83,19 +102,21 @@ uint64_t Options::Child(uint64_t node, uint32_t word) const {
   return child != nodes_.data + last && child->word == word ? static_cast<uint64_t>(child - nodes_.data) : kAbsent;
 }
 
-Range Options::Score(uint64_t node, Features& features) {
+Range Options::Score(uint64_t node, const Token* tokens, int width, Features& features) {
   const uint64_t first = nodes_[node].options, last = first + nodes_[node].option_count;
   Require(last <= options_.size);
   for (uint64_t i = first; i < last; ++i) {
     Require(options_[i].length && options_[i].target + options_[i].length <= target_text_.size);
     __builtin_prefetch(&target_text_[options_[i].target]);
   }
+  allowed_.clear();
+  for (uint64_t i = first; i < last; ++i) allowed_.push_back({&options_[i], nullptr, &target_text_[options_[i].target], options_[i].length});
+  if (keeps_meaning_ && first < last) KeepFaithful(node, tokens, width);
   scratch_.clear();
   order_.clear();
-  for (uint64_t i = first; i < last; ++i) {
-    const Option& option = options_[i];
-    scratch_.push_back(ScoreAlone({&option, nullptr, &target_text_[option.target], option.length}, features));
-    order_.emplace_back(-scratch_.back().score, static_cast<uint32_t>(i - first));
+  for (const Phrase& phrase : allowed_) {
+    order_.emplace_back(0, static_cast<uint32_t>(scratch_.size()));
+    order_.back().first = -scratch_.emplace_back(ScoreAlone(phrase, features)).score;
   }
   std::stable_sort(order_.begin(), order_.end());
 
@@ -106,6 +127,66 @@ Range Options::Score(uint64_t node, Features& features) {
     ++kept.end;
   }
   return kept;
+}
+
+// Leaves in `allowed_` the options that keep the meaning. A single word that is left with none is copied. If it has
+// no copy, it keeps the options that do the least harm.
+void Options::KeepFaithful(uint64_t node, const Token* tokens, int width) {
+  enum Harm { kNone, kUnfaithful, kDoubtful, kBreaksMarks };
+  // A word such as "vingt" may become digits on little evidence, since a copy of it would be no better.
+  const bool is_plain = tokens->role == kPlain || tokens->role == kNegativeWord;
+  const Harm worst = width > 1 ? kNone : !tokens->copy ? kBreaksMarks : is_plain ? kUnfaithful : kNone;
+  judge_->Begin(tokens, width, node);
+  spare_.swap(allowed_);
+  allowed_.clear();
+  for (int harm = kNone; allowed_.empty() && harm <= worst; ++harm) {
+    for (Phrase phrase : spare_) {
+      const meaning::Verdict verdict = judge_->Of(*phrase.option, {phrase.words, phrase.length});
+      phrase.negation = verdict.negation;
+      const Harm own = verdict.breaks_marks ? kBreaksMarks : verdict.is_unfaithful ? kUnfaithful : verdict.is_doubtful ? kDoubtful : kNone;
+      if (own <= harm) allowed_.push_back(phrase);
+    }
+  }
+  if (strict_) {
+    const auto is_kept = [](const Phrase& each) { return each.negation == kNegationKept || each.negation == kNegationImplied; };
+    const auto rest = std::stable_partition(allowed_.begin(), allowed_.end(), is_kept);
+    if (rest == allowed_.begin() && width == 1) {
+      SupplyNegation(tokens->copy);
+    } else {
+      allowed_.erase(rest, allowed_.end());
+    }
+  }
+}
+
+// For a word whose every translation changes the negation. One that lacks it gets the usual one, before or after it.
+// One that adds it gives way to the word's copy.
+void Options::SupplyNegation(bool has_copy) {
+  const meaning::Target negation = judge_->dictionary.UsualNegation();
+  spare_.swap(allowed_);
+  allowed_.clear();
+  for (Phrase phrase : spare_) {
+    const bool lacks_it = std::exchange(phrase.negation, kNegationKept) == kNegationDropped;
+    if (!lacks_it || phrase.length + negation.length > UINT8_MAX) {
+      if (!has_copy) allowed_.push_back(phrase);
+      continue;
+    }
+    for (const int at : {0, phrase.length}) {
+      std::vector<uint32_t>& words = negated_.emplace_back(phrase.words, phrase.words + phrase.length);
+      words.insert(words.begin() + at, negation.begin(), negation.end());
+      allowed_.push_back({phrase.option, nullptr, words.data(), static_cast<int>(words.size())});
+    }
+  }
+}
+
+meaning::Verdict Options::Review(const Phrase& phrase, int begin, int end) {
+  if (!judge_ || phrase.extra >= 0) return {};
+  uint64_t node = kRoot;
+  for (int at = begin; at < end && node != kAbsent; ++at) node = Child(node, sentence_.tokens[at].word);
+  judge_->Begin(sentence_.tokens + begin, end - begin, node);
+  if (phrase.option) return judge_->Of(*phrase.option, {phrase.words, phrase.length});
+  meaning::Verdict copied;
+  if (judge_->IsNegated()) copied.negation = kNegationDropped;
+  return copied;
 }
 
 // The table's entry with this phrase's words, if the node has one.

@@ -13,6 +13,8 @@ struct Array {
   size_t size = 0;
 
   const T& operator[](size_t index) const { return data[index]; }
+  const T* begin() const { return data; }
+  const T* end() const { return data + size; }
   // For an index that may lie past the end, such as the id of a copied word.
   T Or(size_t index, T otherwise) const { return index < size ? data[index] : otherwise; }
 };
@@ -20,6 +22,8 @@ struct Array {
 class Resources {
  public:
   void Add(const std::string& name, const void* data, size_t bytes) { arrays_[name] = {data, bytes}; }
+
+  bool Has(const std::string& name) const { return arrays_.count(name); }
 
   template <class T>
   Array<T> Get(const std::string& name) const {

@@ -4,11 +4,12 @@
 
 namespace topicbtg {
 
-void Translations::Reset(uint32_t count, size_t feature_count, bool with_leaves, bool with_alternatives) {
+void Translations::Reset(uint32_t count, size_t feature_count, bool with_leaves, bool with_alternatives, bool with_verdicts) {
   count_ = count;
   feature_count_ = feature_count;
   with_leaves_ = with_leaves;
   with_alternatives_ = with_alternatives;
+  with_verdicts_ = with_verdicts;
   alternatives.Reset(feature_count);
   line_length_ = 0;
   lines.Clear();
@@ -30,8 +31,9 @@ void Translations::AddSentence(Chart& chart, uint32_t goal, uint32_t length) {
     const Phrase& phrase = chart.options[chart.forest[id].left].phrase;
     out.words.insert(out.words.end(), phrase.words, phrase.words + phrase.length);
     if (!with_leaves_) return;
+    const meaning::Verdict verdict = with_verdicts_ ? chart.options.Review(phrase, join.begin, join.end) : meaning::Verdict{};
     out.leaves.push_back({line_length_ + join.begin, line_length_ + join.end, static_cast<uint32_t>(phrase.length),
-                          opened, group++});
+                          opened, group++, phrase.option ? phrase.option->count : 0u, verdict.dropped, verdict.negation});
     opened = 0;
   };
   for (uint32_t rank = 0; rank < count_; ++rank) {

@@ -9,8 +9,8 @@ namespace topicbtg {
 
 class Translations {
  public:
-  // A `feature_count` of 0 skips the replay. Alternatives need the replay and the leaves.
-  void Reset(uint32_t count, size_t feature_count, bool with_leaves, bool with_alternatives);
+  // A `feature_count` of 0 skips the replay. Alternatives need the replay and the leaves; verdicts, the leaves.
+  void Reset(uint32_t count, size_t feature_count, bool with_leaves, bool with_alternatives, bool with_verdicts);
   void AddSentence(Chart& chart, uint32_t goal, uint32_t length);
   void EndLine();
 
@@ -28,7 +28,7 @@ class Translations {
 
   uint32_t count_ = 1;
   size_t feature_count_ = 0;
-  bool with_leaves_ = false, with_alternatives_ = false;
+  bool with_leaves_ = false, with_alternatives_ = false, with_verdicts_ = false;
   uint32_t line_length_ = 0;  // tokens of the sentences so far
   Candidates sentences_;
   std::vector<uint32_t> walked_;

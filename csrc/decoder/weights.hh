@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -44,6 +45,7 @@ struct ScoreSum {
 
   void Add(Slot slot, float value) { score += slot.weight * value; }
   void Estimate(float weighted) { score += weighted; }
+  void Reject() { score = -std::numeric_limits<float>::infinity(); }  // for the End hook only
 };
 
 // On replay.
@@ -54,6 +56,7 @@ struct VectorSum {
     if (slot) values[slot.index] += value;
   }
   void Estimate(float) {}
+  void Reject() {}
 };
 
 }  // namespace topicbtg

@@ -6,11 +6,13 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 import topicbtg
+from topicbtg.data.markup.review import Origin, WarningKind
 from topicbtg.server import bodies
 from topicbtg.server.access import require_bearer
 from topicbtg.server.failures import documented
 from topicbtg.server.settings import MOST_DETAILED_CHARACTERS, MOST_LINES, MOST_TRANSLATIONS, Settings
 from topicbtg.server.workers import Client, Workers
+from topicbtg.translation.result import review_record
 
 _ALTERNATIVES = 5
 
@@ -52,13 +54,25 @@ class Details(BaseModel):
     phrases: list[Phrase] = Field(description="In the order of the translation.")
 
 
+class Doubt(BaseModel):
+    kind: WarningKind
+    words: list[str]
+
+
+class Review(BaseModel):
+    confidence: float = Field(description="From 0 to 1.")
+    warnings: list[Doubt]
+    origin: Origin = Field(description="Where the text came from, or the close match that it was made from.")
+    match: float | None = Field(default=None, description="How close that match's source was, from 0 to 1.")
+
+
 class Scored(BaseModel):
     text: str
     score: float
     features: dict[str, float] | None = Field(default=None, description="Their weighted sum is the score.")
 
 
-class Translation(Scored):
+class Translation(Scored, Review):
     runners_up: list[Scored] | None = Field(default=None, description="Best first, if `nbest` is over 1.")
     details: Details | None = None
 
@@ -136,7 +150,9 @@ def _translate(translator: topicbtg.Translator, document: Document, client: Clie
     )
     translations, topics = [], None
     for best, *others in client.while_waiting(found):
-        translation = Translation(text=best.text, score=best.score, features=dict(best.features) or None)
+        translation = Translation(
+            text=best.text, score=best.score, features=dict(best.features) or None, **review_record(best)
+        )
         if document.nbest > 1:
             translation.runners_up = [
                 Scored(text=each.text, score=each.score, features=dict(each.features) or None)

@@ -19,6 +19,7 @@ from topicbtg.models.lm.language_model import BINARY_FILE, LanguageModelWords, c
 from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.part import REMEDY
 from topicbtg.models.tbrae.parameters import TbraeParameters
+from topicbtg.translation.confidence import DEFAULT_COEFFICIENTS, calibration_path
 
 
 def available_systems(folder: ModelFolder) -> list[str]:
@@ -76,23 +77,36 @@ class LoadedSystem:
             )
         return stored.weights if stored else self.default_weights
 
+    def calibration(self) -> dict[str, float]:
+        """The coefficients of confidence: those that `tune` stored, or else the default ones."""
+        path = calibration_path(self.folder.weights_path(self.name))
+        if path.exists() and not self.is_stale(stored := read_weights(path, DEFAULT_COEFFICIENTS)):
+            return stored.weights
+        return DEFAULT_COEFFICIENTS
+
     def decoder(
         self,
         weights: Mapping[str, float],
         pruning: Pruning,
         of_phrases: Iterable[str] = (),
         of_options: Iterable[str] = (),
+        meaning: Mapping[str, NDArray[Any]] | None = None,
     ) -> Decoder:
-        """Builds the native decoder.
+        """Makes a decoder of this system.
 
-        `of_phrases` and `of_options` name the features whose values come with each document. The kernel knows
-        those by number.
+        `of_phrases` and `of_options` name the features whose values come with each document; the kernel knows them
+        by number. Without the `meaning` arrays of word_kinds.py, nothing keeps the search from changing the meaning.
         """
         numbered = {name: f"given.{number}" for number, name in enumerate(of_phrases)}
         numbered |= {name: f"extra.{number}" for number, name in enumerate(of_options)}
         renamed = {numbered.get(name, name): weight for name, weight in weights.items()}
         with self.naming_damage():
-            return Decoder(self._arrays, renamed, pruning)
+            return Decoder(
+                {**self._arrays, **(meaning or {})},
+                renamed,
+                pruning,
+                self.system.keeps_meaning and bool(meaning),
+            )
 
     @contextmanager
     def naming_damage(self) -> Iterator[None]:

@@ -15,5 +15,6 @@ class Request:
     details: bool = False
     alternatives: int = 0
     mbr: bool = False
+    review: bool = False
     window: int | None = None
     topics: NDArray[np.float32] | None = None

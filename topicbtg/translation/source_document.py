@@ -7,6 +7,7 @@ from typing import Any
 from topicbtg.data.text.vocabulary import Vocabulary
 from topicbtg.decoder.document import Document
 from topicbtg.translation.line import Line
+from topicbtg.translation.line_notes import LineNotes
 
 BATCH_TOKENS = 400
 """Lines go to a thread in batches of about this size, so that threads share even one document."""
@@ -19,6 +20,11 @@ class SourceDocument:
     """The same lines as numbers, for the decoder."""
     new_words: list[str] = field(default_factory=list)
     """Words of the output that the target vocabulary lacks, such as copied names. Their ids follow its last."""
+    notes: list[LineNotes] = field(default_factory=list)
+    """For each line, or for none."""
+
+    def notes_of(self, line: int) -> LineNotes:
+        return self.notes[line] if self.notes else LineNotes()
 
     def batches(self) -> list["Batch"]:
         return [Batch(self, lines) for lines in self.encoded.batches(BATCH_TOKENS)]
@@ -37,7 +43,10 @@ class Batch:
 
     def __reduce__(self) -> tuple[Any, ...]:
         whole, lines = self.document, self.lines
-        part = replace(whole, lines=whole.lines[lines.start : lines.stop], encoded=whole.encoded.part(lines))
+        own = slice(lines.start, lines.stop)
+        part = replace(
+            whole, lines=whole.lines[own], encoded=whole.encoded.part(lines), notes=whole.notes[own]
+        )
         return Batch, (part, range(len(lines)))
 
 

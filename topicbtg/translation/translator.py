@@ -70,7 +70,7 @@ def _read_memory(paths: list[Path], folder: ModelFolder, encoding: str) -> "Tran
         return None
     from topicbtg.data.terms.translation_memory import read_memory
 
-    return read_memory(paths, folder.source_language, folder.target_language, encoding)
+    return read_memory(paths, *folder.language_tags, encoding)
 
 
 class Translator:
@@ -209,6 +209,7 @@ class Translator:
         *,
         nbest: int = 1,
         features: bool = True,
+        review: bool = True,
         topics: Sequence[float] | None = None,
         details: bool = False,
         alternatives: int = 0,
@@ -219,6 +220,7 @@ class Translator:
     ) -> Iterator[list[Translation]]:
         """Yields up to `nbest` distinct translations of each line, best first, reading documents as it goes.
 
+        Without `features`, or without the `review` that gives confidence and warnings, it is faster.
         With `mbr` the best is the one that agrees most with the other likely ones, not the one that scores highest.
         A `cluster` is opened when the first line is asked for, and closed with the iterator.
         `Segment` and `Workers` are internal: they are how the commands pass markup and an open cluster.
@@ -229,7 +231,9 @@ class Translator:
         if topics is not None and window is not None:
             raise InputError("A window is for inferring topics. Give topics or a window, not both.")
         shares = None if topics is None else self._shares(topics)
-        request = Request(nbest, features, details or alternatives > 0, alternatives, mbr, window, shares)
+        request = Request(
+            nbest, features, details or alternatives > 0, alternatives, mbr, review, window, shares
+        )
         checked, threads = map(_checked_lines, documents), thread_count(threads)
         if cluster is not None:
             from topicbtg.translation.on_cluster import spread

@@ -8,6 +8,7 @@
 #include "decoder/features/given_values.hh"
 #include "decoder/features/inversions.hh"
 #include "decoder/features/language_model.hh"
+#include "decoder/features/negation.hh"
 #include "decoder/features/orientations.hh"
 #include "decoder/features/phrase_scores.hh"
 #include "decoder/features/reordering.hh"
@@ -16,6 +17,6 @@
 namespace topicbtg {
 
 using Features = FeatureSet<PhraseScores, Counts, Inversions, LanguageModel, Reordering, Orientations, Embeddings,
-                            SourceContext, GivenValues, ExtraValues>;
+                            SourceContext, GivenValues, ExtraValues, Negation>;
 
 }  // namespace topicbtg

@@ -1,0 +1,92 @@
+#include "decoder/meaning/dictionary.hh"
+
+#include "common/random.hh"
+
+namespace topicbtg::meaning {
+
+Dictionary::Dictionary(const Resources& model)
+    : source(model, "source"),
+      target(model, "target"),
+      nodes_(model.Get<TrieNode>("phrases.nodes")),
+      options_(model.Get<Option>("phrases.options")),
+      target_text_(model.Get<uint32_t>("phrases.target_text")),
+      usual_negation_(model.Get<uint32_t>("meaning.usual_negation")),
+      negation_pairs_(model.Get<WordPair>("meaning.negation_pairs")) {}
+
+void Dictionary::Forget() {
+  ids_.Clear();
+  entries_.clear();
+  bytes_ = 0;
+}
+
+const Entry& Dictionary::Look(uint32_t word) {
+  const auto [id, is_new] = ids_.Insert(Mix(word), static_cast<uint32_t>(entries_.size()));
+  if (is_new) {
+    entries_.emplace_back();  // before anything can throw, so that the ids stay in step
+    entries_.back() = Read(word);
+    bytes_ += sizeof(Entry) + entries_.back().senses.capacity() * sizeof(Sense);
+  }
+  return entries_[id];
+}
+
+Array<Option> Dictionary::OptionsOf(uint64_t node) const {
+  if (node >= nodes_.size) return {};
+  const uint64_t first = nodes_[node].options, last = first + nodes_[node].option_count;
+  bool is_sound = last <= options_.size;
+  for (uint64_t i = first; is_sound && i < last; ++i) is_sound = options_[i].target + options_[i].length <= target_text_.size;
+  if (!is_sound) throw std::out_of_range("the phrase table points outside itself");
+  return {options_.data + first, static_cast<size_t>(last - first)};
+}
+
+Entry Dictionary::Read(uint32_t word) const {
+  Entry entry;
+  const Array<Option> options = OptionsOf(word);
+  float negated_share = 0;
+  uint32_t negated_count = 0;
+  for (const Option& option : options) {
+    const float direct = Probability(option.costs[kDirect]);
+    const Target phrase = TargetOf(option);
+    for (const uint32_t each : phrase) {
+      if (!entry.Find(each)) entry.senses.push_back({each, 0, 0, 0});
+      Sense& sense = entry.senses[entry.Find(each) - entry.senses.data()];
+      sense.count += option.count;
+      sense.direct += direct;
+      if (phrase.length == 1) sense.inverse = Probability(option.costs[kInverse]);
+    }
+    if (HasNegation(phrase) && !IsSeenWithoutNegation(option, options)) {
+      negated_share += direct;
+      negated_count += option.count;
+    }
+  }
+  entry.is_negation = negated_count >= 3 && negated_share >= 0.6f;
+  entry.can_be_negation = negated_count >= 2 && negated_share >= 0.03f;
+  return entry;
+}
+
+bool Dictionary::HasNegation(Target phrase) const {
+  for (int i = 0; i < phrase.length; ++i) {
+    if (target.Is(phrase.words[i], kNegationWord)) return true;
+    for (const WordPair pair : negation_pairs_) {
+      if (i && pair.first == phrase.words[i - 1] && pair.second == phrase.words[i]) return true;
+    }
+  }
+  return false;
+}
+
+bool Dictionary::IsSeenNegated(uint32_t word, Array<Option> options) const {
+  return std::any_of(options.begin(), options.end(),
+                     [&](const Option& other) { return TargetOf(other).Has(word) && HasNegation(TargetOf(other)); });
+}
+
+bool Dictionary::IsSeenWithoutNegation(const Option& negated, Array<Option> options) const {
+  const Target longer = TargetOf(negated);
+  return std::any_of(options.begin(), options.end(), [&](const Option& other) {
+    const Target shorter = TargetOf(other);
+    const auto is_in_longer = [&](uint32_t word) { return longer.Has(word); };
+    const auto is_content = [&](uint32_t word) { return target.IsContent(word); };
+    return other.count >= negated.count && !HasNegation(shorter) && std::all_of(shorter.begin(), shorter.end(), is_in_longer) &&
+           std::count_if(shorter.begin(), shorter.end(), is_content) == std::count_if(longer.begin(), longer.end(), is_content);
+  });
+}
+
+}  // namespace topicbtg::meaning

@@ -1,0 +1,92 @@
+"""Marks the source words that a translation must answer for: negations, paired marks, names and protected text."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from topicbtg.data.text.negations import negations_of
+from topicbtg.data.text.paired_marks import PAIRED_MARKS, pair_sides
+from topicbtg.data.text.unknown_words import is_written_in_latin
+from topicbtg.decoder.document import Role
+from topicbtg.models.lm.language_model import LanguageModelWords
+from topicbtg.translation.lexicon import SCRIPT_SAMPLE, Lexicon
+from topicbtg.translation.line import Line
+from topicbtg.translation.source_document import SourceDocument, TargetIds
+
+_CAPITALISES_NOUNS = ("de", "lb")
+_FEW_OPTIONS = 4
+_REMEMBERED_WORDS = 1 << 15
+_BEFORE_CAPITALS = frozenset(".!?:\"'([«„“")
+
+
+class RoleFinder:
+    def __init__(self, lexicon: Lexicon, lm_words: LanguageModelWords) -> None:
+        language = lexicon.source_tokenizer.language
+        self._lexicon, self._lm_ids = lexicon, lm_words.ids
+        self._negations = negations_of(language)
+        self._negation_starts = self._negations.first_tokens
+        self._capitals_mark_names = language not in _CAPITALISES_NOUNS
+        self._is_latin = is_written_in_latin(lexicon.source_vocabulary.words[:SCRIPT_SAMPLE])
+        self._usual_role = lru_cache(_REMEMBERED_WORDS)(self._role_by_spelling)
+
+    def with_roles(self, document: SourceDocument) -> SourceDocument:
+        """The document with each token's role, and a copy of each word that the judge may leave no option for."""
+        folded = [word for line in document.lines for word in line.folded]
+        roles, first = list(map(self._usual_role, folded)), 0
+        for line in document.lines:
+            for at, role in self._roles_in_context(line):
+                roles[first + at] = role
+            first += len(line.words)
+        tokens = document.encoded.tokens.copy()
+        tokens["role"] = roles
+        is_rare = self._lexicon.table.nodes["option_count"][tokens["word"]] <= _FEW_OPTIONS
+        wanted = np.flatnonzero((is_rare | (tokens["role"] != Role.PLAIN)) & (tokens["copy"] == 0))
+        target_ids = TargetIds(self._lexicon.target_vocabulary, document.new_words)
+        tokens["copy"][wanted] = [target_ids(folded[at]) for at in wanted.tolist()]
+        known = wanted[tokens["copy"][wanted] < len(self._lm_ids)]
+        tokens["copy_in_lm"][known] = self._lm_ids[tokens["copy"][known]]
+        encoded = replace(document.encoded, tokens=tokens)
+        return replace(document, encoded=encoded, new_words=target_ids.new_words)
+
+    def _role_by_spelling(self, word: str) -> int:
+        if any(map(str.isdigit, word)):
+            return Role.NUMBER.value
+        if not self._is_latin and word.isascii() and word[0].isalpha():
+            return Role.NAME.value
+        is_negative = self._negations.has_affix(word, self._lexicon.source_vocabulary.ids)
+        return (Role.NEGATIVE_WORD if is_negative else Role.PLAIN).value
+
+    def _roles_in_context(self, line: Line) -> Iterator[tuple[int, Role]]:
+        """Where a word gets two roles, the later one counts."""
+        folded = line.folded
+        yield from ((at, Role.NAME) for at in self._names(line))
+        if not self._negation_starts.isdisjoint(folded):
+            for at, is_required in self._negations.find(folded):
+                yield at, Role.NEGATION if is_required else Role.OPTIONAL_NEGATION
+        if not PAIRED_MARKS.isdisjoint(folded):
+            yield from ((at, Role.OPENING if opens else Role.CLOSING) for at, opens in pair_sides(folded))
+        for at, word in enumerate(line.words):
+            if word.output is not None:
+                yield at, Role.PROTECTED if word.output == word.text else Role.PLAIN
+
+    def _names(self, line: Line) -> list[int]:
+        """The words whose capitals nothing else explains."""
+        words, folded = line.words, line.folded
+        cased = [at for at, word in enumerate(words) if word.text != folded[at] and word.text[0].isalpha()]
+        if not cased or not any(len(word.text) > 3 and word.text.islower() for word in words):
+            # A heading, in which every word has a capital. Only an acronym stands out there.
+            is_shouted = len(cased) > 1 and all(words[at].text.isupper() for at in cased)
+            return [at for at in cased if words[at].text.isupper() and not is_shouted]
+        return [
+            at
+            for at in cased
+            if not (words[at].text.istitle() or words[at].text.islower())
+            or (
+                self._capitals_mark_names
+                and at
+                and folded[at - 1] not in _BEFORE_CAPITALS
+                and words[at].text.istitle()
+            )
+        ]
