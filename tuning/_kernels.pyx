@@ -6,23 +6,20 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-cdef extern from "tuning/bleu.hh" namespace "topicbtg" nogil:
-    const size_t kBleuWidth
-
+cdef extern from "tuning/metric.hh" namespace "topicbtg" nogil:
     cdef struct SequencesByLine:
         size_t lines
         const int64_t* line_offsets
         const int64_t* word_offsets
         const uint32_t* words
 
-    void CountBleu(const SequencesByLine&, const SequencesByLine&, int32_t*) except +
+    cdef cppclass AdditiveMetric:
+        size_t width
+        void count(const SequencesByLine&, const SequencesByLine&, int32_t*) except +
+
+    const AdditiveMetric kBleu, kChrf, kTer
 
 cdef extern from "tuning/pool.hh" namespace "topicbtg" nogil:
-    cdef struct AdditiveMetric:
-        size_t width
-
-    const AdditiveMetric kBleu
-
     cdef struct Pool:
         size_t lines
         size_t feature_count
@@ -50,10 +47,18 @@ cdef extern from "tuning/mira.hh" namespace "topicbtg" nogil:
 
     void MiraEpoch(const Pool&, const int64_t*, double, double, MiraState) except +
 
-cdef extern from "tuning/ter.hh" namespace "topicbtg" nogil:
-    void CountTerEdits(const SequencesByLine&, const SequencesByLine&, int32_t*) except +
 
-BLEU_WIDTH = kBleuWidth
+cdef AdditiveMetric metric_named(str name) except *:
+    if name == "bleu":
+        return kBleu
+    if name == "chrf":
+        return kChrf
+    require(name == "ter", "bleu, chrf or ter")
+    return kTer
+
+
+def metric_width(str name):
+    return metric_named(name).width
 
 
 cdef require(bint condition, str expectation):
@@ -87,19 +92,13 @@ cdef class Sequences:
         self.arrays = (line_offsets, word_offsets, words)
         self.view = SequencesByLine(len(line_offsets) - 1, &line_offsets[0], &word_offsets[0], &words[0])
 
-    def bleu_statistics(self, Sequences references not None):
+    def statistics(self, Sequences references not None, str metric):
         require(references.view.lines == self.view.lines, "references for as many lines as have candidates")
-        cdef int32_t[:, ::1] rows = np.empty((self.count, kBleuWidth), np.int32)
+        cdef AdditiveMetric chosen = metric_named(metric)
+        cdef int32_t[:, ::1] rows = np.empty((self.count, chosen.width), np.int32)
         with nogil:
-            CountBleu(self.view, references.view, &rows[0, 0])
+            chosen.count(self.view, references.view, &rows[0, 0])
         return rows.base
-
-    def ter_edits(self, Sequences references not None):
-        require(references.view.lines == self.view.lines, "references for as many lines as have candidates")
-        cdef int32_t[::1] edits = np.empty(self.count, np.int32)
-        with nogil:
-            CountTerEdits(self.view, references.view, &edits[0])
-        return edits.base
 
     def fingerprints(self, const float[:, ::1] features):
         require(len(features) == self.count, "a row of features for each candidate")
@@ -110,21 +109,26 @@ cdef class Sequences:
 
 
 cdef class PoolKernels:
-    """What the optimisers compute on a pool. It never changes, so threads may share it."""
+    """What the optimisers compute on a pool. The pool never changes, so threads may share one."""
 
     cdef Pool pool
     cdef Py_ssize_t size
     cdef object arrays
 
     def __cinit__(
-        self, const int64_t[::1] line_offsets, const float[:, ::1] features, const int32_t[:, ::1] statistics
+        self,
+        const int64_t[::1] line_offsets,
+        const float[:, ::1] features,
+        const int32_t[:, ::1] statistics,
+        str metric="bleu",
     ):
+        cdef AdditiveMetric chosen = metric_named(metric)
         self.size = features.shape[1]
         require_offsets(line_offsets, self.size, 1)
-        require(len(statistics) == self.size and statistics.shape[1] == BLEU_WIDTH, "a row for each candidate")
+        require(len(statistics) == self.size and statistics.shape[1] == chosen.width, "a row for each candidate")
         self.arrays = (line_offsets, features, statistics)
         self.pool = Pool(
-            len(line_offsets) - 1, len(features), &line_offsets[0], &features[0, 0], &statistics[0, 0], kBleu
+            len(line_offsets) - 1, len(features), &line_offsets[0], &features[0, 0], &statistics[0, 0], chosen
         )
 
     def model_scores(self, const double[::1] weights):
@@ -134,7 +138,7 @@ cdef class PoolKernels:
             ScorePool(self.pool, &weights[0], &scores[0])
         return scores.base
 
-    def bleu(self, const double[::1] weights):
+    def score(self, const double[::1] weights):
         require(len(weights) == self.pool.feature_count, "a weight for each feature")
         cdef double score
         with nogil:
@@ -160,7 +164,7 @@ cdef class PoolKernels:
     ):
         require(np.array_equal(np.sort(order), np.arange(self.pool.lines)), "each line once")
         require(len(weights) == len(weight_sum) == self.pool.feature_count, "a weight for each feature")
-        require(len(background) == kBleuWidth, "one row of background statistics")
+        require(len(background) == self.pool.metric.width, "one row of background statistics")
         cdef MiraState state = MiraState(&weights[0], &weight_sum[0], &background[0])
         with nogil:
             MiraEpoch(self.pool, &order[0], max_step, decay, state)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Reporter
+from topicbtg.tuning.exact_mert import ExactMert
 from topicbtg.tuning.mert import Mert
 from topicbtg.tuning.mira import Mira
 from topicbtg.tuning.nbest import NbestLists
@@ -32,11 +33,17 @@ class Trial:
     """One decoding of the tuning set."""
 
     run: int
-    """From 1. It is 0 for the starting weights and for the average of several runs."""
+    """Counted from 1; 0 for the starting weights and for the average of several runs."""
     round: int
-    """From 1. It is 0 outside a run."""
+    """Counted from 1; 0 outside a run."""
     weights: Weights
     bleu: float
+    score: float
+    """The value of the metric that is being tuned."""
+    candidates: int = 0
+    """The size of the pool from which the weights were found."""
+    moved: float = 0.0
+    """The L1 distance from the previous round's weights, as a share of the L1 norm."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class TuningResult:
     weights: Weights
     bleu: float
     start_bleu: float
+    score: float
+    start_score: float
     history: tuple[Trial, ...]
 
 
@@ -57,66 +66,95 @@ def tune_weights(
     seed: int,
     threads: int,
     reporter: Reporter,
+    metric: str = "bleu",
+    has_fixed_lists: bool = False,
+    on_trial: Callable[[Trial], None] = lambda trial: None,
 ) -> TuningResult:
-    """Find weights with the L1 norm of `start` under which `decode` scores no worse, and usually better.
+    """Finds weights with the L1 norm of `start` under which `decode` scores no worse, and usually better.
 
-    `references[i]` holds line i's references, in the word ids that `decode` uses. Several runs are averaged;
-    if the average decodes worse than the median run, the best run is returned instead.
+    `references[i]` holds line i's references, in the ids that `decode` uses. Several runs are averaged; if the
+    average decodes worse than the median run, the best run is returned instead. With `has_fixed_lists`, `decode`
+    only reranks one set of candidates, and MERT looks for the exact optimum on them.
     """
     if not references:
         raise InputError("The tuning set has no lines. Give it some hundreds of translated sentences.")
+    history: list[Trial] = []
+
+    def record(trial: Trial) -> Trial:
+        history.append(trial)
+        on_trial(trial)
+        return trial
+
+    def merit(trial: Trial) -> float:
+        return -trial.score if metric == "ter" else trial.score
+
+    def optimizer(random: np.random.Generator) -> Optimizer:
+        if settings.optimizer == "mira":
+            return Mira(settings, random)
+        return ExactMert(random, threads) if has_fixed_lists else Mert(settings, random, threads)
+
     start = np.array(start, np.float64)
-    with reporter.task("Decoding with the starting weights") as advance:
+    with reporter.task("Scoring the starting weights") as advance:
         first_lists = decode(start)
         advance(1)
-    untuned = Trial(0, 0, start, first_lists.bleu)
-    history = [untuned]
+    untuned = record(Trial(0, 0, start, first_lists.bleu, first_lists.score))
     winners = []
     varying = np.zeros(len(start), np.bool_)
     for run, random in enumerate(np.random.default_rng(seed).spawn(runs), 1):
-        optimizer = (
-            Mira(settings, random) if settings.optimizer == "mira" else Mert(settings, random, threads)
-        )
-        pool = CandidatePool(references, len(start))
+        pool = CandidatePool(references, len(start), metric)
         trials: list[Trial] = []
         with reporter.task("Tuning" if runs == 1 else f"Tuning, run {run} of {runs}") as advance:
-            for weights, bleu in _rounds(decode, optimizer, pool, start, first_lists, settings.rounds):
-                trials.append(Trial(run, len(trials) + 1, weights, bleu))
+            for trial in _rounds(decode, optimizer(random), pool, start, first_lists, run, settings.rounds):
+                trials.append(record(trial))
                 advance(1 / settings.rounds)
             advance(1 - len(trials) / settings.rounds)
-        history += trials
-        winners.append(_best([untuned, *trials]))
+        winners.append(max([untuned, *trials], key=merit))
         varying |= pool.varying
 
-    chosen = _best(winners)
+    chosen = max(winners, key=merit)
     if chosen is untuned:
         reporter.notice("No weights scored better than the starting ones on the tuning set, so those stay.")
     elif runs > 1:
         weights = _rescale(np.mean([winner.weights for winner in winners], axis=0), start, varying)
-        with reporter.task("Decoding with the averaged weights") as advance:
-            history.append(Trial(0, 0, weights, decode(weights).bleu))
+        with reporter.task("Scoring the averaged weights") as advance:
+            lists = decode(weights)
             advance(1)
-        if history[-1].bleu >= statistics.median(winner.bleu for winner in winners):
-            chosen = history[-1]
+        average = record(Trial(0, 0, weights, lists.bleu, lists.score, moved=_distance(start, weights)))
+        if merit(average) >= statistics.median(map(merit, winners)):
+            chosen = average
         else:
-            reporter.notice("The average of the runs scored below the median run, so the best run is kept.")
-    return TuningResult(chosen.weights, chosen.bleu, untuned.bleu, tuple(history))
+            reporter.notice(
+                "The average of the runs scored worse than the median run, so the best run is kept."
+            )
+    return TuningResult(
+        chosen.weights, chosen.bleu, untuned.bleu, chosen.score, untuned.score, tuple(history)
+    )
 
 
 def _rounds(
-    decode: Decode, optimizer: Optimizer, pool: CandidatePool, start: Weights, lists: NbestLists, limit: int
-) -> Iterator[tuple[Weights, float]]:
-    """Yield each round's weights and their real BLEU, until the pool or the weights stop changing."""
+    decode: Decode,
+    optimizer: Optimizer,
+    pool: CandidatePool,
+    start: Weights,
+    lists: NbestLists,
+    run: int,
+    limit: int,
+) -> Iterator[Trial]:
+    """Yields each round's weights and their real score, until the pool or the weights stop changing."""
     weights = start
-    for _ in range(limit):
+    for number in range(1, limit + 1):
         if not pool.add(lists) or not pool.varying.any():
             return
         proposal = _rescale(optimizer.optimize(pool, weights), start, pool.varying)
         if np.allclose(proposal, weights):
             return
+        lists = decode(proposal)
+        yield Trial(run, number, proposal, lists.bleu, lists.score, len(pool), _distance(weights, proposal))
         weights = proposal
-        lists = decode(weights)
-        yield weights, lists.bleu
+
+
+def _distance(before: Weights, after: Weights) -> float:
+    return float(np.abs(after - before).sum() / (np.abs(after).sum() or 1))
 
 
 def _rescale(weights: Weights, start: Weights, varying: NDArray[np.bool_]) -> Weights:
@@ -128,7 +166,3 @@ def _rescale(weights: Weights, start: Weights, varying: NDArray[np.bool_]) -> We
     if not norm:
         return start
     return np.where(varying, weights * ((np.abs(start[varying]).sum() or 1) / norm), start)
-
-
-def _best(trials: Sequence[Trial]) -> Trial:
-    return max(trials, key=lambda trial: trial.bleu)

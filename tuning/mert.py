@@ -12,7 +12,7 @@ from topicbtg.tuning.settings import TuningSettings
 
 Vector = NDArray[np.float64]
 
-# BLEU points below which a step is not worth taking.
+# Points of the metric below which a step is not worth taking.
 _SMALLEST_GAIN = 1e-4
 
 
@@ -36,7 +36,7 @@ class Mert:
             # Each climb has its own generator, so the result does not depend on which thread runs it.
             ends = list(executor.map(climb, starts, self._random.spawn(len(starts))))
         if not settings.average_restarts:
-            return max(ends, key=pool.kernels.bleu)
+            return max(ends, key=pool.kernels.score)
         average: Vector = np.mean([end / (np.abs(end).sum() or 1) for end in ends], axis=0)
         return average
 
@@ -53,8 +53,8 @@ class Mert:
         for _ in range(self._settings.sweeps):
             moved = False
             for index in random.permutation(len(directions)):
-                edges, bleus = pool.kernels.surface(scores, slopes[index], -reach, reach)
-                if step := choose_step(edges, bleus, self._settings.smoothing):
+                edges, heights = pool.kernels.surface(scores, slopes[index], -reach, reach)
+                if step := choose_step(edges, heights, self._settings.smoothing):
                     weights = weights + step * directions[index]
                     scores += np.float32(step) * slopes[index]
                     moved = True
@@ -63,19 +63,19 @@ class Mert:
         return weights
 
 
-def choose_step(edges: Vector, bleus: Vector, smoothing: float) -> float:
-    """The best step on a surface that is `bleus[i]` from `edges[i]` to `edges[i + 1]`; 0 if none gains.
+def choose_step(edges: Vector, heights: Vector, smoothing: float) -> float:
+    """The best step on a surface that is `heights[i]` from `edges[i]` to `edges[i + 1]`; 0 if none gains.
 
     The steps tried are the middles of the intervals. Each is judged by the mean of the surface within
     `smoothing` of it, because a narrow peak is luck that unseen text will not repeat.
     """
     steps = np.append(0, (edges[:-1] + edges[1:]) / 2)
     if smoothing:
-        area = np.append(0, np.cumsum(bleus * np.diff(edges)))
+        area = np.append(0, np.cumsum(heights * np.diff(edges)))
         left = np.maximum(steps - smoothing, edges[0])
         right = np.minimum(steps + smoothing, edges[-1])
         merits = (np.interp(right, edges, area) - np.interp(left, edges, area)) / (right - left)
     else:
-        merits = bleus[np.searchsorted(edges, steps, side="right") - 1]
+        merits = heights[np.searchsorted(edges, steps, side="right") - 1]
     best = np.flatnonzero(merits >= merits.max() - _SMALLEST_GAIN)
     return float(min(steps[best], key=abs))

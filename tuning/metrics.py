@@ -170,5 +170,4 @@ class ReferenceTer(ReferenceMetric):
 
     def _count(self, hypotheses: Sequence[str]) -> NDArray[np.float64]:
         candidates = pack_sequences([[np.array(self.encode(text), np.uint32)] for text in hypotheses])
-        edits = candidates.ter_edits(pack_sequences(self.reference_ids))
-        return np.column_stack([edits, [sum(map(len, line)) / len(line) for line in self.reference_ids]])
+        return candidates.statistics(pack_sequences(self.reference_ids), self.name) / len(self._references)

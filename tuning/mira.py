@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.tuning._kernels import BLEU_WIDTH
+from topicbtg.tuning._kernels import metric_width
 from topicbtg.tuning.pool import CandidatePool
 from topicbtg.tuning.settings import TuningSettings
 
@@ -14,7 +14,7 @@ class Mira:
     def __init__(self, settings: TuningSettings, random: np.random.Generator) -> None:
         self._settings = settings
         self._random = random
-        # Margins are in units of BLEU, so MIRA's weights have a scale of their own. The decoder gets them
+        # Margins are in units of the metric, so MIRA's weights have a scale of their own. The decoder gets them
         # rescaled; the next round goes on from this norm.
         self._norm = 1.0
 
@@ -24,7 +24,7 @@ class Mira:
         weights = np.where(pool.varying, weights, 0.0) * units
         weights *= self._norm / (np.abs(weights).sum() or 1)
         weight_sum = np.zeros_like(weights)
-        background = np.ones(BLEU_WIDTH)
+        background = np.ones(metric_width(pool.metric))
         averages = []
         for epoch in range(1, self._settings.epochs + 1):
             order = self._random.permutation(pool.line_count)
@@ -32,6 +32,6 @@ class Mira:
                 order, self._settings.max_step, self._settings.decay, weights, weight_sum, background
             )
             averages.append(weight_sum / (epoch * pool.line_count))
-        best = max(averages, key=kernels.bleu)
+        best = max(averages, key=kernels.score)
         self._norm = np.abs(best).sum()
         return best / units

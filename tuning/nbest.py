@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 class NbestLists:
     """The candidates of L lines, C in all, with F features each.
 
-    Line i owns candidates `line_offsets[i]:line_offsets[i + 1]`, best first. It has at least one; a blank
-    line has an empty one. Candidate c is `words[word_offsets[c]:word_offsets[c + 1]]`.
+    Line i owns candidates `line_offsets[i]:line_offsets[i + 1]`, best first. Every line has at least one, which
+    for a blank line is empty. Candidate c is `words[word_offsets[c]:word_offsets[c + 1]]`.
     """
 
     line_offsets: NDArray[np.int64]  # [L + 1]
     word_offsets: NDArray[np.int64]  # [C + 1]
     words: NDArray[np.uint32]
+    """The ids of the units that the metric compares, which for chrF are characters."""
     features: NDArray[np.float32]  # [C, F]
     bleu: float
-    """sacreBLEU of the detokenised first candidates, from 0 to 100."""
+    """sacreBLEU's BLEU of the detokenised first candidates, from 0 to 100."""
+    score: float
+    """The same for the metric that is being tuned."""

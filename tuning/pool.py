@@ -1,4 +1,4 @@
-"""The distinct candidates of all rounds so far, with their BLEU statistics."""
+"""The distinct candidates of all rounds so far, with their statistics for the metric."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.errors import ModelError
-from topicbtg.tuning._kernels import BLEU_WIDTH, PoolKernels, Sequences
+from topicbtg.tuning._kernels import PoolKernels, Sequences, metric_width
 from topicbtg.tuning.nbest import NbestLists
 from topicbtg.tuning.sequences import pack_sequences
 
@@ -20,12 +20,15 @@ class CandidatePool:
     kernels: PoolKernels
     """Available from the first `add`, and replaced by each."""
 
-    def __init__(self, references: Sequence[Sequence[NDArray[np.uint32]]], feature_count: int) -> None:
+    def __init__(
+        self, references: Sequence[Sequence[NDArray[np.uint32]]], feature_count: int, metric: str = "bleu"
+    ) -> None:
+        self.metric = metric
         self.line_offsets = np.zeros(len(references) + 1, np.int64)
         self.features = np.empty((feature_count, 0), np.float32)
-        """[F, C], less the line's first candidate's: only differences rank, and they keep more digits."""
+        """[F, C], as differences from the line's first candidate. Those rank alike and keep more digits."""
         self._references = pack_sequences(references)
-        self._statistics = np.empty((0, BLEU_WIDTH), np.int32)
+        self._statistics = np.empty((0, metric_width(metric)), np.int32)
         self._fingerprints = np.empty(0, np.uint64)
         self._origins = np.empty((0, feature_count), np.float32)
         self._nonzero_counts = np.zeros(feature_count, np.int64)
@@ -49,7 +52,7 @@ class CandidatePool:
         if not np.isfinite(features).all():
             raise ModelError("A translation has a feature value that is not finite. Train the model again.")
         candidates = Sequences(nbest.line_offsets, nbest.word_offsets, nbest.words)
-        statistics = candidates.bleu_statistics(self._references)
+        statistics = candidates.statistics(self._references, self.metric)
         new = self._register(candidates.fingerprints(features))
         if not len(self):
             self._origins = features[nbest.line_offsets[:-1]]
@@ -65,7 +68,7 @@ class CandidatePool:
         self.features = np.ascontiguousarray(np.insert(self.features, places, differences.T, axis=1))
         self._statistics = np.insert(self._statistics, places, statistics[new], axis=0)
         self.line_offsets = self.line_offsets + np.searchsorted(lines, np.arange(self.line_count + 1))
-        self.kernels = PoolKernels(self.line_offsets, self.features, self._statistics)
+        self.kernels = PoolKernels(self.line_offsets, self.features, self._statistics, self.metric)
         return len(new)
 
     def nonzero_shares(self) -> NDArray[np.float64]:
@@ -81,7 +84,7 @@ class CandidatePool:
         units = np.sqrt(self._scatter.diagonal() / np.maximum(self._nonzero_counts, 1))
         units[~self.varying] = 1
         features = np.divide(self.features, units[:, None], dtype=np.float32)
-        return PoolKernels(self.line_offsets, features, self._statistics), units
+        return PoolKernels(self.line_offsets, features, self._statistics, self.metric), units
 
     def _register(self, fingerprints: NDArray[np.uint64]) -> NDArray[np.intp]:
         """Remember these fingerprints, and return where each new one first occurs."""

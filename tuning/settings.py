@@ -26,14 +26,14 @@ class TuningSettings:
     scatter: float = 0.25
     """MERT: how far from the current weights a restart begins, in the units of `reach`."""
     smoothing: float = 0.1
-    """MERT: BLEU is averaged this far to either side of a step, in the units of `reach`. 0 is Och's rule."""
+    """MERT: the metric is averaged this far to either side of a step, in the units of `reach`. 0 is Och's rule."""
 
     epochs: int = 60
     """MIRA: passes over the pool each round."""
     max_step: float = 0.01
     """MIRA: the cap C on one update."""
     decay: float = 0.999
-    """MIRA: the share of the background BLEU statistics that survives each line."""
+    """MIRA: the share of the background statistics that survives each line."""
 
     def __post_init__(self) -> None:
         if self.optimizer not in OPTIMIZERS:

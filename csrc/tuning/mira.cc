@@ -6,12 +6,12 @@
 namespace topicbtg {
 namespace {
 
-// BLEU of the background with this candidate added, times its length: the worth of one line then does not
-// shrink as the background grows.
-double Gain(const std::int32_t* row, const double* background) {
-  double sums[kBleuWidth];
-  for (std::size_t s = 0; s < kBleuWidth; ++s) sums[s] = background[s] + row[s];
-  return BleuScore(sums) * sums[1] / 100;
+// The score of the background with this candidate added, times its length in words. The worth of one line then
+// does not shrink as the background grows.
+double Gain(const AdditiveMetric& metric, const std::int32_t* row, const double* background) {
+  double sums[kWidestMetric] = {};
+  for (std::size_t s = 0; s < metric.width; ++s) sums[s] = background[s] + row[s];
+  return metric.score(sums) * sums[1] / 100 / metric.units_a_word;
 }
 
 // Moves the weights toward `hope` and away from `fear`, just far enough to cancel `loss`.
@@ -37,7 +37,7 @@ void MiraEpoch(const Pool& pool, const std::int64_t* order, double max_step, dou
     scores.resize(pool.line_offsets[line + 1] - first);
     gains.resize(scores.size());
     ScoreLine(pool, line, state.weights, scores.data());
-    for (std::size_t c = 0; c < gains.size(); ++c) gains[c] = Gain(pool.row(first + c), state.background);
+    for (std::size_t c = 0; c < gains.size(); ++c) gains[c] = Gain(pool.metric, pool.row(first + c), state.background);
 
     std::size_t hope = 0, fear = 0;
     for (std::size_t c = 1; c < gains.size(); ++c) {
@@ -48,7 +48,7 @@ void MiraEpoch(const Pool& pool, const std::int64_t* order, double max_step, dou
     Update(pool, first + hope, first + fear, loss, max_step, state.weights);
 
     const std::int32_t* row = pool.row(first + hope);
-    for (std::size_t s = 0; s < kBleuWidth; ++s) state.background[s] = decay * state.background[s] + row[s];
+    for (std::size_t s = 0; s < pool.metric.width; ++s) state.background[s] = decay * state.background[s] + row[s];
     for (std::size_t f = 0; f < pool.feature_count; ++f) state.weight_sum[f] += state.weights[f];
   }
 }

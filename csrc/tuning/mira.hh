@@ -1,4 +1,4 @@
-// One epoch of batch k-best MIRA (Cherry and Foster 2012) over a pool of BLEU statistics.
+// One epoch of batch k-best MIRA (Cherry and Foster 2012) over a pool.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace topicbtg {
 struct MiraState {
   double* weights;     // [feature_count]
   double* weight_sum;  // [feature_count]: the weights after each line so far, added up
-  double* background;  // [kBleuWidth]: a decaying sum of the statistics of past hope candidates
+  double* background;  // [metric.width]: a decaying sum of the statistics of past hope candidates
 };
 
 // Visits the lines in `order`, which has pool.lines entries. `max_step` is MIRA's C.

@@ -4,17 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tuning/bleu.hh"
+#include "tuning/metric.hh"
 
 namespace topicbtg {
-
-// All that an optimiser knows of a metric: rows of `width` counts add up, and a sum has a score.
-struct AdditiveMetric {
-  std::size_t width;
-  double (*score)(const double* sums);
-};
-
-inline constexpr AdditiveMetric kBleu{kBleuWidth, BleuScore};
 
 // Every line has a candidate. Among candidates of equal score the first wins, in every kernel.
 struct Pool {

@@ -155,14 +155,16 @@ Words Sequence(const SequencesByLine& all, std::int64_t index) {
 
 }  // namespace
 
-void CountTerEdits(const SequencesByLine& candidates, const SequencesByLine& references,
-                   std::int32_t* edits) {
+void CountTer(const SequencesByLine& candidates, const SequencesByLine& references, std::int32_t* rows) {
   for (std::size_t line = 0; line < candidates.lines; ++line) {
+    const auto first = references.line_offsets[line], last = references.line_offsets[line + 1];
     for (auto c = candidates.line_offsets[line]; c < candidates.line_offsets[line + 1]; ++c) {
-      edits[c] = kUnreachable;
-      for (auto r = references.line_offsets[line]; r < references.line_offsets[line + 1]; ++r) {
-        edits[c] = std::min(edits[c], CountEdits(Sequence(candidates, c), Sequence(references, r)));
+      std::int32_t edits = kUnreachable;
+      for (auto r = first; r < last; ++r) {
+        edits = std::min(edits, CountEdits(Sequence(candidates, c), Sequence(references, r)));
       }
+      rows[c * kTerWidth] = edits * (last - first);
+      rows[c * kTerWidth + 1] = references.word_offsets[last] - references.word_offsets[first];
     }
   }
 }

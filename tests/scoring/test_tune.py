@@ -1,11 +1,13 @@
 import json
 import math
+import re
 
 import pytest
 
 import topicbtg
 from support.commands import SAVED_AS, disk_full_at, lines_of, resave, toy_documents
 from support.corpora import QUICK, write_lines, write_parallel
+from topicbtg.scoring.encoded_set import EncodedSet
 
 
 @pytest.fixture(scope="module")
@@ -171,6 +173,10 @@ def test_a_set_without_text_is_refused(tune, tmp_path):
         ({"runs": 0}, "--runs"),
         ({"rounds": 0}, "rounds"),
         ({"system": "x"}, "full"),
+        ({"metric": "meteor"}, "chrf"),
+        ({"tokenize": "moses"}, "13a"),
+        ({"output": "weights.txt"}, "--nbest-input"),
+        ({"model": None}, "--model"),
     ],
 )
 def test_bad_options_are_refused(tune, old_model, options, mention):
@@ -196,3 +202,75 @@ def test_tuning_into_a_script_without_spaces_gains(tmp_path):
         model, source=dev["source"], references=dev["target"], resume=True, rounds=3, threads=1
     )
     assert tuned.bleu > tuned.start_bleu + 10
+
+
+@pytest.mark.parametrize("optimizer", ["mert", "mira"])
+@pytest.mark.parametrize(("metric", "tokenize"), [("chrf", None), ("ter", None), ("bleu", "char")])
+def test_another_metric_improves_and_is_what_evaluate_gives(
+    cli, old_model, dev, tmp_path, metric, tokenize, optimizer
+):
+    spoil_weights(old_model)
+    files = {"references": dev["reference"], "tokenize": tokenize}
+    options = {"source": dev["source"], "docs": dev["docs"], "resume": True, "rounds": 3, "threads": 1}
+    tuned = topicbtg.tune(old_model, metric=metric, optimizer=optimizer, **files, **options)
+    cli("translate", dev["source"], model=old_model, docs=dev["docs"], output=tmp_path / "out").ok()
+    scored = topicbtg.evaluate(tmp_path / "out", **files, lowercase=True, samples=1)
+    assert tuned.score == pytest.approx(scored.systems[0].scores[metric].score)
+    assert (tuned.bleu, tuned.signature) == (
+        pytest.approx(scored.systems[0].bleu.score),
+        scored.signatures[metric],
+    )
+    assert (tuned.score - tuned.start_score) * (-1 if metric == "ter" else 1) > 5
+
+
+def test_each_round_has_a_line(tune, old_model):
+    spoil_weights(old_model)
+    result = tune(resume=True).ok()
+    rounds = re.findall(
+        r"Round (\d): BLEU ([\d.]+), pool of ([\d,]+) candidates, weights moved [\d.]+%", result.err
+    )
+    assert [number for number, _, _ in rounds] == ["1", "2"]
+    assert int(rounds[0][2]) < int(rounds[1][2])
+    assert result.lines[0].endswith(max((bleu for _, bleu, _ in rounds), key=float))
+
+
+@pytest.mark.parametrize("optimizer", ["mert", "mira"])
+def test_an_interrupted_run_goes_on_and_ends_as_an_unbroken_one(old_model, dev, monkeypatch, optimizer):
+    decodings, decode = [], EncodedSet.decode
+
+    def tune(stop_at=None, **options):
+        def counted(*arguments):
+            if len(decodings) == stop_at:
+                raise KeyboardInterrupt
+            decodings.append(arguments)
+            return decode(*arguments)
+
+        decodings.clear()
+        monkeypatch.setattr(EncodedSet, "decode", counted)
+        usual = {"source": dev["source"], "references": dev["reference"], "rounds": 3, "runs": 2, "nbest": 5}
+        return topicbtg.tune(
+            old_model, optimizer=optimizer, resume=True, threads=1, **usual | options
+        ).weights
+
+    def interrupt():
+        path = spoil_weights(old_model)
+        before = path.read_bytes()
+        with pytest.raises(KeyboardInterrupt):
+            tune(stop_at=4)
+        assert path.read_bytes() == before
+
+    spoil_weights(old_model)
+    unbroken, in_all = tune(), len(decodings)
+    (old_model / "weights" / "full.txt").unlink()
+    interrupt()
+    damaged = next(old_model.glob("weights/.full.rounds/*/*"))
+    damaged.write_bytes(damaged.read_bytes()[:500])
+    assert tune() == unbroken
+    assert len(decodings) == in_all - 2
+    assert not list(old_model.glob("weights/.full.rounds"))
+
+    (old_model / "weights" / "full.txt").unlink()
+    interrupt()
+    with pytest.raises(KeyboardInterrupt):
+        tune(stop_at=1, beam=49)
+    assert not list(old_model.glob("weights/.full.rounds/*/*"))

@@ -60,12 +60,14 @@ class SlotTask:
         count = totals.shape[1]
         features = sum(self.features[rows, slot, choices[..., slot]] for slot in range(slots))
         padded = self.phrases[rows[..., None], np.arange(slots), choices].reshape(lines * count, -1)
+        bleu = self._bleu([words[words > 0] for words in padded[::count]])
         return NbestLists(
             line_offsets=np.arange(lines + 1) * count,
             word_offsets=np.append(0, np.cumsum(np.count_nonzero(padded, axis=1))),
             words=padded[padded > 0].astype(np.uint32),
             features=features.reshape(lines * count, -1).astype(np.float32),
-            bleu=self._bleu([words[words > 0] for words in padded[::count]]),
+            bleu=bleu,
+            score=bleu,
         )
 
     def bleu(self, weights):
@@ -73,7 +75,7 @@ class SlotTask:
 
     def _bleu(self, translations):
         candidates = pack_sequences([[words] for words in translations])
-        return bleu_of_sums(candidates.bleu_statistics(pack_sequences(self.references)).sum(axis=0))
+        return bleu_of_sums(candidates.statistics(pack_sequences(self.references), "bleu").sum(axis=0))
 
 
 def bleu_of_sums(sums):

@@ -63,4 +63,4 @@ def test_arrays_that_do_not_fit_are_refused_before_native_code_reads_them():
         with pytest.raises(ValueError, match="offsets"):
             PoolKernels(np.array(offsets, np.int64), features, statistics)
     with pytest.raises(ValueError, match="a weight for each feature"):
-        PoolKernels(np.array([0, 3]), features, statistics).bleu(np.zeros(1))
+        PoolKernels(np.array([0, 3]), features, statistics).score(np.zeros(1))

@@ -41,7 +41,7 @@ def tune(task, start=START, *, decode=None, runs=1, seed=0, threads=1, reporter=
 def scripted(task, bleus):
     """A decoder whose real BLEU, call by call, is not what its n-best lists promise."""
     remaining = iter(bleus)
-    return lambda weights: replace(task.decode(weights), bleu=next(remaining))
+    return lambda weights: replace(task.decode(weights), bleu=(bleu := next(remaining)), score=bleu)
 
 
 @both_optimizers

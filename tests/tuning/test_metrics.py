@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from sacrebleu.metrics import BLEU, TER
+from sacrebleu.metrics import BLEU, CHRF, TER
 
 from topicbtg.tuning._kernels import PoolKernels
-from topicbtg.tuning.metrics import ReferenceBleu, ReferenceTer, choose_tokenizer
+from topicbtg.tuning.metrics import METRICS, ReferenceBleu, ReferenceTer, choose_tokenizer, prepare_metric
 from topicbtg.tuning.sequences import pack_sequences
 
 
@@ -20,7 +20,7 @@ def test_native_bleu_statistics_and_scores_equal_sacrebleus(reference_count):
         return [[random.choice(vocabulary, random.integers(12)) for _ in range(count)] for _ in range(60)]
 
     candidates, references = sequences(4), sequences(reference_count)
-    rows = pack_sequences(candidates).bleu_statistics(pack_sequences(references))
+    rows = pack_sequences(candidates).statistics(pack_sequences(references), "bleu")
     oracle = BLEU(tokenize="none")
     expected = [
         oracle.corpus_score([text(words)], [[text(reference)] for reference in line_references])
@@ -29,7 +29,26 @@ def test_native_bleu_statistics_and_scores_equal_sacrebleus(reference_count):
     ]
     assert rows.tolist() == [[s.sys_len, s.ref_len, *s.counts, *s.totals] for s in expected]
     alone = [PoolKernels(np.array([0, 1]), np.zeros((1, 1), np.float32), row[None]) for row in rows]
-    assert [pool.bleu(np.ones(1)) for pool in alone] == pytest.approx([s.score for s in expected])
+    assert [pool.score(np.ones(1)) for pool in alone] == pytest.approx([s.score for s in expected])
+
+
+@pytest.mark.parametrize("name", METRICS)
+@pytest.mark.parametrize("reference_count", [1, 3])
+def test_the_optimisers_score_a_pool_as_sacrebleu_scores_its_text(name, reference_count):
+    random = np.random.default_rng(reference_count)
+
+    def lines(words):
+        return [" ".join(random.choice(words, random.integers(9))) for _ in range(40)]
+
+    references = [lines(["a", "B", "ab,", "été"]) for _ in range(reference_count)]
+    output, metric = lines(["A", "b", "ab,", "new", "other"]), prepare_metric(name, references, True)
+    candidates = pack_sequences([[np.array(metric.encode(line), np.uint32)] for line in output])
+    rows = candidates.statistics(pack_sequences(metric.reference_ids), name)
+    merit = PoolKernels(np.arange(41), np.zeros((1, 40), np.float32), rows, name).score(np.ones(1))
+    oracle = {"bleu": BLEU(lowercase=True), "chrf": CHRF(lowercase=True), "ter": TER()}[name]
+    assert (100 - merit if name == "ter" else merit) == pytest.approx(
+        oracle.corpus_score(output, references).score
+    )
 
 
 def garble(words, random):

@@ -23,7 +23,7 @@ def test_an_epoch_equals_the_update_rule_written_plainly(max_step):
     pool.kernels.mira_epoch(order, max_step, 0.9, *native)
 
     candidates = Sequences(lists.line_offsets, lists.word_offsets, lists.words)
-    statistics = candidates.bleu_statistics(pack_sequences(task.references)).reshape(20, 8, 10)
+    statistics = candidates.statistics(pack_sequences(task.references), "bleu").reshape(20, 8, 10)
     features = lists.features.reshape(20, 8, 4).astype(float)
     weights, weight_sum, background = np.full(4, 0.1), np.zeros(4), np.ones(10)
     for line in order:

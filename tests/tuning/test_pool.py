@@ -16,6 +16,7 @@ def nbest(*lines):
         np.array([word for words, _ in flat for word in words], np.uint32),
         np.array([features for _, features in flat], np.float32),
         0.0,
+        0.0,
     )
 
 
@@ -31,8 +32,8 @@ def test_rounds_merge_by_line_and_only_new_candidates_count():
     assert pool.add(second) == 0
     assert pool.line_offsets.tolist() == [0, 3, 5]
     assert pool.features[0].tolist() == [0, 2, 1, 0, 3]
-    assert pool.kernels.bleu(np.array([1.0, 0])) == pytest.approx(100)
-    assert pool.kernels.bleu(np.array([-1.0, 0])) == 0
+    assert pool.kernels.score(np.array([1.0, 0])) == pytest.approx(100)
+    assert pool.kernels.score(np.array([-1.0, 0])) == 0
 
 
 def test_a_feature_does_not_vary_by_differing_between_lines_or_by_rounding():

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from topicbtg.cli import shared
+from topicbtg.cli.option_groups import was_given
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
 
@@ -103,7 +104,7 @@ def experiment(
     }
     # A default must not hide the stored value of an option from --report-only.
     for name in ("runs", "optimizer", "rounds", "beam", "span_limit", "resample", "encoding", "seed"):
-        if (origin := context.get_parameter_source(name)) and origin.name != "DEFAULT":
+        if was_given(context, name):
             options[name] = context.params[name]
     report = run_experiment(
         model,

@@ -6,6 +6,8 @@ from dataclasses import fields, is_dataclass
 from functools import wraps
 from typing import Any
 
+from typer import Context
+
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Typer sees each field of a dataclass parameter as an option. The command gets the filled dataclass."""
@@ -28,3 +30,9 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     flattened.__signature__ = inspect.Signature(by_keyword)  # type: ignore[attr-defined]
     flattened.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return flattened
+
+
+def was_given(context: Context, name: str) -> bool:
+    """Whether the user typed the option of this parameter, even if with its default value."""
+    origin = context.get_parameter_source(name)
+    return origin is not None and origin.name != "DEFAULT"

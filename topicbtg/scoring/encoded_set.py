@@ -2,32 +2,38 @@
 
 from concurrent.futures import Executor
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.text.word_ids import offsets_of
+from topicbtg.decoder.search import Candidates
+from topicbtg.scoring.objective import Objective
 from topicbtg.scoring.set_files import TextSet
 from topicbtg.translation.pipeline import Pipeline
 from topicbtg.translation.request import Request
 from topicbtg.translation.source_document import Batch, TargetIds
-from topicbtg.tuning.metrics import ReferenceBleu
 from topicbtg.tuning.nbest import NbestLists
 
 
 class EncodedSet:
-    """Documents with their references, encoded once and decoded many times."""
+    """Documents with their references, encoded once and decoded many times.
 
-    def __init__(self, pipeline: Pipeline, text: TextSet) -> None:
-        self._bleu = ReferenceBleu(text.references, lowercase=True)
+    For plain BLEU, the optimiser compares candidates with references in the model's own tokens, which is quick.
+    For any other objective, every candidate is written out and split as the metric splits it.
+    """
+
+    def __init__(self, pipeline: Pipeline, text: TextSet, objective: Objective | None = None) -> None:
+        self._objective = objective or Objective(text.references)
         self.documents = [
             document
             for start, end in pairwise([*text.document_starts, len(text.source)])
             for document in pipeline.prepare(text.source[start:end], Request(window=text.window))
         ]
         spans = pairwise(offsets_of([len(document.encoded) for document in self.documents]).tolist())
-        self.reference_ids: list[list[NDArray[np.uint32]]] = []
+        self.reference_words: list[list[NDArray[np.uint32]]] = []
+        """For each line, its references in the ids of the decoder's output."""
         lexicon = pipeline.text.lexicon
         tokenizer = lexicon.target_tokenizer
         for document, (start, end) in zip(self.documents, spans, strict=True):
@@ -36,7 +42,7 @@ class EncodedSet:
                 folded = [
                     tokenizer.fold(tokenizer.tokenize(reference[line])) for reference in text.references
                 ]
-                self.reference_ids.append(
+                self.reference_words.append(
                     [np.array(list(map(target_ids, words)), np.uint32) for words in folded]
                 )
 
@@ -44,14 +50,40 @@ class EncodedSet:
     def batches(self) -> list[Batch]:
         return [batch for document in self.documents for batch in document.batches()]
 
+    @property
+    def reference_ids(self) -> list[list[NDArray[np.uint32]]]:
+        """For each line, its references in the ids that `decode` gives."""
+        return self.reference_words if self._objective.is_default else self._objective.metric.reference_ids
+
     def decode(self, pipeline: Pipeline, nbest: int, executor: Executor) -> NbestLists:
-        batches, texts = zip(
-            *executor.map(partial(pipeline.nbest_lists, count=nbest), self.batches), strict=True
-        )
+        objective, found, best_texts = self._objective, [], []
+        words: list[NDArray[np.uint32]] = []
+        lengths: list[NDArray[np.int64]] = []
+        task = pipeline.nbest_lists if objective.is_default else partial(written_lists, pipeline)
+        for lists, texts in executor.map(partial(task, count=nbest), self.batches):
+            found.append(lists)
+            if objective.is_default:
+                best_texts += texts
+                words.append(lists.words)
+                lengths.append(np.diff(lists.word_offsets))
+            else:
+                best_texts += [texts[first] for first in lists.line_offsets[:-1]]
+                encoded = list(map(objective.metric.encode, texts))
+                words.append(np.fromiter(chain.from_iterable(encoded), np.uint32))
+                lengths.append(np.fromiter(map(len, encoded), np.int64))
         return NbestLists(
-            offsets_of(np.concatenate([np.diff(batch.line_offsets) for batch in batches])),
-            offsets_of(np.concatenate([np.diff(batch.word_offsets) for batch in batches])),
-            np.concatenate([batch.words for batch in batches]),
-            np.concatenate([batch.features for batch in batches]),
-            self._bleu.score([line for batch in texts for line in batch]),
+            offsets_of(np.concatenate([np.diff(lists.line_offsets) for lists in found])),
+            offsets_of(np.concatenate(lengths)),
+            np.concatenate(words),
+            np.concatenate([lists.features for lists in found]),
+            *objective.scores(best_texts),
         )
+
+
+def written_lists(pipeline: Pipeline, batch: Batch, count: int) -> tuple[Candidates, list[str]]:
+    """Each line's candidates, and the text of every one."""
+    found, writer = pipeline.search(batch, count), pipeline.text.writer
+    lines = np.repeat(batch.lines, np.diff(found.line_offsets)).tolist()
+    with pipeline.system.naming_damage():
+        texts = [writer.trace(batch.document, line, found, index).text for index, line in enumerate(lines)]
+    return found.without_leaves(), texts

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -24,24 +24,18 @@ from topicbtg.options import (
     require_seed,
     thread_count,
 )
-from topicbtg.reports.tuning_plot import tuning_plot
+from topicbtg.reports.tuning_progress import round_line, tuning_plot
 from topicbtg.scoring.encoded_set import EncodedSet
+from topicbtg.scoring.objective import Objective
 from topicbtg.scoring.overlap import count_overlap
 from topicbtg.scoring.set_files import read_set
+from topicbtg.scoring.tuned_weights import TunedWeights
 from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.phrase_features import PhraseFeature, PhraseFeatures
 from topicbtg.translation.pipeline import Additions, Pipeline, TextSteps, choose_pruning
+from topicbtg.tuning.checkpoints import Checkpoints
 from topicbtg.tuning.loop import Trial, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
-
-
-@dataclass(frozen=True)
-class TunedWeights:
-    weights: Mapping[str, float]
-    bleu: float
-    """Lower-cased, on the tuning set."""
-    start_bleu: float
-    history: tuple[Trial, ...]
 
 
 def tune(
@@ -54,6 +48,8 @@ def tune(
     docs: PathLike | None = None,
     window: int | None = None,
     system: str = DEFAULT_SYSTEM,
+    metric: str = "bleu",
+    tokenize: str | None = None,
     optimizer: str = "mert",
     runs: int = 1,
     rounds: int = TuningSettings.rounds,
@@ -70,9 +66,11 @@ def tune(
     seed: int = 1,
     reporter: Reporter | None = None,
 ) -> TunedWeights:
-    """Starts from the system's default weights or, with `resume`, from those in the model folder.
+    """Fits a system's weights to `metric` on a tuning set, and stores them in the model folder.
 
-    Added `features` start at 0. The folder cannot hold them, so with any, the weights are only returned.
+    Tuning starts from the system's default weights or, with `resume`, from the stored ones. After an interruption,
+    the same call goes on from the last finished round. Added `features` start at 0. The folder cannot hold them,
+    so with any, nothing is stored and the weights are only returned.
     """
     reporter, threads = reporter or Reporter(), thread_count(threads)
     require_seed(seed)
@@ -103,10 +101,11 @@ def tune(
             format=format,
             languages=languages,
         )
+        objective = Objective(text.references, metric, tokenize, reporter)
         if notice := count_overlap(loaded.folder, text, pretokenized=pretokenized).notice("the tuning set"):
             reporter.notice(notice)
         pipeline = Pipeline.of(loaded, steps, start, pruning, Additions(phrase_features=added))
-        tuning_set = EncodedSet(pipeline, text)
+        tuning_set = EncodedSet(pipeline, text, objective)
 
         # The plot is opened first, so that a bad path does not waste the tuning.
         with (
@@ -118,8 +117,15 @@ def tune(
                 tried = dict(zip(start, values.tolist(), strict=True))
                 return tuning_set.decode(replace(pipeline, weights=tried), nbest, workers.executor)
 
+            deciding = repr([loaded.version, text, pruning, nbest, pretokenized, metric, tokenize])
+            checkpoints = Checkpoints(decode, path.with_name(f".{system}.rounds"), deciding)
+
+            def show(trial: Trial) -> None:
+                line = round_line(trial, objective.metric.name, runs)
+                reporter.notice(line + " (decoded before the interruption)" * checkpoints.was_stored)
+
             result = tune_weights(
-                decode,
+                decode if features else checkpoints,
                 tuning_set.reference_ids,
                 np.array(list(start.values())),
                 settings=settings,
@@ -127,19 +133,14 @@ def tune(
                 seed=seed,
                 threads=threads,
                 reporter=reporter,
+                metric=objective.metric.name,
+                on_trial=show,
             )
-            weights = dict(zip(start, result.weights.tolist(), strict=True))
+            tuned = TunedWeights.of(result, start, objective)
             if not features:
-                write_weights(
-                    path,
-                    weights,
-                    loaded.version,
-                    f"BLEU {result.bleu:.2f} on {len(text.source)} tuning lines",
-                )
+                write_weights(path, tuned.weights, loaded.version, tuned.note(len(text.source)))
+                checkpoints.discard()
             if drawing:
-                drawing.write(
-                    tuning_plot(
-                        result, f"Tuning {system} with {optimizer.upper()} on {len(text.source):,} lines"
-                    )
-                )
-        return TunedWeights(weights, result.bleu, result.start_bleu, result.history)
+                title = f"Tuning {system} with {optimizer.upper()} on {len(text.source):,} lines"
+                drawing.write(tuning_plot(result, tuned.metric, title))
+        return tuned
