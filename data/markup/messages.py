@@ -272,6 +272,7 @@ class _Message:
         """Escapes what the translator has added that the syntax would read as its own."""
         if self._syntax.escapes:
             text = text.translate(str.maketrans(dict(self._syntax.escapes)))
+        text = re.sub(rf"{STAND_IN.pattern}(?=([A-Za-z0-9_]))", self._kept_apart, text)
         if within == "choice":
             # Java unquotes a branch once or twice, depending on what it holds. These signs need no quoting.
             return text.translate(str.maketrans("'|#<≤", "’¦№‹‹"))
@@ -287,6 +288,11 @@ class _Message:
             if "'" in source
             else re.sub(rf"(?<=\w)'(?={STAND_IN.pattern})", partial(self._elided, text), text)
         )
+
+    def _kept_apart(self, found: re.Match[str]) -> str:
+        """Puts a space after a placeholder that would take in the next character, as `$name` would."""
+        joined = self._stand_ins.spelled(found[1]) + found[2]
+        return found[1] + " " * bool(len(joined) > 2 and re.fullmatch(self._syntax.placeholder, joined))
 
     def _elided(self, text: str, apostrophe: re.Match[str]) -> str:
         return "’" if self._stand_ins.spelled(text[apostrophe.end()]).startswith("{") else "'"

@@ -42,7 +42,7 @@ class Syntax:
     positional: str = "(?!)"
     """A pattern for those placeholders whose position alone says which value they take."""
     escapes: Mapping[str, str] = field(default_factory=dict)
-    """How ordinary text spells each reserved sign."""
+    """How ordinary text spells each reserved sign, or what it writes in its place."""
     can_number: bool = False
     """Whether `%s` may be written `%2$s` to change its place."""
     quotes_with_apostrophes: bool = False
@@ -84,7 +84,11 @@ _SYNTAXES = {
     "smalltalk ycp": Syntax("%[1-9%]?", escapes={"%": "%%"}),
     "qt qt-plural kde kde-kuit": Syntax("%L?(?:[0-9]{1,2}|n)"),
     "python-brace csharp c++ rust": _BRACES,
-    "java": Syntax(r"\{(?:[^{}]|\{[^{}]{0,64}\}){0,200}+\}|[{}]", quotes_with_apostrophes=True),
+    "java": Syntax(
+        r"\{(?:[^{}]|\{[^{}]{0,64}\}){0,200}+\}|[{}]",
+        escapes={"{": "(", "}": ")"},
+        quotes_with_apostrophes=True,
+    ),
     "scheme lisp": Syntax(
         r"~(?:[-+0-9,#vV]|'.){0,32}+[:@]{0,2}(?:/[\w:-]{1,64}/|\n[ \t]{0,200}|.)?",
         r"~[^%~&\n][\s\S]*",

@@ -222,3 +222,91 @@ def test_published_test_sets_get_their_scores(cli, shared_data):
         json=True,
     )
     assert "nrefs:2" in json.loads(wmt.out)["signature"]
+
+
+CATALOGUE = """msgid "Le chat voit la\\npomme rouge."
+msgstr ""
+
+msgctxt "menu"
+msgid "Le chien."
+msgstr ""
+
+msgid "La pomme."
+msgstr "The apple."
+"""
+
+
+def test_a_structured_file_ends_with_what_became_of_its_segments(translate, tmp_path):
+    path = saved(tmp_path, "a.po", CATALOGUE).path
+    memory = saved(
+        tmp_path, "m.po", 'msgid "Le chat voit la\\npomme rouge."\nmsgstr "Puss spots\\nan apple."\n'
+    )
+    result = translate(path, memory=memory.path).ok()
+    assert polib.pofile(result.out)[0].msgstr == "Puss spots\nan apple."
+    summary = result.err.splitlines()[-1]
+    assert "1 translated, 1 from memory, 1 skipped (1 already translated), 0 flagged." in summary
+
+
+def test_json_lines_give_a_record_for_each_segment_of_a_file_or_a_folder(translate, tmp_path):
+    path = saved(tmp_path, "po/a.po", CATALOGUE).path
+    of_file, of_folder = (
+        list(map(json.loads, translate(each, output_format="jsonl").ok().out.splitlines()))
+        for each in (path, path.parent)
+    )
+    assert [(each["source"], each["context"]) for each in of_file] == [
+        ("Le chat voit la pomme rouge.", ""),
+        ("Le chien.", "menu"),
+    ]
+    assert "cat" in of_file[0]["text"] and of_file[0]["links"]
+    assert of_folder == [{"file": "a.po", **each} for each in of_file]
+
+
+def test_locale_files_in_a_folder_are_copied_unless_they_are_named(translate, tmp_path):
+    site, content = tmp_path / "site", '{"a": "Le chat."}'
+    strings = '<resources><string name="a">Le chat.</string></resources>'
+    files = {
+        "package.json": content,
+        "i18n/fr.json": content,
+        "values/strings.xml": strings,
+        "a.rst": "Le chat.",
+    }
+    for name, text in files.items():
+        saved(site, name, text)
+
+    def translated_names(output, *arguments):
+        result = translate(site, *arguments, output=tmp_path / output).ok()
+        written = (path for path in (tmp_path / output).rglob("*.*") if "cat" in path.read_text())
+        return sorted(path.name for path in written), result.notices
+
+    names, notices = translated_names("a")
+    assert not names and "--include" in notices
+    named = "--include", "i18n", "--include", "strings.xml", "--rename", "fr.json=en.json"
+    assert translated_names("b", *named)[0] == ["en.json", "strings.xml"]
+    assert translated_names("c", "--format", "json")[0] == ["fr.json", "package.json"]
+    translate(site, include="*.yml", output=tmp_path / "d").assert_refused("matches no file")
+    translate(site, include="*.rst", output=tmp_path / "d").assert_refused("sphinx")
+    translate(site / "package.json", include="*.json").assert_refused("for a folder")
+
+
+def test_a_folder_of_templates_can_become_catalogues(translate, tmp_path):
+    folder = saved(tmp_path, "pot/a.pot", CATALOGUE).path.parent
+    assert "--rename .pot=.po" in translate(folder, output=tmp_path / "a").notices
+    translate(folder, output=tmp_path / "b", rename=".pot=.po").ok()
+    assert (tmp_path / "b" / "a.po").read_text() == (tmp_path / "a" / "a.pot").read_text()
+    translate(folder, output=tmp_path / "c", rename="a.pot=../a.po").assert_refused("--rename")
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("a.properties", "prop2po"),
+        ("a.TS", "lconvert"),
+        ("a.strings", "xcodebuild"),
+        ("a.pptx", "tikal"),
+        ("a.ass", "ffmpeg"),
+    ],
+)
+def test_a_well_known_format_is_refused_by_name_unless_it_is_called_text(translate, tmp_path, name, advice):
+    path = saved(tmp_path, name, "Le chat.\n").path
+    translate(path).assert_refused(name, advice, "--format text")
+    assert "cat" in translate(path, format="text").ok().out

@@ -101,6 +101,7 @@ def translate(
                 nbest=outputs.nbest or 1,
                 features=outputs.needs_features,
                 details=outputs.needs_details,
+                review=outputs.as_json or not source.is_plain,
                 window=source.window,
                 mbr=mbr,
                 cluster=workers,
