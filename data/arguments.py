@@ -26,9 +26,9 @@ _WORDING: dict[Any, str] = {
     float: "a number",
     str: "a string",
     os.PathLike: "a path",
-    Mapping: "a dict",
-    Sequence: "a list",
-    Iterable: "a list",
+    Mapping: "a dict of values by name",
+    Sequence: "a list of {name}",
+    Iterable: "a list of {name}",
 }
 
 
@@ -40,7 +40,7 @@ def checks_arguments(function: Callable[Parameters, Result]) -> Callable[Paramet
     def checked(*positional: Parameters.args, **named: Parameters.kwargs) -> Result:
         for name, value in (*zip(parameters, positional, strict=False), *named.items()):
             if name in parameters and not _fits(value, annotation := parameters[name].annotation):
-                raise InputError(f"{name} is {reprlib.repr(value)}; use {_wanted(annotation, value)}.")
+                raise InputError(f"{name} is {reprlib.repr(value)}; use {_wanted(name, annotation, value)}.")
         try:
             return function(*positional, **named)
         except InputError as error:
@@ -48,7 +48,7 @@ def checks_arguments(function: Callable[Parameters, Result]) -> Callable[Paramet
             flag = _ABOUT_A_FLAG.match(str(error))
             if not flag or (name := flag[1].replace("-", "_")) not in parameters:
                 raise
-            renamed = ArgumentError(name + str(error)[flag.end() :])
+            renamed = ArgumentError(f"{name}{str(error)[flag.end() :]} The command calls it {flag[0]}.")
             renamed.with_flag = str(error)
             raise renamed from None
 
@@ -80,10 +80,12 @@ def _fits_one(value: object, annotation: Any) -> bool:
     if kind is Mapping:
         return hasattr(value, "items")
     if kind in (Sequence, Iterable):
+        # Numbers and lines are checked where they are read, since a message there can say more.
+        (item,) = get_args(annotation)
+        if item is float:
+            return True
         if not isinstance(value, Iterable) or isinstance(value, str | bytes):
             return False
-        # Lines and numbers are checked where they are read, and their messages can say which one is wrong.
-        (item,) = get_args(annotation)
         is_of_paths = os.PathLike in _kinds(item) and isinstance(value, Collection)
         return not is_of_paths or all(_fits(each, item) for each in value)
     if kind.__module__.startswith("topicbtg.") and not isinstance(value, type):
@@ -91,11 +93,12 @@ def _fits_one(value: object, annotation: Any) -> bool:
     return isinstance(value, kind)
 
 
-def _wanted(annotation: Any, value: object) -> str:
+def _wanted(name: str, annotation: Any, value: object) -> str:
     kinds = _kinds(annotation)
     if os.PathLike in kinds:
         return "a path or a list of paths" if Sequence in kinds else "a path"
-    wanted = " or ".join(_WORDING.get(kind) or f"a {kind.__name__}" for kind in kinds)
+    wordings = (_WORDING.get(kind) or f"a {getattr(kind, '__name__', kind)}" for kind in kinds)
+    wanted = " or ".join(wordings).format(name=name)
     if isinstance(value, str) and (Sequence in kinds or Iterable in kinds):
         return f"{wanted}, not one string. Pass [text] or text.splitlines()"
-    return wanted
+    return f"{wanted}, not a list" if isinstance(value, list) else wanted

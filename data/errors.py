@@ -10,7 +10,7 @@ class InputError(TopicBtgError):
 
 
 class ArgumentError(InputError):
-    """A bad value that has two names: the message gives the Python argument, and `with_flag` the command's flag."""
+    """A bad value that has two names. The message starts with the Python argument, and `with_flag` with the flag."""
 
     with_flag = ""
 
