@@ -3,24 +3,21 @@
 from collections.abc import Iterator
 from itertools import tee
 
-from topicbtg.data.formats import tmx, xliff
+from topicbtg.data.formats import tmx
 from topicbtg.data.formats.campaigns import nist, wmt
 from topicbtg.data.formats.input_file import InputFile, UnsupportedError
 from topicbtg.data.formats.locales import android
 from topicbtg.data.formats.units import Unit
+from topicbtg.data.formats.xliff import filling, reading
 from topicbtg.data.formats.xml_tree import Tree, parse, root_name, text_of
 from topicbtg.data.markup.passages import Engine
 
 _MEMORY_ROOT = "tmx"
 _NIST_ROOTS = ("mteval", *nist.SETS)
-_READERS = {"dataset": wmt.read, "xliff": xliff.read, android.ROOT: android.read} | dict.fromkeys(
-    _NIST_ROOTS, nist.read
-)
-_WRITERS = {
-    "dataset": wmt.translate,
-    "xliff": xliff.translate,
-    android.ROOT: android.translate,
-} | dict.fromkeys(_NIST_ROOTS, nist.translate)
+_READERS = {"dataset": wmt.read, "xliff": reading.read, android.ROOT: android.read}
+_READERS |= dict.fromkeys(_NIST_ROOTS, nist.read)
+_WRITERS = {"dataset": wmt.translate, "xliff": filling.translate, android.ROOT: android.translate}
+_WRITERS |= dict.fromkeys(_NIST_ROOTS, nist.translate)
 
 
 def read(file: InputFile) -> Iterator[Unit]:

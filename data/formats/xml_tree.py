@@ -22,10 +22,11 @@ _Hook = Callable[["Element", int], None]
 _DECLARED = re.compile(r"""^(\ufeff?\s*<\?xml[^>]{0,100}?encoding\s*=\s*["'])(?!utf-?8["'])([\w.-]+)""", re.I)
 START_TAG = re.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 ATTRIBUTE = re.compile(r"""\s++([^\s=<>/"']++)\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]*+)""")
+_PREFIX = re.compile(rb"<([^\s:/>]+:)")
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Element:
     name: str
     """In lower case and without a prefix, as are the attributes' names."""
@@ -45,6 +46,10 @@ class Element:
         """The children of these names, or all."""
         children = (child for child in self.children if isinstance(child, Element))
         return [child for child in children if not names or child.name in names]
+
+    def first(self, name: str) -> "Element | None":
+        """Returns the first child of this name."""
+        return next((each for each in self.children if isinstance(each, Element) and each.name == name), None)
 
     def find(self, *names: str) -> Iterator["Element"]:
         """The outermost descendants of these names."""
@@ -70,6 +75,15 @@ class Tree:
     def start_tag(self, element: Element) -> str:
         return self.between(element.start, element.inner_start)
 
+    def prefix(self, element: Element) -> str:
+        """Returns the element's namespace prefix with its colon, or an empty string."""
+        found = _PREFIX.match(self.content, element.start)
+        return found[1].decode() if found else ""
+
+    def enclosed(self, content: str, element: Element) -> str:
+        """Returns new content between the tags of an element that is not written as an empty tag."""
+        return self.start_tag(element) + content + self.between(element.inner_end, element.end)
+
     def space_before(self, element: Element) -> str:
         start = element.start
         while start and self.content[start - 1] in b" \t\r\n":
@@ -77,9 +91,10 @@ class Tree:
         return self.between(start, element.start)
 
     def edited(self, edits: Iterable[Edit], within: Element | None = None) -> str:
+        """Returns the file, or one element, with edits applied. Insertions at one place keep their order."""
         done, end = (within.start, within.end) if within else (0, len(self.content))
         parts: list[str] = []
-        for first, last, text in sorted(edits):
+        for first, last, text in sorted(edits, key=lambda edit: edit[:2]):
             parts += self.between(done, first), text
             done = last
         return "".join([*parts, self.between(done, end)])
@@ -227,6 +242,12 @@ def renamed(start_tag: str, name: str) -> tuple[str, str]:
     assert found
     name = (found[1] or "") + name
     return f"<{name}{start_tag[found.end() : -1].removesuffix('/')}>", f"</{name}>"
+
+
+def tags_beside(tree: Tree, other: Element, name: str, values: Mapping[str, str | None]) -> tuple[str, str]:
+    """Returns the start and end tags of a new element with the same namespace prefix as another."""
+    closing = renamed(tree.start_tag(other), name)[1]
+    return with_attributes(closing.replace("/", ""), values), closing
 
 
 def _local(name: str) -> str:

@@ -1,0 +1,135 @@
+"""How far a segment's translation has come, in the standard's words and in each tool's: reading and setting it."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+from topicbtg.data.formats.xml_tree import ATTRIBUTE, Edit, Element, Tree, with_attributes
+from topicbtg.data.markup.review import Review
+
+OUR_NAME = "topicbtg"
+FOR_REVIEW_2 = {"state": "translated", "subState": f"{OUR_NAME}:needs-review"}
+
+
+class State(Enum):
+    NEW = auto()
+    """Nobody has worked on the target, so a copy of the source there is only a stand-in."""
+    DRAFT = auto()
+    """Unconfirmed, rejected or waiting for review: never learnt from."""
+    TRANSLATED = auto()
+    """Taken as finished if there is a target. This is also the state of a segment that declares none."""
+    CONFIRMED = auto()
+    """Somebody vouched for the target, even if it is empty."""
+
+
+ToolName = Literal["", "trados", "memoq", "phrase"]
+
+
+class Tool(NamedTuple):
+    name: ToolName
+    """Empty if the unit has only the standard's states."""
+    prefix: str = ""
+    """Of the tool's attributes, as the file writes it, such as `mq:`."""
+
+
+_NAMESPACES: dict[ToolName, str] = {"memoq": "MQXliff", "phrase": "memsource.com/mxlf"}
+_STATE_ATTRIBUTES: dict[ToolName, str] = {"memoq": "status", "phrase": "confirmed"}
+_TRADOS_CONFIRMED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
+_NO = ("", "0", "false", "no")
+
+
+def tool_of(tree: Tree, part: Element, unit: Element) -> Tool:
+    """Finds the tool whose states a unit carries."""
+    if unit.name == "unit":
+        return Tool("")
+    if unit.first("seg-defs"):
+        return Tool("trados")
+    for name, namespace in _NAMESPACES.items():
+        for holder in (unit, part, tree.root):
+            if any(namespace in value for value in holder.attributes.values()):
+                for attribute, value in ATTRIBUTE.findall(tree.start_tag(holder)):
+                    is_declared = attribute.startswith("xmlns:") and namespace in value
+                    # Both tools also export plain XLIFF that declares their namespace.
+                    if is_declared and _STATE_ATTRIBUTES[name] in unit.attributes:
+                        return Tool(name, attribute.removeprefix("xmlns:") + ":")
+    return Tool("")
+
+
+def state_of(tool: Tool, unit: Element, segment: Element) -> tuple[State, bool]:
+    """Returns a segment's state and whether it is locked. A tool's own state overrules the standard's."""
+    definition = _trados_definition(unit, segment) if tool.name == "trados" else None
+    holders = (unit, segment, unit.first("target"), definition)
+    is_locked = any(each and each.get("locked").lower() not in _NO for each in holders)
+    if definition:
+        if definition.get("conf") in _TRADOS_CONFIRMED:
+            return State.CONFIRMED, is_locked
+        is_new = definition.get("conf") in ("", "Unspecified") or definition.get("origin") == "source"
+        return State.NEW if is_new else State.DRAFT, is_locked
+    if tool.name == "memoq":
+        if unit.get("status").endswith(("Confirmed", "Proofread")):
+            return State.CONFIRMED, is_locked
+        return State.NEW if unit.get("status") == "NotStarted" else State.DRAFT, is_locked
+    if tool.name == "phrase":
+        # The value is the workflow level at which the segment was confirmed.
+        if unit.get("confirmed").lower() not in _NO:
+            return State.CONFIRMED, is_locked
+        is_new = unit.get("trans-origin") in ("", "null") and unit.get("level-edited") != "true"
+        return State.NEW if is_new else State.DRAFT, is_locked
+    return _standard_state(unit, segment), is_locked
+
+
+def _standard_state(unit: Element, segment: Element) -> State:
+    holder = segment if segment.name == "segment" else unit.first("target")
+    state, detail = (holder.get(name).lower() if holder else "" for name in ("state", "substate"))
+    if unit.get("approved") == "yes" or state in ("final", "signed-off"):
+        return State.CONFIRMED
+    if state in ("new", "initial", "needs-translation"):
+        return State.NEW
+    if "needs-" in state + detail or (holder and holder.get("state-qualifier").startswith("rejected")):
+        return State.DRAFT
+    return State.CONFIRMED if state == "reviewed" else State.TRANSLATED
+
+
+def _trados_definition(unit: Element, marker: Element) -> Element | None:
+    """Finds a segment's <sdl:seg>. The halves of a split segment have ids like `3 a`, and mids like `3_x0020_a`."""
+    definitions = [each for held in unit.elements("seg-defs") for each in held.elements("seg")]
+    if marker is unit:
+        return next(iter(definitions), None)
+    wanted = marker.get("mid").replace("_x0020_", " ")
+    return next((each for each in definitions if each.get("id").replace("_x0020_", " ") == wanted), None)
+
+
+def for_review_1(review: Review | None) -> dict[str, str]:
+    """Returns the attributes that mark a <target> of version 1 as a suggestion."""
+    percent = _percent(review)
+    qualifier = "mt-suggestion" if percent is None else "exact-match" if percent == 100 else "fuzzy-match"
+    return {"state": "needs-review-translation", "state-qualifier": qualifier}
+
+
+def tool_edits(
+    tree: Tree, tool: Tool, unit: Element, segment: Element, review: Review | None
+) -> Iterator[Edit]:
+    """Marks a filled segment as unconfirmed in the tool's own attributes, with its origin and match."""
+    percent = _percent(review)
+    origin, shown = ("mt", None) if percent is None else ("tm", str(percent))
+    holder: Element | None = unit
+    values: dict[str, str | None]
+    if tool.name == "trados":
+        holder = _trados_definition(unit, segment)
+        values = {"conf": "Draft", "origin": origin, "origin-system": OUR_NAME, "percent": shown}
+        values |= {"text-match": None, "struct-match": None}
+    elif tool.name == "memoq":
+        values = {"status": "MachineTranslated" if percent is None else "PreTranslated", "percent": shown}
+    elif tool.name == "phrase":
+        score = str((percent or 0) / 100)
+        values = {"confirmed": "0", "trans-origin": origin, "score": score, "gross-score": score}
+    else:
+        return
+    if holder:
+        prefixed = {tool.prefix + name: value for name, value in values.items()}
+        yield holder.start, holder.inner_start, with_attributes(tree.start_tag(holder), prefixed)
+
+
+def _percent(review: Review | None) -> int | None:
+    """Returns the match with the memory as the notes state it, or None for a machine translation."""
+    return None if review is None or review.match is None else int(100 * review.match)
