@@ -7,6 +7,8 @@ from pathlib import Path
 from topicbtg.data.formats import TEXT, tbx, uncompressed
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.parallel import read_text
+from topicbtg.data.formats.tables import delimited
+from topicbtg.data.formats.units import Unit, one_line
 from topicbtg.data.formats.xml_tree import parse
 from topicbtg.data.progress import Reporter
 from topicbtg.data.terms.glossary import Glossary
@@ -24,7 +26,10 @@ def read_glossary(
     encoding: str,
     reporter: Reporter,
 ) -> Glossary:
-    """The tokenisers and vocabularies are the source's and the target's."""
+    """Reads the files into one glossary, with a notice for entries that look like mistakes.
+
+    The tokenisers and vocabularies are the source's and the target's. They show whether a file runs the wrong way.
+    """
 
     def known(entries: Iterable[tuple[str, str]]) -> int:
         return sum(
@@ -33,10 +38,8 @@ def read_glossary(
             for text, tokenizer, vocabulary in zip(entry, tokenizers, vocabularies, strict=True)
         )
 
-    glossary, (source_language, target_language) = (
-        Glossary(tokenizers[0]),
-        (each.language for each in tokenizers),
-    )
+    glossary = Glossary(tokenizers[0])
+    source_language, target_language = (each.tag for each in tokenizers)
     for path in paths:
         entries = _entries(InputFile(path, None, encoding, source_language, target_language))
         sample = entries[:_DIRECTION_SAMPLE]
@@ -58,19 +61,23 @@ def read_glossary(
 
 
 def _entries(file: InputFile) -> list[tuple[str, str]]:
+    """Returns a file's terms, each with its translation or an empty string."""
     assert file.path is not None
     extension = uncompressed(file.path).suffix.lower()
     if extension in _WORKBOOKS:
         raise file.error(None, "a workbook cannot be read. Save its sheet as CSV UTF-8.")
     if extension in (".tbx", ".xml") and (root := parse(file).root).name in tbx.ROOTS:
         return tbx.entries(file, root)
-    units = read_text(replace(file, named_format="tsv") if file.format == TEXT else file).units
-    entries = [(unit.source, next(iter(unit.references.values()), "")) for unit in units if unit.source]
+    if file.format in (TEXT, "tsv", "csv") and not file.path.is_dir():
+        table = replace(file, named_format="tsv") if file.format == TEXT else file
+        units: Iterable[Unit] = delimited.read(table, needs_target=True)
+    else:
+        units = read_text(file).units
+    pairs = ((unit.source or "", next(iter(unit.references.values()), "")) for unit in units)
+    entries = [(one_line(term), one_line(target)) for term, target in pairs if term.strip()]
     if not any(target for _, target in entries):
         raise file.error(
             None,
-            "no term has a translation. Give two columns, parted by tabs in a .tsv file or by commas in a .csv "
-            "file, under a first row that names them source and target. Without that row, a first term "
-            "such as `text` is taken for a column's name.",
+            "no term has a translation. Give two columns, parted by tabs in a .tsv file or by commas in a .csv file.",
         )
     return entries
