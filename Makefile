@@ -2,7 +2,7 @@
 #
 #   make demo      train, tune, translate and evaluate; DEMO=--sample needs no download
 #   make test      format, lint, types, import directions, tests and the wheel; TESTS runs only those tests
-#                  (those of the web page are skipped unless chromium and chromedriver are on PATH)
+#                  (a test that needs a missing program, such as Chromium, is skipped; .ci/run installs them)
 #   make install   an editable install in .venv; run it again only after a change to Cython or C++
 #   make dist      a wheel and a source archive, in dist/
 #   make sanitize  the native code's tests under AddressSanitizer and UBSan, or with SANITIZE=thread

@@ -18,7 +18,10 @@ from support.server import serving
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 DRIVER = shutil.which("chromedriver")
-pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="chromium and chromedriver are not on PATH")
+MISSING = "chromium and chromedriver are not on PATH"
+pytestmark = pytest.mark.skipif(
+    not ((CHROMIUM and DRIVER) or os.environ.get("REQUIRE_BROWSER")), reason=MISSING
+)
 
 _FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --no-proxy-server "
@@ -72,6 +75,7 @@ class Page:
 
 @pytest.fixture(scope="module")
 def browser():
+    assert CHROMIUM and DRIVER, MISSING
     options = ChromeOptions()
     options.binary_location = CHROMIUM
     # Chromium does not start as root with its sandbox.
