@@ -181,8 +181,7 @@ def _is_one_piece(event: Event, level: _Level) -> bool:
     """Whether a whole element is one piece of its sentence: an object, code, or a name that is to be kept."""
     if event.end is None or event.end >= level.last or event.name in BLOCKS or event.name == "wbr":
         return False
-    starts_keeping = event.scope.is_kept and not (level.start and level.start.scope.is_kept)
-    return starts_keeping or event.name in OBJECTS or event.name in UNSEEN
+    return event.starts_keeping or event.name in OBJECTS or event.name in UNSEEN
 
 
 def _are_two_controls(previous: Event, event: Event) -> bool:

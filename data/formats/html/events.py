@@ -55,6 +55,8 @@ class Event:
     scope: Scope = Scope()
     end: int | None = None
     """The number of the event that ends this element, if a tag does."""
+    starts_keeping: bool = False
+    """Whether the element's text is kept, unlike the text round it."""
     directs_translation: bool = False
     """Whether its `dir` attribute applies to some text that is translated."""
 

@@ -142,4 +142,9 @@ def string_template(value: str, escape: Escape = str) -> Template:
 def within(quote: str) -> Escape:
     """Liquid has no escapes, so the quotation mark that would end a string becomes a typographic one."""
     opening, closing = "“”" if quote == '"' else "‘’"
-    return lambda text: re.sub(rf"(?<![^\s(\[]){quote}(?=\w\w)", opening, text).replace(quote, closing)
+
+    def escape(text: str) -> str:
+        text = re.sub(rf"(?<![^\s(\[]){quote}(?=\w\w)", opening, text)
+        return text.replace(quote, closing).replace("\\", "\\\\")
+
+    return escape

@@ -16,6 +16,7 @@ from turbohtml import Element
 from topicbtg.data.formats.html.elements import CODE, COMPONENT, RAW_TEXT, TABLE_PARTS, VOID
 from topicbtg.data.formats.html.events import Event, Scope
 from topicbtg.data.formats.input_file import InputFile, may_be_same
+from topicbtg.data.markup.passages import has_words
 from topicbtg.data.text.languages import base_language
 
 DEEPEST_ELEMENT = 500
@@ -26,7 +27,8 @@ FOREIGN = "marked as being in another language"
 _ROOTS = ("html", "body")
 _MARKING = ("translate", "class", "lang", "xml:lang")
 _STEERING_THE_PARSER = ("type", "color", "face", "size", "encoding")
-_NUMBER = re.compile(r"#(\d+);")
+_NUMBER = re.compile(r"#\f(\d+);")
+"""Has a form feed, which no tag of the skeleton holds: inside <script>, tags turn up as text too."""
 _ICON_FONT = re.compile(r"(?<!\S)material-(?:icons|symbols)")
 """These fonts draw the word `home` as a house."""
 
@@ -47,7 +49,7 @@ class Tree:
         return base_language(code) in {base_language(self._file.source_language), self._page_language} - {""}
 
     def place(self, events: Sequence[Event], line: int = 1, leaves_open: bool = False) -> None:
-        """Set each event's `scope`, `end` and `directs_translation`. The events start on `line` of the file.
+        """Set each event's fields from `scope` on. The events start on `line` of the file.
 
         With `leaves_open`, the elements that they do not close apply to the events of later calls.
         """
@@ -59,30 +61,34 @@ class Tree:
         document = turbohtml.parse(skeleton, source_locations=True, allow_declarative_shadow_roots=False)
         scopes: dict[int, Scope] = {}
         still_open = ""
+        # Each node comes with its parent's scope, the nearest start tag that has a `dir`, and its depth.
         waiting: list[tuple[turbohtml.Node, Scope, Event | None, int]] = [(document, Scope(), None, 0)]
         while waiting:
             node, scope, director, depth = waiting.pop()
             if isinstance(node, Element):
-                scope = self._scope(node, scope)
+                inherited, scope = scope, self._scope(node, scope)
                 number = numbers.get(-1 if node.source_col is None else node.source_col)
                 if depth > DEEPEST_ELEMENT:
                     raise self._too_deep(events[: number or 0], line, node.tag)
-                if number is not None:
-                    director = events[number] if "dir" in events[number].attributes else director
-                    _record(node, number, scope, events, numbers, scopes)
+                # The parser's copies of a formatting element that was left open have no location.
+                if number is not None and (location := node.source_location):
+                    tag = events[number]
+                    tag.starts_keeping = scope.is_kept and not inherited.is_kept
+                    tag.end = number if tag.name in VOID else None
+                    tag.end = numbers.get(location.end_tag.start_offset) if location.end_tag else tag.end
+                    scopes[number] = scopes[number if tag.end is None else tag.end] = scope
+                    director = tag if "dir" in tag.attributes else director
             elif isinstance(node, turbohtml.Text):
-                scopes.update((int(found), scope) for found in _NUMBER.findall(node.text))
-                if director and not scope.is_kept and node.text.strip():
-                    director.directs_translation = True
+                for number in map(int, _NUMBER.findall(node.text)):
+                    scopes[number] = scope
+                    if director and not scope.is_kept and has_words([events[number].written]):
+                        director.directs_translation = True
             elif isinstance(node, turbohtml.Comment) and leaves_open:
                 still_open = "".join(self._marked_ancestors(node))
             waiting += ((child, scope, director, depth + 1) for child in reversed(node.children))
-        # White space, comments and the tags that the parser ignores go with what comes before them.
-        scope = Scope()
-        for number, event in enumerate(events):
-            event.scope = scope = scopes.get(number, scope)
-            if event.kind == "end" or event.end == number:
-                scope = Scope()
+        # White space, comments and the tags that the parser ignores have no node, and need no scope.
+        for number, scope in scopes.items():
+            events[number].scope = scope
         if leaves_open:
             self._still_open = still_open
 
@@ -112,7 +118,7 @@ class Tree:
             elif event.kind == "end":
                 part = f"</{event.name}>"
             elif event.kind == "text":
-                part = f"#{number};" if event.written.strip() else " "
+                part = f"#\f{number};" if event.written.strip() else " "
             else:
                 part = "<!DOCTYPE html>" if event.kind == "doctype" else ""
             parts.append(part)
@@ -160,21 +166,3 @@ class Tree:
             line + sum(event.written.count("\n") for event in before),
             f"<{name}> is nested over {DEEPEST_ELEMENT} elements deep. Close the elements that are left open.",
         )
-
-
-def _record(
-    element: Element,
-    number: int,
-    scope: Scope,
-    events: Sequence[Event],
-    numbers: dict[int, int],
-    scopes: dict[int, Scope],
-) -> None:
-    location = element.source_location
-    if location is None:
-        return  # The parser's copy of a formatting element that was left open.
-    scopes[number] = scope
-    if location.end_tag is not None and (end := numbers.get(location.end_tag.start_offset)) is not None:
-        events[number].end, scopes[end] = end, scope
-    elif events[number].name in VOID:
-        events[number].end = number

@@ -22,6 +22,7 @@ from topicbtg.data.markup.passages import Engine
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _VALUE = re.compile(r"\{\{(?![<%])(?!-?\s*(?:[#/]|(?:if|else|end|range|with)\b))|\$(?!\$)|\\\(")
 """A hidden tag or formula that is a word of its sentence, even where it fills a line."""
+_HOLDING_TEXT = ("p", "li", "dt", "dd", "td", "th", "figcaption", "summary")
 _CLOSING_TAG = re.compile(r"</|\{\{[<%]\s*/")
 
 _Held = tuple[int, int, str]
@@ -70,7 +71,8 @@ class _Document:
             ),
         }
         self._done = 0
-        self._open_elements = 0
+        self._open_elements: list[str] = []
+        """Those that the blocks of HTML just before have left open."""
 
     def held(self) -> str:
         """Return the text with a key of the draft in place of each block's content."""
@@ -106,8 +108,14 @@ class _Document:
                 self._first_line + first,
                 f"its lists and quotes are nested over {DEEPEST_BLOCK} levels deep. Flatten them.",
             )
-        if token.type == "html_block" or (token.type == "code_block" and self._is_indented_html(token)):
+        if token.type not in ("html_block", "code_block"):
+            self._open_elements.clear()
+        # Python-Markdown and kramdown go on reading HTML after a blank line, however far it is indented.
+        innermost = self._open_elements[-1] if self._open_elements else None
+        if token.type == "html_block" or (innermost and _starts_with_a_tag(token.content)):
             yield from self._html(token, first)
+        elif innermost in _HOLDING_TEXT:
+            yield from self._inline(token, "", first)
         elif token.type == "directive":
             yield from self._directive(token, first)
         elif token.type in ("inline", "line_of_tags") and token.content:
@@ -115,10 +123,6 @@ class _Document:
         elif token.type == "definition" and token.meta["title"] and token.meta["url"] not in ("", "#"):
             start, end = self._starts[first], self._starts[last]  # `[//]: # (...)` is a comment.
             yield start, end, InlineReader(self._content, Spelling()).with_title(self._text[start:end])
-
-    def _is_indented_html(self, token: Parsed) -> bool:
-        """Python-Markdown and kramdown go on reading HTML after a blank line, until its element is closed."""
-        return self._open_elements > 0 and tag_name(token.content.lstrip()) in BLOCKS | PHRASES
 
     def _html(self, token: Parsed, first: int) -> Iterator[_Held]:
         lines = token.content.rstrip().split("\n")
@@ -131,7 +135,10 @@ class _Document:
             events = events_of(token.content.strip())
             self._content.tree.place(events, self._first_line + first, leaves_open=True)
             for event in (each for each in events if each.name in BLOCKS and each.name not in VOID):
-                self._open_elements = max(0, self._open_elements + (1 if event.kind == "start" else -1))
+                if event.kind == "start":
+                    self._open_elements.append(event.name)
+                elif self._open_elements:
+                    self._open_elements.pop()
             held = self._content.hold(events, Spelling(in_place=lambda text: text.replace("\n", new_line)))
             yield places[0][0], places[-1][1], held
 
@@ -148,7 +155,7 @@ class _Document:
 
     def _inline(self, token: Parsed, parent: str, first: int) -> Iterator[_Held]:
         in_cell, is_heading = parent in ("th_open", "td_open"), parent == "heading_open"
-        lines = (token.content.replace("|", "\\|") if in_cell else token.content).split("\n")
+        lines = (token.content.replace("|", "\\|") if in_cell else token.content).rstrip().split("\n")
         if places := self._places(lines, first, in_cell):
             # After a line break, the text goes on behind the marks of its quotes and lists.
             margin = self._text[self._starts[first + 1] : places[1][0]] if len(places) > 1 else ""
@@ -156,7 +163,7 @@ class _Document:
             spelling = Spelling(
                 self._writer(not in_cell and not is_heading), lambda text: text.replace(old, new)
             )
-            children = token.children or self._parse_inline(token.content)
+            children = token.children or self._parse_inline(token.content.strip())
             reader = InlineReader(self._content, spelling, is_heading)
             yield places[0][0], places[-1][1], reader.hold(children, self._first_line + first, not parent)
 
@@ -178,6 +185,10 @@ class _Document:
                 return []
             places.append((start, start + len(line)))
         return places
+
+
+def _starts_with_a_tag(text: str) -> bool:
+    return text.lstrip().startswith("<") and tag_name(text.lstrip()) in BLOCKS | PHRASES | VOID
 
 
 def _is_word(tag: str) -> bool:

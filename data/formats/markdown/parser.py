@@ -16,6 +16,8 @@ from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from topicbtg.data.formats.html.elements import PHRASES
+from topicbtg.data.formats.html.events import tag_name
 from topicbtg.data.formats.markdown.hiding import SCISSORS
 from topicbtg.data.markup.draft import KEY, KEY_START
 
@@ -117,11 +119,11 @@ def _indented_content(state: StateBlock, start: int, end: int) -> None:
 
 
 def _html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """CommonMark's rule, except that Markdown starts again inside `<div markdown>`."""
+    """CommonMark's rule, but as for MkDocs and Jekyll, `<div markdown>` and a line of `<em>` hold Markdown."""
     line = _line(state, start)
     if not line.startswith("<") or state.is_code_block(start):
         return False
-    if _is_defined_below(state, start, end):
+    if tag_name(line) in PHRASES or _is_defined_below(state, start, end):
         return False
     if _RAW_HTML.match(line):
         return rules_block.html_block(state, start, end, silent)

@@ -17,8 +17,8 @@ from topicbtg.data.markup.segment import CLOSE, OPEN, Mark, Segment
 _SPECIAL = re.compile(r"[\\`*\[\]<&~]|(?<![^\W_])_|_(?![^\W_])|!$")
 _NEVER_PLAIN = re.compile(r"\\(?!\w)|&(?=#?\w+;)")
 _SPECIAL_IN_MDX = re.compile(r"\{|<(?! )")
-_ESCAPED_EVERYWHERE = "\\`*_{}[]()>#+-.!"
-"""Python-Markdown shows the backslash before any other sign."""
+_ESCAPED_EVERYWHERE = "`*_{}[]()>#+-.!"
+"""Python-Markdown shows the backslash before other signs, and a doubled one would escape a table's bar."""
 _STARTS_A_BLOCK = re.compile(r"\d{1,9}[.)](?=\s|$)|[-+*:~](?=\s|$)|[>#]|([-=:/!?~])(?=\1\1)")
 _STARTS_A_STATEMENT = re.compile(r"[ie](?=(?:mport|xport)\s)")
 _AS_HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "s"}

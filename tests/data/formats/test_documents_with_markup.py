@@ -1,7 +1,6 @@
-"""HTML, Markdown and SRT, which are only translated."""
+"""What HTML, Markdown and SRT have in common. Each also has a file of its own."""
 
 import random
-import re
 from html import escape
 
 import lxml.html
@@ -9,6 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from support.formats import awkward_line, backwards, saved, shown, translated, unchanged
+from support.marked_samples import expected, plain
 from topicbtg import InputError
 from topicbtg.data.markup.segment import Segment
 
@@ -23,6 +23,7 @@ PAGE = """<!DOCTYPE html>
 <p>«dix»&nbsp;«ans»<pre>du code
   ici</pre><ul><li>«un» <b>«gras»<li>«deux»</b></ul></BODY></html>
 """
+# Release 0.1.0 left two texts here that readers see: `title: Le titre`, and the link's "titre".
 MARKDOWN = """---
 title: «Le titre»
 ---
@@ -75,16 +76,11 @@ SUBTITLES = """\ufeff1
 SAMPLES = {"a.html": PAGE, "a.md": MARKDOWN, "a.srt": SUBTITLES}
 
 
-def plain(sample):
-    return re.sub("[«»]", "", sample)
-
-
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 @pytest.mark.parametrize("name", SAMPLES)
 def test_only_the_text_changes(tmp_path, name, ending):
     sample = SAMPLES[name].replace("\n", ending)
-    expected = re.sub("«(.*?)»", lambda found: found[1].upper(), sample)
-    assert translated(saved(tmp_path, name, plain(sample))) == expected
+    assert translated(saved(tmp_path, name, plain(sample))) == expected(sample)
 
 
 def test_a_sentence_is_whole_across_tags_entities_and_lines(tmp_path):
