@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
-from topicbtg.data.markup.plurals import categories_of, source_category
+from topicbtg.data.files.limits import LONGEST_LINE
+from topicbtg.data.markup.plurals import CATEGORIES, categories_of, source_category
 
 _HAS_BRANCHES = re.compile(r"\{\s*+[^\s{},]{1,200}+\s*+,\s*+(?:plural|selectordinal|select)\s*+,")
 _JAVA_CHOICE = re.compile(r"(\{(\d{1,2}) ?, ?choice ?,)((?:[^{}]|\{[^{}]{0,64}\}){1,2000}+)\}")
@@ -18,7 +19,7 @@ _INTERPOLATION = re.compile(r"\{\{[^{}]{1,200}\}\}")
 
 
 class InvalidMessageError(ValueError):
-    """The message starts a plural or a select that it does not complete."""
+    """The message starts a plural or a select that it does not complete, or nests too many plurals."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +87,24 @@ def parse(text: str) -> Parsed | None:
             for token, end in zip(found, ends, strict=True)
         )
         if "".join(written for _, written in tokens) == text:
-            return Parsed(list(_nodes(tokens, "")), reading is readings[0] and len(readings) == 3)
+            nodes = list(_nodes(tokens, ""))
+            if _largest_size(nodes) > LONGEST_LINE:
+                break
+            return Parsed(nodes, reading is readings[0] and len(readings) == 3)
     raise InvalidMessageError(text)
+
+
+def _largest_size(nodes: Sequence[Node]) -> int:
+    """About how long the text can become. Nested plurals multiply, as `other` is copied for each category."""
+
+    def size(choice: Choice, branch: Branch) -> int:
+        is_copied = choice.kind != "select" and branch.selector == "other"
+        return (len(CATEGORIES) if is_copied else 1) * (len(choice.opening) + _largest_size(branch.nodes))
+
+    return sum(
+        sum(size(node, branch) for branch in node.branches) if isinstance(node, Choice) else len(str(node))
+        for node in nodes
+    )
 
 
 def _nodes(tokens: deque[tuple[str, str]], counted: str) -> Iterator[Node]:

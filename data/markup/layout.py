@@ -174,15 +174,13 @@ def _continues(cell: Cell, below: Cell, width: Width) -> bool:
 
 def _unbreakable(text: str) -> list[str]:
     """The text cut wherever a line may end, with each space at the end of the piece before it."""
-    words = [""]
-    for at, character in enumerate(text):
-        before = text[at - 1] if at else ""
-        may_break = before == " " or (before and is_wide(before) and is_wide(character))
-        is_held = character in f" {_NEVER_STARTS_A_LINE}" or words[-1].rstrip()[-1:] in _NEVER_ENDS_A_LINE
-        if may_break and not is_held:
-            words.append("")
-        words[-1] += character
-    return words
+    cuts, last = [0], ""
+    for at, (before, character) in enumerate(pairwise(text), start=1):
+        last = last if before == " " else before
+        may_break = before == " " or (is_wide(before) and is_wide(character))
+        if may_break and character not in f" {_NEVER_STARTS_A_LINE}" and last not in _NEVER_ENDS_A_LINE:
+            cuts.append(at)
+    return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 
 
 def _in_proportion(words: list[str], widths: list[int], width: Width) -> list[str]:

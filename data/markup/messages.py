@@ -24,7 +24,7 @@ from topicbtg.data.markup.segment import Segment
 from topicbtg.data.markup.stand_ins import STAND_IN, StandIns
 from topicbtg.data.markup.tags import Tag, Token, Wall, template
 
-BROKEN_CHOICE = "with a broken plural or select"
+BROKEN_CHOICE = "with a broken or oversized plural or select"
 """The reason under which such a message is counted as skipped."""
 
 _TAG = re.compile(
