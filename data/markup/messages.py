@@ -216,8 +216,10 @@ class _Message:
                 return self._stand_ins.add(Wall(found[0]))
             if name in closed and not found[0].endswith("/>"):
                 return self._stand_ins.add(Tag(found[0], name, not closes))
-            # Square brackets and `a <1 or b> 2` are mostly prose.
-            is_prose = found["code"] or (name[1:].isdigit() and " " in found[0].removesuffix(" />"))
+            if found[0] == self._text and re.fullmatch(r"<[^\W\d]{4,}>", found[0]):  # such as <unknown>
+                return self._stand_ins.add(Wall("<")) + found[0][1:-1] + self._stand_ins.add(Wall(">"))
+            # `[option]` and `<not set>` are prose.
+            is_prose = found["code"] or (" " in found[0].removesuffix(" />") and "=" not in found[0])
             return found[0] if is_prose else self._stand_ins.protect(found[0])
 
         return _TAG.sub(mark, text)

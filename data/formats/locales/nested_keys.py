@@ -25,6 +25,7 @@ _NOTE_KEYS = {
 }
 _LANGUAGE_KEYS = (("@@locale",), ("locale",))
 """Where Flutter and Angular name the file's language."""
+_RAILS_SETTING = re.compile(r"date\.order\.\d|number\..*\.round_mode")
 _LANGUAGE_CODE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4}){0,2}")
 _PLURAL_KEY = re.compile(rf"(?P<stem>.*[_.])?(?P<category>{'|'.join(CATEGORIES)})")
 
@@ -70,8 +71,9 @@ def values(file: InputFile, content: str, leaves: Sequence[Leaf]) -> list[Value]
             continue
         if leaf.path[:-1] in described and leaf.path[:-1] in ids:
             names[-2] = ids[leaf.path[:-1]]
-        if is_text(file, leaf.text):
-            name = ".".join(names)
+        if _RAILS_SETTING.fullmatch(name := ".".join(names)):
+            file.skipped["not text"] += 1
+        elif is_text(file, leaf.text):
             form = _form(content, leaf, name, siblings[leaf.path[:-1]]) if names else None
             found.append(Value(name, [leaf.text], leaf.start, leaf.end, leaf.write, form=form))
     return found

@@ -44,6 +44,7 @@ YAML = """# A comment.
   list: [%s, 12, true]
   order: [:day, :month]
   symbol: :day
+  date: {order: [year, day]}
   literal: |
     %s:
 

@@ -50,7 +50,15 @@ def test_a_placeholder_is_kept(kept):
 
 
 @pytest.mark.parametrize(
-    "prose", ["50% de plus", "voir [option] ici", "si a <1 ou b> 2", "note : suite", "c:\\new"]
+    "prose",
+    [
+        "50% de plus",
+        "voir [option] ici",
+        "si a <1 ou b> 2",
+        "valeur <non définie>",
+        "note : suite",
+        "c:\\new",
+    ],
 )
 def test_prose_that_resembles_one_is_not(prose):
     assert run(prose) == (prose.upper(), [prose])
@@ -81,6 +89,10 @@ def test_a_pair_of_tags_follows_its_words(opening, closing):
 )
 def test_arguments_that_change_places_still_get_their_values(flag, source, expected):
     assert run(source, backwards, flag)[0].count("<b>") == source.count("<b>")
+
+
+def test_a_message_that_is_all_one_word_in_angle_brackets_is_text():
+    assert run("<inconnu>") == ("<INCONNU>", ["inconnu"])
 
 
 def test_numbering_is_undone_only_if_it_is_complete():
@@ -231,7 +243,7 @@ def test_any_message_comes_back_from_an_identity_translation():
         source = "".join(rng.choices(atoms, k=rng.randint(1, 14)))
         flag = rng.choice(["", "c", "python", "python-brace", "scheme", "qt", "sh"])
         assert run(source, unchanged, flag)[0] == source
-        assert run(source, backwards, flag)[0].count("mot") == source.count("mot") or flag == "scheme"
+        assert run(source, backwards, flag)[0].count("猫") == source.count("猫")
 
 
 JAVA = """
