@@ -131,7 +131,8 @@ class InlineReader:
         tags = self.content.template_tags
         written = tags.written(key)
         if JSX_TAG.match(written):
-            return jsx.event_of(tags.translated(jsx.read_tag(written, 0, tags.hide)[1]))
+            tag = tags.translated(jsx.read_tag(written, 0, tags.hide)[1])
+            return jsx.event_of(tag.replace("\r\n", "\n"))  # As in all the text that the parser gives.
         if ATTRIBUTE_LIST.fullmatch(written):
             return Event("text", tags.translated(key), "attribute list", tokens=[])
         return _read(tags.token(key))

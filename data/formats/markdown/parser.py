@@ -55,7 +55,10 @@ _KEPT_INLINE = re.compile(
     r"|\{[\w:-]{1,40}\}`[^`]{1,200}`",  # A role: {ref}`name`
     re.ASCII,
 )
-_SPAN_START = re.compile(r"(?P<directive>\^|(?<![\w:]):[a-z][\w-]{0,40})?!?\[")
+_SPAN = re.compile(
+    r"(?P<opening>(?P<directive>\^|(?<![\w:]):[a-z][\w-]{0,40})?!?\[)"
+    r"(?P<text>(?:[^\[\]`\\]|\\.|`[^`]{1,200}`){1,1000}+)\]"
+)
 _LABEL = re.compile(r"(?P<gap>\s?)\[(?P<label>[^\[\]]{0,200})\]")
 
 
@@ -159,26 +162,23 @@ def _span(state: StateInline, silent: bool) -> bool:
     """Bracketed text that CommonMark takes for no link: `[text]{.class}`, `:abbr[text]`, `^[a note]`, or
     `[text][label]` with a label that another file or a plug-in defines.
     """
-    opening = _SPAN_START.match(state.src, state.pos, state.posMax)
     # The rule for links asks silently, to learn that its own text holds no other link.
-    closing = -1 if silent or not opening else state.md.helpers.parseLinkLabel(state, opening.end() - 1)
-    if opening is None or closing < 0:
+    span = None if silent else _SPAN.match(state.src, state.pos, state.posMax)
+    if span is None:
         return False
-    text, label = state.src[opening.end() : closing], _LABEL.match(state.src, closing + 1, state.posMax)
+    closing, label = span.end("text"), _LABEL.match(state.src, span.end(), state.posMax)
     # Python-Markdown allows a space before a label that is defined.
     if label and label["gap"] and normalizeReference(label["label"]) not in state.env.get("references", {}):
         label = None
-    key = KEY.match(state.src, closing + 1)
-    if not (label or opening["directive"] or (key and state.env["is_attribute_list"](key[0]))):
+    key = KEY.match(state.src, span.end())
+    if not (label or span["directive"] or (key and state.env["is_attribute_list"](key[0]))):
         return False
-    end, outer_end = label.end() if label else closing + 1, state.posMax
+    end, outer_end = (label or span).end(), state.posMax
     if label and label[0] == "[]":
         state.push("kept", "", 0).content = state.src[state.pos : end]  # Its text is a name to look up.
-    elif state.level > DEEPEST_BLOCK or not text:
-        return False
     else:
-        state.push("link_open", "a", 1).meta["written"] = opening[0]
-        state.pos, state.posMax = opening.end(), closing
+        state.push("link_open", "a", 1).meta["written"] = span["opening"]
+        state.pos, state.posMax = span.span("text")
         state.md.inline.tokenize(state)
         state.push("link_close", "a", -1).meta["tail"] = state.src[closing:end]
     state.pos, state.posMax = end, outer_end

@@ -16,7 +16,7 @@ _TIMING = re.compile(rf"\s*({_TIME})\s*{_ARROW}\s*({_TIME})")
 _SIGNATURE = re.compile(r"\s*WEBVTT(?!\S)")
 _HOLDS_NO_CUE = re.compile(r"[\s\ufeff]*(?:WEBVTT|NOTE|STYLE|REGION)(?!\S)")
 _HEADER_LANGUAGE = re.compile(r"\A(WEBVTT.*\n(?:[\w-]+:.*\n)*?Language: *)[\w-]+")
-_JSON = re.compile(r'\s*\[?\s*\{\s*"')
+_JSON = re.compile(r'\s*+\[?\s*\{\s*"')
 
 
 def translate(file: InputFile, engine: Engine) -> str:
