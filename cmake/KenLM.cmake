@@ -51,3 +51,7 @@ endif()
 set(licences "${SKBUILD_METADATA_DIR}/licenses")
 install(FILES "${kenlm_root}/LICENSE" "${kenlm_root}/COPYING" DESTINATION "${licences}/kenlm")
 install(FILES "${kenlm_root}/util/double-conversion/LICENSE" DESTINATION "${licences}/double-conversion")
+# These files have licences of their own, whose text stands only in their opening comments.
+foreach(file integer_to_string.cc murmur_hash.cc string_piece.cc string_piece.hh)
+  install(FILES "${kenlm_root}/util/${file}" DESTINATION "${licences}/kenlm/util")
+endforeach()
