@@ -58,7 +58,7 @@ class InputFile:
         return b"".join(held)
 
     def text(self) -> str:
-        """With its line endings and any byte order mark, so that a writer can keep them."""
+        """The whole text, with its line endings and any byte order mark, so that a writer can keep them."""
         return self.decode(self.content(), None)
 
     def decode(self, content: bytes, declared: str | None) -> str:
@@ -104,11 +104,11 @@ class InputFile:
             )
 
     def runs(self, source: str, target: str) -> bool:
-        """Whether text declared to go from `source` to `target` may be what is wanted."""
+        """Whether a file that declares these two languages fits those of the command."""
         return may_be_same(source, self.source_language) and may_be_same(target, self.target_language)
 
     def is_reversed(self, source: str, target: str) -> bool:
-        """An English to Chinese catalogue trains a Chinese to English model just as well."""
+        """Whether a file that declares these languages must be turned round. Other languages are refused."""
         if self.source_language and not self.runs(source, target) and self.runs(target, source):
             return True
         self.require_languages(source, target)
@@ -125,7 +125,7 @@ class InputFile:
 
 
 def may_be_same(first: str, second: str) -> bool:
-    """Only two-letter codes are told apart: files also say `any`, `Arabic` or nothing."""
+    """Whether two codes may name one language. Only two-letter codes can differ, as files also say `any` or nothing."""
     first, second = base_language(first), base_language(second)
     return first == second or len(first) != 2 or len(second) != 2
 

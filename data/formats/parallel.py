@@ -36,13 +36,13 @@ class Text:
         return cls(name, Spool(name, units))
 
     def columns(self, role: Role) -> dict[str, Column]:
-        """By translator or system."""
+        """The texts in this role, as a column for each translator or system."""
         versions = list(self.versions(role))
         names = dict.fromkeys(name for version in versions for name in version)
         return {name: [version.get(name) for version in versions] for name in names or [""]}
 
     def versions(self, role: Role) -> Iterator[dict[str, str]]:
-        """Those of each unit, in the order in which the text first names their makers."""
+        """Each unit's texts in this role, by translator or system, in the order in which those first appear."""
         ranks: dict[str, int] = {}
         for version in self._versions(role):
             ranked = sorted(version, key=lambda name: ranks.setdefault(name, len(ranks)))
@@ -54,7 +54,7 @@ class Text:
             raise InputError(f"{self.name} holds no {lacking}. Check that it is the right file.")
 
     def _versions(self, role: Role) -> Iterator[Mapping[str, str]]:
-        """A finished translation can be scored as a system's too."""
+        """Each unit's texts in this role. Where a unit has no system's output, its reference is scored as one."""
         if role == "source":
             return ({} if unit.source is None else {"": unit.source} for unit in self.units)
         if role == "reference":
@@ -84,19 +84,23 @@ def read_entries(
 ) -> Iterator[tuple[str, str, str]]:
     """The source, target and context of each entry for a memory: what `read_pairs` finds, and its parts.
 
-    A target keeps its line breaks.
+    A target keeps its line breaks. A part never replaces a message that people translated by itself.
     """
+    wholes = set()
     for text in read_corpus(
         InputFile(path, format, encoding, source_language, target_language), keeps_lines=True
     ):
         for unit in text.units:
             for whole in unit.references.values() if unit.source else ():
-                pairs = (unit.source or "", whole), *parts_of(unit, whole, target_language)
-                yield from ((one_line(source), target, unit.context) for source, target in pairs if target)
+                wholes.add((source := one_line(unit.source or ""), unit.context))
+                yield from [(source, whole, unit.context)] if whole else []
+                for part, target in parts_of(unit, whole, target_language):
+                    if target and (part, unit.context) not in wholes:
+                        yield one_line(part), target, unit.context
 
 
 def pairs_by_document(units: Iterable[Unit]) -> Iterator[list[tuple[str, str]]]:
-    """Each translator's version of a document is a document."""
+    """Groups the pairs by document. Each translator's version of a document counts as a document of its own."""
     for _, run in groupby(units, lambda unit: unit.document):
         versions: dict[str, list[tuple[str, str]]] = {}
         for unit in run:
@@ -212,7 +216,7 @@ def in_step(texts: Sequence[Text]) -> list[Text]:
 
 
 def _under_keys_of(first: Text, text: Text, index: Mapping[tuple[str | None, int], Unit]) -> Text:
-    """A locale file is often behind another, so a key that it lacks is a segment without a translation."""
+    """A locale file's units in the order of the `first` file's keys. A key that it lacks gives an empty unit."""
     keys = _by_key(first.units)
     if index.keys().isdisjoint(keys):
         raise InputError(
@@ -225,7 +229,7 @@ def _under_keys_of(first: Text, text: Text, index: Mapping[tuple[str | None, int
 
 
 def _by_key(units: Iterable[Unit]) -> dict[tuple[str | None, int], Unit]:
-    """Ids that repeat pair in their order."""
+    """Indexes the units by key and by occurrence, so that keys which repeat are paired in their order."""
     seen: Counter[str | None] = Counter()
     index = {}
     for unit in units:

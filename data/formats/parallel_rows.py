@@ -32,7 +32,7 @@ def read_rows(
     like: InputFile,
     reporter: Reporter,
 ) -> Spool[Row]:
-    """`like` gives the files' format, encoding and languages."""
+    """Reads all the given files into rows. `like` gives their format, encoding and languages."""
     if corpus and docs is not None:
         raise InputError("A --corpus holds its own documents. Leave out --docs.")
     rows = Spool[Row]("The parallel text")
@@ -58,12 +58,12 @@ def numbered(starts: Sequence[int], count: int) -> Iterator[int]:
 
 
 def present(columns: Sequence[Column]) -> list[list[str]]:
-    """The versions that each segment has."""
+    """Turns columns into rows, leaving out the translations that a segment lacks."""
     return [[text for text in versions if text is not None] for versions in zip(*columns, strict=True)]
 
 
 def padded(references: Sequence[Sequence[str]]) -> list[list[str]]:
-    """Columns again. A segment with fewer references than others repeats one, which changes no n-gram match."""
+    """Turns rows into columns. A segment with fewer references repeats one, which changes no n-gram match."""
     most = max(map(len, references))
     return [[versions[number % len(versions)] for versions in references] for number in range(most)]
 

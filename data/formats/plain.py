@@ -16,7 +16,7 @@ _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
 def read(file: InputFile) -> Iterator[Unit]:
-    """The text has no language of its own, so each line can serve as source or as translation."""
+    """A unit for each line. The file does not say its language, so a line serves as source or as translation."""
     return (Unit(line, {"": line}) for line in read_lines(file.path, file.encoding))
 
 
@@ -26,7 +26,7 @@ def translate(file: InputFile, engine: Engine) -> str:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """In order of name, without hidden files and what file managers leave behind."""
+    """The files at any depth, in order of name, without hidden ones and what file managers leave behind."""
 
     def shown(name: str) -> bool:
         return not name.startswith(".") and not name.endswith("~") and name.lower() not in _CLUTTER

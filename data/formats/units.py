@@ -1,4 +1,4 @@
-"""What every reader yields."""
+"""The unit that every format's reader yields: a segment with its translations."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,11 +19,11 @@ class Unit:
     """A system's or unreviewed translations, by system. They are scored and never learnt from."""
     document: str | None = None
     key: str | None = None
-    """Finds the same segment in another file, in words that a message can quote."""
+    """Identifies the segment across files, in words that an error can quote, such as `the key 'menu.open'`."""
     language: str = ""
-    """Of its translations, if the file declares one."""
+    """The language of its translations, if the file declares one."""
     context: str = ""
-    """As in `Segment`."""
+    """What tells equal sources apart in a memory, such as a `msgctxt` or a resource's key."""
     parts: tuple[tuple[str, str], ...] = ()
     """Pairs to learn from in place of the whole, such as the rows of a usage text. They are never scored."""
     count: "Count | None" = None
@@ -32,7 +32,7 @@ class Unit:
     """Whether it comes from a locale file, whose translation may lack its key."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Several times as fast as a dataclass's own, for a corpus that is spooled."""
+        """Pickles several times as fast as a dataclass does by itself, which counts when a corpus is spooled."""
         versions = self.source, self.references, self.outputs
         of_messages = self.context, self.parts, self.count, self.is_resource
         return Unit, (*versions, self.document, self.key, self.language, *of_messages)
@@ -57,7 +57,7 @@ def parts_of(unit: Unit, target: str, language: str) -> Sequence[tuple[str, str]
 
 
 def unnamed(text: str) -> dict[str, str]:
-    """The translations of a unit that has room for one."""
+    """A text as the only translation of a unit, or no translation if it is blank."""
     return {"": text} if text.strip() else {}
 
 

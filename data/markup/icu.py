@@ -62,7 +62,7 @@ class Parsed:
 
 
 def parse(text: str) -> Parsed | None:
-    """None for a message that makes no choice."""
+    """The message's texts, arguments and choices. None for a message that makes no choice."""
     if not _HAS_BRANCHES.search(text):
         return Parsed(list(_java_nodes(text))) if _JAVA_CHOICE.search(text) else None
     from pyicumessageformat import Parser

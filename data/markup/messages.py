@@ -188,7 +188,7 @@ class _Message:
         return re.sub(self._syntax.placeholder, protect, text)
 
     def _with_sample(self, text: str, sample: str, choices: dict[str, Template]) -> str:
-        """Angular has no `#`. The only interpolation in a plural's branch is taken to be its number."""
+        """Shows the sample for a branch's only interpolation, which is taken for its number, as Angular has no `#`."""
         spans = [
             each for each in STAND_IN.findall(text) if self._stand_ins.is_span(each) and each not in choices
         ]
@@ -201,7 +201,7 @@ class _Message:
         return text.replace(spans[0], self._stand_ins.protect(spans[0], sample))
 
     def _with_tags(self, text: str) -> str:
-        """A tag is one of a pair only if the message closes it. Others, such as `<file>`, move as a word does."""
+        """Gives each tag a stand-in. One that the message never closes, such as `<file>`, moves as a word does."""
         closed = {name for name, closes in map(_tag_name, _TAG.finditer(text)) if closes}
 
         def mark(found: re.Match[str]) -> str:

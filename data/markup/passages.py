@@ -145,7 +145,7 @@ def _translate(passages: Sequence[Passage], engine: Engine) -> list[Segment]:
 
 
 def _keeping_order(passages: Sequence[Passage], engine: Engine) -> list[Segment]:
-    """A program fills `%s` and `%d` by position, so a passage that swaps them is translated again in parts."""
+    """Translates the passages. One that swaps placeholders which go by position is translated again in parts."""
     segments = _translate(passages, engine)
     swapped = {
         number: list(_cut_at_placeholders(each))
@@ -171,7 +171,7 @@ def _ordered(source: Passage, segment: Segment) -> list[Mark]:
 
 
 def _joined(parts: Sequence[Passage], translations: Sequence[Segment]) -> Iterator[Piece]:
-    """A space parts two translations, unless neither the source nor the script has one there."""
+    """The pieces of the translations in a row, with a space between two if the source and the script call for one."""
     for number, translation in enumerate(translations):
         if number:
             before, last = parts[number - 1].segment.text[-1:], translations[number - 1].text[-1:]

@@ -28,7 +28,7 @@ class Count:
 
 
 def locale_of(language: str) -> Locale | None:
-    """With the region if CLDR knows it, as pt_PT and pt_BR count differently."""
+    """Babel's locale for a code, with the region if CLDR knows it, as pt_PT and pt_BR count differently."""
     for code in (re.split("[.@]", language)[0].replace("-", "_"), base_language(language)):
         with suppress(ValueError, UnknownLocaleError):
             return Locale.parse(code)

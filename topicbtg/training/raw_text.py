@@ -23,13 +23,13 @@ from topicbtg.data.text.windows import require_window
 
 @dataclass(frozen=True)
 class TextSize:
-    """`pairs` counts lines. The rest are estimates from a sample, of what the text stage will keep."""
+    """The size of the training text. `pairs` is exact; the rest estimate, from a sample, what tokenising keeps."""
 
     pairs: int
     source_tokens: int
     target_tokens: int
     mono_tokens: int
-    """With the target sides of the pairs that are too long."""
+    """Includes the target sides of the pairs that are too long, which train only the language model."""
     cells: int
     """The sum of source length times target length, which word alignment works through."""
 
@@ -85,7 +85,7 @@ def read_text(
     like: InputFile,
     reporter: Reporter,
 ) -> RawText:
-    """`like` gives the format, encoding and languages of the parallel files."""
+    """Reads and checks all the training files. `like` gives the parallel ones' format, encoding and languages."""
     if (source is None) != (target is None) or not (source or corpus):
         raise InputError("Give --source and --target together, or a bilingual file as --corpus.")
     require_window(window, docs is not None)

@@ -26,7 +26,7 @@ Translate = Callable[[InputFile], TranslatedFile]
 
 @dataclass(frozen=True)
 class Folder:
-    """Every file is parsed before any is written, so a bad one leaves the output folder as it was."""
+    """The files of a folder, all parsed before any is written, so that a bad one leaves the output as it was."""
 
     root: Path
     files: Mapping[Path, InputFile | None]
@@ -35,7 +35,7 @@ class Folder:
 
     @classmethod
     def read(cls, like: InputFile, root: Path, include: Sequence[str] = ()) -> Self:
-        """JSON, YAML and Android files may be settings, so they need a pattern in `include`, or a named format."""
+        """Sorts and parses the files. JSON, YAML and Android files may be settings, so they must be asked for."""
         paths = [path.relative_to(root) for path in files_under(root)]
         for pattern in include:
             if not any(_matches(path, pattern) for path in paths):
@@ -67,7 +67,7 @@ class Folder:
     def write(
         self, output: Path, renames: Mapping[str, str], translate: Translate, at_once: int, reporter: Reporter
     ) -> Tally:
-        """`renames` changes the endings of the translated files' paths."""
+        """Translates or copies each file into `output`. `renames` changes the endings of translated files' paths."""
         destinations, tally = self._destinations(output, renames), Tally()
         translations = self.translations(translate, at_once)
         with reporter.task(f"Translating {self.root}") as advance, closing(translations):
@@ -129,14 +129,14 @@ def _matches(path: Path, pattern: str) -> bool:
 
 
 def _with_format(like: InputFile, path: Path) -> InputFile:
-    """`--format json` asks for the JSON files of a folder. It does not make JSON of its pages and pictures."""
+    """The file to read. `--format json` asks for a folder's JSON files, and makes no JSON of its pages."""
     named = like.named_format and format_of(None, like.named_format)
     is_other = named in LOCALE_FORMATS and format_of(path) not in (named, TEXT)
     return replace(like, path=path, named_format=None if is_other else like.named_format)
 
 
 def _is_script(file: InputFile) -> bool:
-    """Given alone, `.sh` is taken for a language's code, as `.en` is."""
+    """Whether it is a shell script. Outside a folder `.sh` is taken for a language's code, as `.en` is."""
     return file.named_format is None and file.name.lower().endswith(".sh")
 
 

@@ -30,7 +30,7 @@ def translate(file: InputFile, engine: Engine) -> str:
 
 
 def _leaves(file: InputFile, content: str) -> list[Leaf]:
-    """The json module checks the syntax and reads each string, but does not say where a string stands."""
+    """Finds each string value and its place. The json module checks the syntax, but gives no places."""
     strict = _strict(file, content)
     leaves = []
     path: list[

@@ -127,7 +127,7 @@ def _language_root(file: InputFile, leaves: Sequence[Leaf]) -> Key | None:
 
 
 def _form(content: str, leaf: Leaf, key: str, siblings: set[str]) -> Form | None:
-    """i18next writes `files_one` and `files_other`, and Rails a mapping with the keys `one` and `other`."""
+    """The plural form that a key names: i18next's `files_one`, or `one` in a mapping of categories, as in Rails."""
     own = leaf.path[-1]
     found = _PLURAL_KEY.fullmatch(own.name)
     if not found or not (found["stem"] or siblings <= {*CATEGORIES, *_NOTE_KEYS}):

@@ -87,12 +87,12 @@ def is_text(file: InputFile, text: str) -> bool:
 
 
 def _has_label(text: str) -> bool:
-    """`_Open`, `Save&Quit`, `file(s)` and `{n}days` look like code, but hold words to translate."""
+    """Whether a string that looks like code holds words to translate, as `_Open`, `file(s)` and `{n}days` do."""
     return not re.search(r"[/@\\]|\w\.\w", text) or bool(re.search(r"[{%<]", text) and "://" not in text)
 
 
 def units(file: InputFile, values: Sequence[Value]) -> Iterator[Unit]:
-    """The file does not say its language, so each value can serve as a source or as a translation."""
+    """A unit for each value. The file does not say its language, so a value serves as source or as translation."""
     for task in _tasks(values, file.target_language):
         text, references = task.source.text, unnamed(task.old.text) if task.old else {}
         count = _count(text, task.sample)
@@ -151,7 +151,7 @@ def _tasks(values: Sequence[Value], language: str) -> Iterator[_Task]:
 
 
 def _is_plural(forms: dict[str, Value]) -> bool:
-    """A lone `gender_other` is not."""
+    """Whether these forms make a plural. A lone key such as `gender_other` does not."""
     return "other" in forms and (len(forms) > 1 or _has_count(forms["other"]))
 
 

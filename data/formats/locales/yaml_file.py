@@ -45,7 +45,7 @@ def translate(file: InputFile, engine: Engine) -> str:
 
 
 def _leaves(file: InputFile, content: str) -> list[Leaf]:
-    """Only nodes are composed, so nothing in the file is run. An alias is met once, at its anchor."""
+    """Finds each string value and its place. No object is built, so no tag is run and no alias is expanded."""
     seen: set[int] = set()
     ending = line_ending(content)
 

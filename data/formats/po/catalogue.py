@@ -33,7 +33,7 @@ class Catalogue:
     header: Message | None
     messages: list[Message]
     fields: dict[str, str]
-    """The header's, by name in lower case."""
+    """The header's fields, by name in lower case."""
 
     @property
     def languages(self) -> tuple[str, str]:
@@ -41,7 +41,7 @@ class Catalogue:
 
 
 def catalogue_text(file: InputFile) -> str:
-    """Without a byte order mark, which gettext refuses."""
+    """The text in the encoding that the header declares, without a byte order mark, which gettext refuses."""
     content = file.content()
     declared = _CHARSET.search(content)
     return split_mark(file.decode(content, declared[1].decode() if declared else None))[1]
@@ -85,7 +85,7 @@ def parse_catalogue(file: InputFile, text: str) -> Catalogue:
 
 
 def _known_to_polib(escape: re.Match[str]) -> str:
-    """polib leaves \\a and numbered escapes as they are, after which \\033 cannot be told from \\\\033."""
+    """Resolves \\a and numbered escapes. polib would leave them, and then \\033 and \\\\033 look alike."""
     code = 7 if escape[3] else int(escape[1], 8) if escape[1] else int(escape[2] or "0", 16)
     is_readable = 0 < code < 0x80 and not 0x1C <= code <= 0x1E  # polib would end the line at these
     return str(polib.escape(chr(code))) if is_readable else escape[0]

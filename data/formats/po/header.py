@@ -8,7 +8,7 @@ from topicbtg.data.formats.po.plural_forms import forms_of, usual_plural_forms
 
 
 def missing_fields(file: InputFile, catalogue: Catalogue, has_plurals: bool) -> dict[str, str]:
-    """By name. A template lacks all of them."""
+    """The fields to set, by name: charset, language and plural rule. A template lacks all three."""
     fields = {}
     if not re.search(r"charset=utf-?8", catalogue.fields.get("content-type", ""), re.IGNORECASE):
         fields["Content-Type"] = "text/plain; charset=UTF-8"

@@ -154,7 +154,7 @@ def _remove_notes(lines: list[str], message: Message) -> None:
 
 
 def _add_notes(lines: list[str], message: Message, notes: list[str], ending: str) -> None:
-    """As translator comments, which come before all other kinds."""
+    """Writes the notes as translator comments, which come before all other kinds."""
     comments = range(message.start, message.keywords)
     place = next((at for at in comments if lines[at].startswith(("#.", "#:", "#,", "#|"))), message.keywords)
     lines[place] = "".join(f"# {note}{ending}" for note in notes) + lines[place]

@@ -19,7 +19,7 @@ _PLURAL_FORMS = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 
 @lru_cache
 def forms_of(plural_forms: str) -> Forms:
-    """Empty if the header is not usable, as a template's is not."""
+    """The numbers that take each form under this header. Empty if the header is a template's, or is broken."""
     if not (found := _PLURAL_FORMS.search(plural_forms)):
         return ()
     try:

@@ -10,14 +10,14 @@ from topicbtg.data.files.limits import LARGEST_RECORD
 from topicbtg.data.formats.input_file import InputFile
 
 Row = tuple[int, list[str]]
-"""Its first line and its cells."""
+"""The number of the row's first line, and its cells."""
 
 # A spreadsheet runs a cell that starts so, unless an apostrophe comes first.
 _FORMULA = re.compile(r"""(?![-+]?[\d.,]*%?\Z)'*+["\s]*+[-+=@]""")
 
 
 def read_rows(file: InputFile, text: Iterable[str], separator: str) -> Iterator[Row]:
-    """Here and below, `text` is in pieces that end anywhere, and is read several times."""
+    """Parses a table. Here and below, `text` comes in pieces that end anywhere, and is read several times."""
     try:
         for line, cells in (
             _tab_separated(file, text) if separator == "\t" else quoted_rows(file, text, separator)
@@ -34,7 +34,7 @@ def read_rows(file: InputFile, text: Iterable[str], separator: str) -> Iterator[
 
 
 class _QuoteError(Exception):
-    """Holds the line."""
+    """A quotation mark is out of place. The argument is the line's number."""
 
 
 def quoted_rows(file: InputFile, text: Iterable[str], separator: str, strict: bool = True) -> Iterator[Row]:
@@ -53,7 +53,7 @@ def quoted_rows(file: InputFile, text: Iterable[str], separator: str, strict: bo
 
 
 def _tab_separated(file: InputFile, text: Iterable[str]) -> Iterator[Row]:
-    """Corpora leave quotation marks as they are. Spreadsheets quote a cell that holds one, or a line break."""
+    """Parses TSV, in which quotation marks are text unless the file is quoted as a spreadsheet does it."""
 
     def bare() -> Iterator[list[str]]:
         return (line.rstrip("\r").split("\t") for line in _lines(file, text, _ending(text)))
@@ -113,5 +113,5 @@ def written_rows(file: InputFile, rows: list[list[str]], separator: str, ending:
 
 
 def width_of(cells: Sequence[str]) -> int:
-    """Up to the last cell with text."""
+    """The number of cells up to the last one that has text."""
     return next((count for count in range(len(cells), 0, -1) if cells[count - 1].strip()), 0)

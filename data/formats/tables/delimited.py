@@ -26,7 +26,7 @@ class _Table:
     rows: Iterable[Row]
     """A list or a spool."""
     header: int | None
-    """Its place among the rows."""
+    """The index of the header row, if there is one."""
     roles: dict[Role, list[int]]
 
     def body(self) -> Iterator[list[str]]:
@@ -40,7 +40,7 @@ class _Table:
         return "".join(self.cells(row, role)[:1])
 
     def with_documents(self) -> Iterator[tuple[list[str], str | None]]:
-        """The body. A blank id repeats the one above."""
+        """Each row of the body with its document's id. A blank id repeats the one above."""
         has_ids = "document" in self.roles and any(self.cell(row, "document").strip() for row in self.body())
         current = ""
         for row in self.body():
@@ -48,7 +48,10 @@ class _Table:
 
 
 def read(file: InputFile, needs_target: bool = False) -> Iterator[Unit]:
-    """With `needs_target`, only a row that names both columns is a header, as a glossary's terms can be any word."""
+    """A unit for each row.
+
+    With `needs_target`, only a row that names both columns is a header, as a glossary's terms can be any word.
+    """
     pieces = file.decoded(file.chunks(), None)
     text = Spool(file.name, chain([split_mark(next(pieces, ""))[1]], pieces), batch=1)
     table = _parse(file, text, lambda rows: Spool(file.name, rows), needs_target)
@@ -109,7 +112,7 @@ def _parse(
 
 
 def _fitness(file: InputFile, sample: str, separator: str, needs_target: bool) -> tuple[int, bool]:
-    """The right separator finds a header or, failing that, cuts nearly all rows alike."""
+    """Ranks a separator: by the header columns that it finds, then by whether it cuts nearly all rows alike."""
     rows = list(quoted_rows(file, [sample], separator, strict=False))
     widths = Counter(len(cells) for _, cells in rows if width_of(cells))
     cuts_alike = any(width > 1 and count >= 0.7 * widths.total() for width, count in widths.items())

@@ -99,7 +99,7 @@ def _object(file: InputFile, number: int, line: str) -> dict[str, Any]:
 
 
 def _texts(file: InputFile, number: int, key: str, value: object) -> list[str]:
-    """A list holds several references."""
+    """The texts under a key: one, or several references if the value is a list."""
     texts = ["" if each is None else each for each in (value if isinstance(value, list) else [value])]
     if not all(isinstance(text, str) and not _HALF_A_CHARACTER.search(text) for text in texts):
         raise file.error(number, f'"{key}" is {ascii(value)[:40]}, which is not text. Give a valid string.')

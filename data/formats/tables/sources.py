@@ -6,7 +6,7 @@ from topicbtg.data.markup.passages import Template
 
 
 def source_template(file: InputFile, text: str, document: str | None) -> Template:
-    """A table may hold prose or messages. So placeholders, tags and plurals are kept, but so is every line break."""
+    """The template of a cell, which may be prose or a message: placeholders, tags and all line breaks are kept."""
     return message_template(
         [text], language=file.target_language, document=document, is_message=False, skipped=file.skipped
     )
