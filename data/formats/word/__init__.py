@@ -1,0 +1,1 @@
+"""Word documents (.docx and its relatives), translated in place."""
