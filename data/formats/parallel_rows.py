@@ -22,6 +22,7 @@ class Row(NamedTuple):
     document: int
     parts: Sequence[tuple[str, str]] = ()
     """What training learns in place of the source and its first reference."""
+    context: str = ""
 
 
 def read_rows(
@@ -90,4 +91,4 @@ def _rows(
     ):
         texts = [text for each in references for text in each.values()]
         parts = parts_of(unit, texts[0], like.target_language) if texts else ()
-        yield Row(sources.get("", ""), texts, first + start, parts)
+        yield Row(sources.get("", ""), texts, first + start, parts, unit.context)

@@ -1,8 +1,9 @@
 """The user's training files, checked and measured before any stage starts."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,13 @@ from numpy.typing import NDArray
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.documents import document_starts, starts_or_blocks
-from topicbtg.data.files.line_blocks import LineBlocks
+from topicbtg.data.files.line_blocks import LineBlocks, lines_of
 from topicbtg.data.files.spool import Spool
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.parallel import is_plain
 from topicbtg.data.formats.parallel_rows import Row, read_rows
 from topicbtg.data.formats.plain import files_under
+from topicbtg.data.formats.units import one_line
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.data.text.windows import require_window
@@ -42,6 +44,8 @@ class RawText:
     mono: list[LineBlocks]
     mono_document_starts: NDArray[np.int64]
     """Empty when the monolingual text has no document ids."""
+    contexts: LineBlocks | None = None
+    """Each pair's context, such as its `msgctxt`. None if no pair has one. It is no part of the checksum."""
 
     def checksum(self) -> str:
         digest = hashlib.sha256(
@@ -84,8 +88,12 @@ def read_text(
     window: int | None,
     like: InputFile,
     reporter: Reporter,
+    more: Iterable[tuple[str, str, str]] = (),
 ) -> RawText:
-    """Reads and checks all the training files. `like` gives the parallel ones' format, encoding and languages."""
+    """Reads and checks all the training files. `like` gives the parallel ones' format, encoding and languages.
+
+    `more` holds the source, target and context of further pairs, which become the last document.
+    """
     if (source is None) != (target is None) or not (source or corpus):
         raise InputError("Give --source and --target together, or a bilingual file as --corpus.")
     require_window(window, docs is not None)
@@ -99,10 +107,16 @@ def read_text(
         sources, targets = (LineBlocks.read(str(path), [path], encoding) for path in (source, target))
         counts = {sources.name: sources.lines, targets.name: targets.lines}
         starts = starts_or_blocks(docs, counts, encoding, reporter)
+        contexts = None
     else:
-        sources, targets, starts = _pairs(
-            read_rows(source, [target] if target else [], corpus, docs, like, reporter)
-        )
+        rows = read_rows(source, [target] if target else [], corpus, docs, like, reporter)
+        sources, targets, contexts, starts = _pairs(rows)
+    if added := [tuple(map(one_line, each)) for each in more]:
+        starts = [*starts, sources.lines] if sources.lines else [0]
+        old_contexts = _lines(contexts) if contexts else repeat("", sources.lines)
+        contexts = LineBlocks("The contexts", chain(old_contexts, (each[2] for each in added)))
+        sources = LineBlocks(sources.name, chain(_lines(sources), (each[0] for each in added)))
+        targets = LineBlocks(targets.name, chain(_lines(targets), (each[1] for each in added)))
 
     mono_texts: list[LineBlocks] = []
     mono_starts: list[int] = []
@@ -113,26 +127,34 @@ def read_text(
             own_starts = starts_or_blocks(mono_docs[number], {text.name: text.lines}, encoding, reporter)
             mono_starts += (before + start for start in own_starts)
         mono_texts.append(text)
-    return RawText(sources, targets, np.array(starts, np.int64), mono_texts, np.array(mono_starts, np.int64))
+    document_lines, mono_lines = np.array(starts, np.int64), np.array(mono_starts, np.int64)
+    return RawText(sources, targets, document_lines, mono_texts, mono_lines, contexts)
 
 
-def _pairs(rows: Spool[Row]) -> tuple[LineBlocks, LineBlocks, list[int]]:
-    """Sources, targets and document starts. A second reference makes a second copy of its document."""
+def _pairs(rows: Spool[Row]) -> tuple[LineBlocks, LineBlocks, LineBlocks | None, list[int]]:
+    """Sources, targets, contexts and document starts. A second reference makes a second copy of its document."""
 
-    def pairs() -> Iterator[tuple[str, str, str]]:
+    def pairs() -> Iterator[tuple[str, str, str, str]]:
         for row in rows:
             for source, target in row.parts or [(row.source, "".join(row.references[:1]))]:
-                yield source, target, f"{row.document}"
+                yield source, target, row.context, f"{row.document}"
         for number in range(1, most):
-            more = (row for row in rows if len(row.references) > number)
-            yield from ((row.source, row.references[number], f"{row.document} {number}") for row in more)
+            for row in (each for each in rows if len(each.references) > number):
+                yield row.source, row.references[number], row.context, f"{row.document} {number}"
 
-    most = max((len(row.references) for row in rows), default=0)
+    most, has_contexts = 0, False
+    for row in rows:
+        most, has_contexts = max(most, len(row.references)), has_contexts or bool(row.context)
     return (
         LineBlocks("The source text", (pair[0] for pair in pairs())),
         LineBlocks("The target text", (pair[1] for pair in pairs())),
-        document_starts(pair[2] for pair in pairs()),
+        LineBlocks("The contexts", (one_line(pair[2]) for pair in pairs())) if has_contexts else None,
+        document_starts(pair[3] for pair in pairs()),
     )
+
+
+def _lines(text: LineBlocks) -> Iterator[str]:
+    return chain.from_iterable(map(lines_of, text))
 
 
 def _sampled_lengths(text: LineBlocks, tokenizer: Tokenizer) -> tuple[NDArray[np.int64], float]:

@@ -139,11 +139,13 @@ def _tasks(values: Sequence[Value], language: str) -> Iterator[_Task]:
         categories = categories_of(language, value.form.is_ordinal)
         has_count = {name: _has_count(each) for name, each in forms.items()}
         sources = {name: source_category(name, numbers, has_count) for name, numbers in categories.items()}
+        # Where singular and plural say it all, the text stays as a memory has it. Millions are left aside.
+        usual = [name for name, numbers in categories.items() if numbers[0] < 1000]
         missing = [name for name in categories if name not in forms] if value.form.category == "other" else []
         for name in (*missing, value.form.category):
             source = sources.get(name, name)
-            is_shared = name in categories and [*sources.values()].count(source) > 1
-            sample = str(categories[name][0]) if is_shared else None
+            needs_number = name in usual and (len(usual) > 2 or [*map(sources.get, usual)].count(source) > 1)
+            sample = str(categories[name][0]) if needs_number else None
             if name in missing:
                 yield _Task(value.form.group + name, value, None, sample)
             else:

@@ -10,14 +10,15 @@ from topicbtg.data.markup.plurals import Count, count_index
 
 
 def form_sources(singular: str, plural: str, forms: Forms, syntax: Syntax) -> list[tuple[str, Count | None]]:
-    """The text for each form. Forms that share a text each show the translator a number of their own."""
+    """The text for each form. Unless singular and plural say it all, each shows the translator a number."""
     texts = [
         singular if len(forms) > 1 and _serves(singular, plural, each, syntax) else plural for each in forms
     ]
     index = count_index(singular, plural, syntax)
     sources: list[tuple[str, Count | None]] = []
     for text, numbers in zip(texts, forms, strict=True):
-        needs_number = text == plural and numbers and (texts.count(text) > 1)
+        is_alike = re.findall(syntax.placeholder, text) == re.findall(syntax.placeholder, plural)
+        needs_number = is_alike and numbers and (len(forms) > 2 or texts.count(text) > 1)
         sources.append((text, Count(index, str(numbers[0])) if needs_number and index is not None else None))
     return sources
 

@@ -27,6 +27,7 @@ from topicbtg.data.formats.parallel import read_entries, read_pairs
 from topicbtg.data.formats.parallel_rows import read_rows
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.progress import Reporter
+from topicbtg.training import raw_text
 
 RUSSIAN = ("en", "ru")
 JSON = """\ufeff{
@@ -266,6 +267,21 @@ def test_yaml_aliases_are_not_expanded_and_tags_are_not_run(tmp_path):
     levels = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
     content = f"a0: &a0 mot\n{levels}b: !!python/name:os.getcwd x\n"
     assert translated(saved(tmp_path, "a.yml", content)) == content.replace("mot", "MOT")
+
+
+def test_training_keeps_each_pairs_context_and_takes_further_pairs(tmp_path):
+    paths = (
+        saved(tmp_path, name, json.dumps({"key": text})).path
+        for name, text in [("a.json", "cat"), ("b.json", "Katze")]
+    )
+    like = InputFile(None, None, "utf-8", "en", "de")
+    raw = raw_text.read_text(*paths, [], None, [], [], None, like, Reporter(), [("a\ndog", "Hund", "")])
+    assert [b"".join(each) for each in (raw.source, raw.target, raw.contexts)] == [
+        b"cat\na dog\n",
+        b"Katze\nHund\n",
+        b"key\n\n",
+    ]
+    assert raw.document_starts.tolist() == [0, 1]
 
 
 def test_a_lone_locale_file_is_no_corpus(tmp_path):

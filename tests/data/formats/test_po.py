@@ -208,12 +208,12 @@ msgstr[2] "{}"
 
 def test_each_plural_form_is_translated_and_learnt_with_a_number_of_its_own(tmp_path):
     empty = saved(tmp_path, "a.pot", RUSSIAN.format("", "", ""), ("en", "ru"))
-    assert shown(empty) == [["%d file of %d", "2 files of %d", "5 files of %d"]]
+    assert shown(empty) == [["1 file of %d", "2 files of %d", "5 files of %d"]]
     header, _, filled = translated(empty).partition("\n\n")
     assert filled.count('"%d FILES OF %d"') == 2
     forms = (f"%d {word} из %d" for word in ("файл", "файла", "файлов"))
     done = saved(tmp_path, "b.po", f"{header}\n\n{RUSSIAN.format(*forms)}", ("en", "ru"))
-    assert units(done)[1].parts[1:] == (
+    assert units(done)[1].parts[2:] == (
         ("2 files of %d", "2 файла из %d"),
         ("5 files of %d", "5 файлов из %d"),
     )
