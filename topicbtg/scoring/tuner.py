@@ -89,7 +89,7 @@ def tune(
         steps = TextSteps(loaded, pretokenized)
         added = PhraseFeatures(features, loaded, steps.lexicon) if features else None
         start |= dict.fromkeys(features or (), 0.0)
-        languages = loaded.folder.source_language, loaded.folder.target_language
+        languages = loaded.folder.language_tags
         text = read_set(
             source,
             references,

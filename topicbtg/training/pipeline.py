@@ -116,7 +116,8 @@ def train(
             [raw.checksum(), *languages, "none" if pretokenized else str(TOKENIZER_VERSION)],
             asdict(chosen.text)
             | ({"window": window} if window else {})
-            | ({"phrase_table": table.checksum} if table else {}),
+            | ({"phrase_table": table.checksum} if table else {})
+            | ({"given_links": True} if alignments is not None else {}),
             lambda into, advance: write_text(
                 into,
                 raw,
@@ -126,6 +127,7 @@ def train(
                 workspace,
                 advance,
                 table.words() if table else ([], []),
+                alignments is not None,
             ),
         )
         _explain_text(text, chosen, reporter)
@@ -157,7 +159,8 @@ def train(
             )
         _explain_limits(parts, reporter)
         parts |= _experiment_parts(folder, parts)
-        publish(ModelFolder(folder, *languages, pretokenized, {"seed": seed, **chosen.by_name()}, parts))
+        tags = tokenizers[0].tag, tokenizers[1].tag
+        publish(ModelFolder(folder, *languages, pretokenized, {"seed": seed, **chosen.by_name()}, parts, tags))
 
 
 def _experiment_parts(folder: Path, parts: Mapping[str, Part]) -> dict[str, Part]:
