@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
+from topicbtg.data.arguments import checks_arguments
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.atomic import replacing
 from topicbtg.data.formats.input_file import InputFile
@@ -21,6 +22,7 @@ MAX_SAMPLES = 1_000_000
 _FEW_UNITS = 10
 
 
+@checks_arguments
 def evaluate(
     systems: PathLike | Sequence[PathLike],
     references: PathLike | Sequence[PathLike] = (),
@@ -30,7 +32,7 @@ def evaluate(
     target_lang: str | None = None,
     docs: PathLike | None = None,
     lowercase: bool = False,
-    metrics: Sequence[str] = METRICS,
+    metrics: str | Sequence[str] = METRICS,
     tokenize: str | None = None,
     samples: int = 1000,
     seed: int = 1,
@@ -108,7 +110,7 @@ def evaluate(
     return evaluation
 
 
-def metric_names(metrics: Sequence[str]) -> list[str]:
+def metric_names(metrics: str | Sequence[str]) -> list[str]:
     """BLEU, and then the other metrics that are asked for, in their usual order."""
     wanted = [metric_name(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
     return [name for name in METRICS if name == "bleu" or name in wanted]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from topicbtg.cluster.checks import model_workers
 from topicbtg.cluster.workers import require_cluster
+from topicbtg.data.arguments import checks_arguments
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.atomic import replacing
 from topicbtg.data.progress import Reporter
@@ -38,6 +39,7 @@ from topicbtg.tuning.loop import Trial, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
 
+@checks_arguments
 def tune(
     model: PathLike,
     *,

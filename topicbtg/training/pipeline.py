@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from topicbtg.cluster.workers import require_cluster
+from topicbtg.data.arguments import checks_arguments
 from topicbtg.data.errors import InputError, ModelError
 from topicbtg.data.files.documents import require_equal_lengths
 from topicbtg.data.files.lines import read_lines
@@ -35,6 +36,7 @@ from topicbtg.training.text import write_text
 from topicbtg.training.topics import topic_pair
 
 
+@checks_arguments
 def train(
     model: PathLike,
     *,
@@ -160,7 +162,9 @@ def train(
         _explain_limits(parts, reporter)
         parts |= _experiment_parts(folder, parts)
         tags = tokenizers[0].tag, tokenizers[1].tag
-        publish(ModelFolder(folder, *languages, pretokenized, {"seed": seed, **chosen.by_name()}, parts, tags))
+        publish(
+            ModelFolder(folder, *languages, pretokenized, {"seed": seed, **chosen.by_name()}, parts, tags)
+        )
 
 
 def _experiment_parts(folder: Path, parts: Mapping[str, Part]) -> dict[str, Part]:
