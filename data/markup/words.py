@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from operator import attrgetter
 
 from topicbtg.data.markup.segment import PROTECTED, STANDALONE, Mark, Segment
@@ -25,6 +25,13 @@ class Word:
     """What it must become: a glossary term's translation, or protected text itself."""
     protected: tuple[Mark, ...] = ()
     """The protected spans in it, with offsets from its start."""
+    by_rule: bool = False
+    """Whether `output` comes from a rule of ours, as a keyword's or a converted number's does."""
+
+    @property
+    def is_term(self) -> bool:
+        """Whether `output` comes from the user's glossary."""
+        return self.output is not None and not self.protected and not self.by_rule
 
 
 def located_tokens(text: str, tokenizer: Tokenizer, offset: int = 0) -> list[Word]:
@@ -69,7 +76,7 @@ def segment_words(segment: Segment, tokenizer: Tokenizer) -> list[Word]:
         inside = among(token.start, token.end)
         if not inside and not cuts:
             words.append(token)
-        elif not cuts and is_literal(token.text):
+        elif not cuts and (is_literal(token.text) or _joins_spans(token, inside)):
             words.append(protect(token.start, token.end))
         else:
             ends = {token.start, token.end, *cuts, *map(_OFFSET, inside), *map(_END, inside)}
@@ -81,9 +88,33 @@ def segment_words(segment: Segment, tokenizer: Tokenizer) -> list[Word]:
     return words
 
 
+def _joins_spans(masked: Word, spans: Sequence[Mark]) -> bool:
+    """Whether a token is protected spans with nothing but signs between them, as `%s.%s` is."""
+    return len(spans) > 1 and not any(map(str.isalpha, masked.text))
+
+
+def with_insertions(words: Sequence[Word], insertions: Sequence[tuple[int, int]]) -> list[Word]:
+    """The words as they stand once text is put in. Each insertion is an offset and a length, in rising order."""
+    offsets = [offset for offset, _ in insertions]
+    added = list(accumulate((length for _, length in insertions), initial=0))
+    return [
+        replace(
+            word,
+            start=word.start + added[bisect_right(offsets, word.start)],
+            end=word.end + added[bisect_left(offsets, word.end)],
+        )
+        for word in words
+    ]
+
+
 def _tag_cuts(marks: Iterable[Mark], text: str) -> Iterator[int]:
-    """A tag parts words, except in the likes of `<u>F</u>ile`."""
-    for offset, together in groupby((mark for mark in marks if mark.kind != PROTECTED), _OFFSET):
+    """A tag parts words, except in the likes of `<u>F</u>ile`. `<wbr>` only says where a word may break."""
+    tags = (mark for mark in marks if mark.kind != PROTECTED and not _is_break_hint(mark))
+    for offset, together in groupby(tags, _OFFSET):
         kinds, around = {mark.kind for mark in together}, text[max(offset - 1, 0) : offset + 1]
         if len(kinds) > 1 or STANDALONE in kinds or not around.isalpha() or any(map(is_unspaced, around)):
             yield offset
+
+
+def _is_break_hint(mark: Mark) -> bool:
+    return isinstance(mark.payload, str) and mark.payload[:4].lower() == "<wbr"

@@ -1,7 +1,8 @@
 """Case: learning each word's usual form, and giving case back to a translation."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -87,6 +88,14 @@ class Recaser:
 
     def restore(self, words: list[str], source_surface: list[str], source_folded: list[str]) -> list[str]:
         """One cased token for each word of one sentence's translation."""
+        cased = self.restore_inside(words, source_surface, source_folded, {})
+        self.capitalise_starts(cased)
+        return cased
+
+    def restore_inside(
+        self, words: list[str], source_surface: list[str], source_folded: list[str], forms: Mapping[str, str]
+    ) -> list[str]:
+        """The same, with no capital for a sentence's start. `forms` overrule the usual ones."""
         cased = [self._form_of(word) or word for word in words]
         for index, pair in enumerate(map(self._pairs.get, map(" ".join, pairwise(words)))):
             if pair:
@@ -94,28 +103,30 @@ class Recaser:
                     # A form that is only the usual one must not undo what the pair before has decided.
                     if form != (self._form_of(words[at]) or words[at]):
                         cased[at] = form
+        if forms:
+            cased = [forms.get(word, form) for word, form in zip(words, cased, strict=True)]
         shared = set(words).intersection(source_folded)
         source_places, target_places = _places(source_folded, shared), _places(words, shared)
         for word, sources in source_places.items():
             targets = target_places[word]
             if is_literal(word):
-                forms = [narrow_alphanumerics(source_surface[source]) for source in sources]
+                copies = [narrow_alphanumerics(source_surface[source]) for source in sources]
             else:
                 if len(word) <= _SHORT_WORD:
                     if sources[0] == 0 and _capital_by_position(source_surface):
                         sources = sources[1:]
                     if len(targets) > len(sources):
                         targets = _with_source_neighbours(words, targets, source_folded, sources)
-                forms = [usual_characters(source_surface[source]) for source in sources]
+                copies = [usual_characters(source_surface[source]) for source in sources]
             for number, target in enumerate(targets):
-                cased[target] = forms[min(number, len(forms) - 1)]
-        if self._language not in WRITTEN_WITHOUT_SPACES:
-            self._capitalise_starts(cased)
+                cased[target] = copies[min(number, len(copies) - 1)]
         return cased
 
-    def _capitalise_starts(self, cased: list[str]) -> None:
+    def capitalise_starts(self, cased: list[str], first: bool = True) -> None:
         """One source sentence may become two, so a word after a stop is a start as well."""
-        at_start = True
+        if self._language in WRITTEN_WITHOUT_SPACES:
+            return
+        at_start = first
         for index, token in enumerate(cased):
             if token in _STOPS:
                 at_start = True
@@ -123,12 +134,17 @@ class Recaser:
                 if is_literal(token):
                     at_start = False
                 elif token[:1].isalnum():
-                    cased[index] = self._capitalised(token)
+                    cased[index] = self.capitalised(token)
                     at_start = False
                 elif index and (token == "," or (token in "\"')»" and cased[index - 1] in "!?")):
                     at_start = False  # "Why?" she asked.
 
-    def _capitalised(self, word: str) -> str:
+    def upper(self, word: str) -> str:
+        if self._language == "el":  # Greek capitals take no accent.
+            word = unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).replace("\u0301", ""))
+        return (word.replace("i", "İ") if self._language in DOTLESS_I else word).upper()
+
+    def capitalised(self, word: str) -> str:
         if not word.islower():  # iPhone and macOS keep their form.
             return word
         if self._language in DOTLESS_I and word[0] == "i":

@@ -28,6 +28,7 @@ WRITTEN_WITHOUT_SPACES = frozenset({"zh", "ja", "th", "lo", "km", "my"})
 ELIDING = frozenset({"fr", "it", "ca"})
 # I is the capital of ı, and İ of i.
 DOTLESS_I = frozenset({"tr", "az"})
+CAPITALISING_NOUNS = frozenset({"de", "lb"})
 # POSIX locales name a script after "@".
 _SCRIPT_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl"}
 

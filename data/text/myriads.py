@@ -1,25 +1,32 @@
-"""Chinese counts in ten-thousands (万) and hundred-millions (亿). English needs other digits for the same amount."""
+"""Chinese and Japanese count in ten-thousands (万) and hundred-millions (亿). Other languages need other digits."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from topicbtg.data.text.characters import usual_characters
 
+MYRIAD_LANGUAGES = ("zh", "ja")
+
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+|\d{1,9}(?:\.\d{1,6})?", re.ASCII)
 _UNIT = re.compile("[万萬十百千]?[亿億]|[百千]?[万萬]|[十百千](?!分)")
 _POWERS = {"十": 1, "百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
 _NAMES = ((12, "trillion"), (9, "billion"), (6, "million"))
-_RANGE = re.compile(r"([\d.,]+)([-~–—到至])([\d.,]+)")
+_RANGE = re.compile(r"([\d.,]+)([-~〜–—到至、或])([\d.,]+)")
+_JAPANESE_UNIT = re.compile("[十百千]?[万億兆]")
 _ZERO = "零"
 """Stands for the empty places inside one number."""
+_LONGEST_AMOUNT = 20
+"""In tokens."""
 _YEARS = range(1000, 2100)
 _AFTER_YEAR = re.compile("[财財学學]?年.*|[赛賽]季|[届屆版款]")
 _AFTER_DIGIT = re.compile("(?:[年月季]|百分).*|[日天号號时時点點岁歲倍折成]|小[时時]")
 """The digit before one of these is a date, a time or a rate of its own."""
 
+_Write = Callable[[Decimal], list[str]]
 _Reading = tuple[list[str], int, str]
-"""The English words, the position after the tokens read, and what is left of the last of them."""
+"""The amount's words, the position after the tokens read, and what is left of the last of them."""
 
 
 @dataclass(frozen=True)
@@ -39,20 +46,32 @@ class _Term:
 
 
 def has_myriads(line: str) -> bool:
-    return "万" in line or "亿" in line or "萬" in line or "億" in line
+    return "万" in line or "亿" in line or "萬" in line or "億" in line or "兆" in line
 
 
-def trace_myriads(tokens: list[str]) -> list[tuple[str, range]]:
+def in_english(amount: Decimal) -> list[str]:
+    for power, name in _NAMES:
+        if amount >= 10**power:
+            return [f"{amount.scaleb(-power).normalize():,f}", name]
+    return [f"{amount.normalize():,f}"]
+
+
+def trace_myriads(
+    tokens: list[str], language: str = "zh", write: _Write = in_english
+) -> list[tuple[str, range]]:
     """Rewrites `3.5 万` as `35,000`, and `12 亿美元` as `1.2 billion 美元`, for the decoder to carry over.
 
     Each new token comes with the positions of those that it replaces.
     """
+    if language == "ja":
+        joined, origins = _japanese_units(tokens)
+        traced = trace_myriads(joined, "zh", write)
+        return [(token, range(origins[run[0]].start, origins[run[-1]].stop)) for token, run in traced]
     converted: list[tuple[str, range]] = []
     start = 0
     while start < len(tokens):
-        words, end, rest = (
-            _read_range(tokens, start) or _read_amount(tokens, start) or ([tokens[start]], start + 1, "")
-        )
+        reading = _read_range(tokens, start, write) or _read_amount(tokens, start, write)
+        words, end, rest = reading or ([tokens[start]], start + 1, "")
         converted += [(word, range(start, end)) for word in words]
         if rest:
             converted.append((rest, range(end - 1, end)))
@@ -60,8 +79,14 @@ def trace_myriads(tokens: list[str]) -> list[tuple[str, range]]:
     return converted
 
 
-def _read_amount(tokens: list[str], start: int) -> _Reading | None:
+def _read_amount(tokens: list[str], start: int, write: _Write) -> _Reading | None:
     """Adds up terms whose units fall, as in `1 亿 2000 万`, `3 万 5 千` and `1 万零 20`."""
+    if tokens[start][0] in "-+" and tokens[start][1:2].isdigit():
+        unsigned = _read_amount([tokens[start][1:], *tokens[start + 1 : start + _LONGEST_AMOUNT]], 0, write)
+        if unsigned is None:
+            return None
+        words, length, rest = unsigned
+        return [tokens[start][0] + words[0], *words[1:]], start + length, rest
     last = _term(tokens, start)
     if last is None or not last.myriad:
         return None
@@ -78,7 +103,7 @@ def _read_amount(tokens: list[str], start: int) -> _Reading | None:
         if not 0 < value < 10**last.power:
             break
         total, last = total + value, term
-    return _in_english(total), last.end, last.rest
+    return write(total), last.end, last.rest
 
 
 def _term(tokens: list[str], start: int, below: int = _POWERS["亿"]) -> _Term | None:
@@ -107,14 +132,16 @@ def _remainder(total: Decimal, last: _Term, number: Decimal, after: str) -> Deci
     return number * (number.adjusted() >= last.power - 2 and not is_year)
 
 
-def _read_range(tokens: list[str], start: int) -> _Reading | None:
-    """In `3-5 万` and `3 到 5 万` both ends share the unit. In `5000 到 2 万`, which would then fall, they do not."""
+def _read_range(tokens: list[str], start: int, write: _Write) -> _Reading | None:
+    """In `3-5 万`, `3 、 4 万` and `3 到 5 万` the ends share the unit. Not so in `5000 到 2 万`, which would fall."""
     for length in (1, 3):
         if match := _RANGE.fullmatch(usual_characters("".join(tokens[start : start + length]))):
             low, high = _number(match[1]), _number(match[3])
             power, myriad, rest = _unit(tokens, start + length)
             if myriad and low is not None and high is not None and low < high:
-                words = [*_in_english(low.scaleb(power)), match[2], *_in_english(high.scaleb(power))]
+                if match[2] == "、" and high - low != 1:
+                    return None  # Only neighbours, "three or four", make a rough amount. Others are a list.
+                words = [*write(low.scaleb(power)), match[2], *write(high.scaleb(power))]
                 return words, start + length + 1, rest
     return None
 
@@ -132,8 +159,16 @@ def _unit(tokens: list[str], index: int) -> tuple[int, int, str]:
     return 0, 0, ""
 
 
-def _in_english(amount: Decimal) -> list[str]:
-    for power, name in _NAMES:
-        if amount >= 10**power:
-            return [f"{amount.scaleb(-power).normalize():,f}", name]
-    return [f"{amount.normalize():,f}"]
+def _japanese_units(tokens: list[str]) -> tuple[list[str], list[range]]:
+    """Japanese is cut into letters, so 千 and 万 are joined here. Its 兆 is 万億, while in Chinese that is "mega"."""
+    joined: list[str] = []
+    origins: list[range] = []
+    at = 0
+    while at < len(tokens):
+        after_digit = at > 0 and tokens[at - 1][-1].isdigit()
+        unit = _JAPANESE_UNIT.match("".join(tokens[at : at + 2])) if after_digit else None
+        length = len(unit[0]) if unit and unit[0][1:] != "兆" else 0
+        joined.append("".join(tokens[at : at + length]).replace("兆", "万億") if length else tokens[at])
+        origins.append(range(at, at + (length or 1)))
+        at = origins[-1].stop
+    return joined, origins

@@ -34,6 +34,9 @@ def quote_pairs(tokens: Sequence[str]) -> list[tuple[int, int]]:
     for position, token in enumerate(tokens):
         if token in QUOTES:
             families.setdefault(_QUOTE_FAMILIES[token], []).append(position)
+    # Two phrase pairs may each bring their own kind of quote, as in "x«.
+    if len(families.get("double", ())) % 2 and len(families.get("guillemets", ())) % 2:
+        families["double"] = sorted(families["double"] + families.pop("guillemets"))
     even = (places for places in families.values() if len(places) % 2 == 0)
     return sorted(pair for places in even for pair in zip(places[::2], places[1::2], strict=True))
 

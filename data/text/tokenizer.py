@@ -131,7 +131,7 @@ class Tokenizer:
         if not may_have_variants(line) or (seen := as_seen(line)) is None:
             return self._refined_tokens(line)
         text, offsets = seen
-        spans = _spans(self._refined_tokens(text), text)
+        spans = token_spans(self._refined_tokens(text), text)
         return [line[offsets[start] : offsets[end - 1] + 1] for start, end in spans]
 
     def _refined_tokens(self, line: str) -> list[str]:
@@ -157,7 +157,7 @@ class Tokenizer:
         if not joined:
             return tokens
         spans: list[tuple[int, int]] = []
-        for at, (start, end) in enumerate(_spans(tokens, line)):
+        for at, (start, end) in enumerate(token_spans(tokens, line)):
             spans.append((spans.pop()[0] if at in joined and spans[-1][1] == start else start, end))
         return [line[start:end] for start, end in spans]
 
@@ -195,7 +195,8 @@ class Tokenizer:
         return sentences.split_sentences(tokens, self.language)
 
 
-def _spans(tokens: list[str], line: str) -> Iterator[tuple[int, int]]:
+def token_spans(tokens: list[str], line: str) -> Iterator[tuple[int, int]]:
+    """Where each of a line's tokens starts and ends."""
     end = 0
     for token in tokens:
         start = line.index(token, end)

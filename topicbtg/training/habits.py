@@ -10,6 +10,7 @@ from topicbtg.data.files.line_blocks import LineBlocks, lines_of
 from topicbtg.data.markup.accelerators import paired_accelerators
 from topicbtg.data.markup.words import located_tokens
 from topicbtg.data.text.habits import HabitCounts, Habits
+from topicbtg.data.text.numbers import notation_of
 from topicbtg.data.text.stop_words import stop_list
 from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.training.raw_text import RawText
@@ -59,7 +60,9 @@ def learn_habits(raw: RawText, tokenizers: tuple[Tokenizer, Tokenizer]) -> Habit
             words = located_tokens(target, tokenizers[1])
             gaps = [target[left.end : right.start] for left, right in pairwise(words)]
             counts.add(tokenizers[0].tokenize(source), [word.text for word in words], gaps)
-    return Habits(counts.habits() | capitals.habits())
+    notation = notation_of(tokenizers[0].tag)
+    magnitudes = " ".join(sorted({name.split()[-1] for name in notation.powers})) if notation else ""
+    return Habits(counts.habits() | capitals.habits() | {"magnitudes": magnitudes})
 
 
 class _CapitalCounts:

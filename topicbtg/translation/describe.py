@@ -16,6 +16,7 @@ from topicbtg.translation.trace import Trace
 
 def describe(trace: Trace, line: Line, lexicon: Lexicon, encoded: Document, number: int) -> Details:
     """The line has this `number` in the `encoded` document."""
+    line = replace(line, segment=line.written, words=line.words_as_written())
     sources = located_tokens(line.segment.text, lexicon.source_tokenizer)
     targets = located_tokens(trace.text, lexicon.target_tokenizer)
     pairs: set[tuple[int, int]] = set()

@@ -1,12 +1,13 @@
 """The words of a model: how each language is tokenised and numbered, and which words the table can translate."""
 
-from functools import cached_property
+import math
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from topicbtg.data.text.traditional import SimplifyingTokenizer, is_written_simplified
 from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.model_folder import ModelFolder
-from topicbtg.models.phrases.table import PhraseTable
+from topicbtg.models.phrases.table import COSTS_PER_NAT, PhraseTable
 from topicbtg.translation.source_document import SourceDocument
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 SCRIPT_SAMPLE = 200
 """This many of a vocabulary's commonest words show which script it is written in."""
+_REMEMBERED_WORDS = 1 << 14
 
 
 class Lexicon:
@@ -23,15 +25,39 @@ class Lexicon:
         is_raw_chinese = folder.source_language == "zh" and not self.source_tokenizer.pretokenized
         if is_raw_chinese and is_written_simplified(self.source_vocabulary.words[:SCRIPT_SAMPLE]):
             self.source_tokenizer = SimplifyingTokenizer(folder.tokenizer_version)
-        self.table = table
+        self.table, self.habits = table, folder.habits()
         # For each source word, whether the table has a translation of it alone.
         self.is_translatable = table.nodes[: len(self.source_vocabulary)]["option_count"] > 0
         self._is_translatable = self.is_translatable.tobytes()  # faster to index one word at a time
+        self.translations = lru_cache(_REMEMBERED_WORDS)(self._read_translations)
 
     def rank(self, word: str) -> int:
         """A folded source word's rank by frequency, or 0 if the table cannot translate the word alone."""
         number = self.source_vocabulary.ids.get(word, UNKNOWN)
         return number if self._is_translatable[number] else 0
+
+    def _read_translations(self, phrase: str) -> dict[str, float]:
+        """The translations of folded source words with spaces between them, each with its probability."""
+        known, found = self.target_vocabulary.words, {}
+        node = self.table.find(self.source_vocabulary.encode(phrase.split(" ")).tolist())
+        for ids, option in self.table.translations(node) if node else ():
+            found[" ".join(known[each] for each in ids)] = math.exp(-int(option["costs"][0]) / COSTS_PER_NAT)
+        return found
+
+    def likeliest_translation(self, word: str) -> str:
+        """The folded words that most often translate a folded source word, or "" if it has no translation."""
+        translations = self.translations(word)
+        return max(translations, key=translations.__getitem__, default="")
+
+    def copied_share(self, word: str) -> float:
+        """How often a folded source word is copied, alone or as part of a compound such as `sql-befehl`."""
+        translations = self.translations(word)
+        copies = (share for text, share in translations.items() if word in text.replace("-", " ").split())
+        return sum(copies) / (sum(translations.values()) or 1)
+
+    def is_copied(self, word: str) -> bool:
+        """Whether a source word usually stays as it is, as a name does."""
+        return not self.rank(word.lower()) or self.copied_share(word.lower()) > 0.5
 
     def target_words(self, document: SourceDocument, ids: list[int]) -> list[str]:
         known = self.target_vocabulary.words

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.data.markup.accelerators import MARKERS, Accelerator, find_accelerator, without_accelerator
+from topicbtg.data.markup.inline_tags import with_inline_tags
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.markup.words import segment_words
 from topicbtg.data.text.vocabulary import UNKNOWN
@@ -41,6 +43,8 @@ class Reader:
         self._is_wall[UNKNOWN] = False
         rewrites = system.rewrites_source and not self._tokenizer.pretokenized
         self._rewriter = Rewriter(lexicon) if rewrites else None
+        self._keeps_form = system.keeps_meaning and not self._tokenizer.pretokenized
+        self._learnt_markers = lexicon.habits.answer("accelerator markers") or ""
 
     def read(
         self,
@@ -50,7 +54,7 @@ class Reader:
         memory: "TranslationMemory | None" = None,
     ) -> Iterator[SourceDocument]:
         """Yields one document or, with a window, short ones that take their topics from the lines around them."""
-        lines = [self._line(text, glossary, memory) for text in texts]
+        lines = [self.line(text, glossary, memory) for text in texts]
         ids = self._word_ids(lines)
         if window is None:
             yield self._document(lines, ids, self.topic_model.infer(ids))
@@ -62,23 +66,51 @@ class Reader:
                 lines[run.start : run.stop], ids[starts[run.start] : starts[run.stop]], topics
             )
 
-    def _line(
-        self, text: str | Segment, glossary: "Glossary | None", memory: "TranslationMemory | None"
+    def line(
+        self,
+        text: str | Segment,
+        glossary: "Glossary | None" = None,
+        memory: "TranslationMemory | None" = None,
     ) -> Line:
-        segment = Segment(text) if isinstance(text, str) else text
+        """One line as the decoder will see it."""
+        segment = given = Segment(text) if isinstance(text, str) else text
+        stored, accelerator = memory.find(given) if memory and given.text.strip() else None, None
+        if self._keeps_form and stored is None:
+            segment = given if given.marks else with_inline_tags(given)
+            if accelerator := self._accelerator(segment):
+                segment = without_accelerator(segment, accelerator)
         words = segment_words(segment, self._tokenizer)
-        stored = memory.find(segment) if memory and words else None
+        if not words:
+            segment, stored = given, None
         if glossary:
             words = glossary.impose(words, segment.text)
-        line = Line(segment, isinstance(text, str), words, folded_words(words, self._tokenizer), stored)
+        line = Line(
+            segment,
+            isinstance(text, str),
+            words,
+            folded_words(words, self._tokenizer),
+            stored,
+            None if segment is given else given,
+            accelerator,
+            self._keeps_form,
+        )
         return self._rewriter.rewrite(line) if self._rewriter else line
+
+    def _accelerator(self, segment: Segment) -> Accelerator | None:
+        """Outside a program's messages, only the markers that the training text used count."""
+        markers = MARKERS if segment.is_message else self._learnt_markers
+        if not any(marker in segment.text for marker in markers):
+            return None
+        words = self._lexicon.source_vocabulary.ids
+        found = find_accelerator(segment, lambda word: self._tokenizer.fold([word])[0] in words)
+        return found if found and found.marker in markers else None
 
     def _word_ids(self, lines: list[Line]) -> NDArray[np.uint32]:
         """A glossary term has no id of its own, so the topic and reordering models see its rarest word."""
         tokenizer, vocabulary = self._tokenizer, self._lexicon.source_vocabulary
         ids = vocabulary.encode(chain.from_iterable(line.folded for line in lines))
         for position, word in enumerate(chain.from_iterable(line.words for line in lines)):
-            if word.output is not None and not word.protected:
+            if word.is_term or word.output not in (None, word.text):
                 parts = vocabulary.encode(tokenizer.fold(tokenizer.tokenize(word.text)))
                 ids[position] = parts.max(initial=UNKNOWN)
         return ids

@@ -1,12 +1,12 @@
-"""Rewrites source words that the phrase table cannot translate as they stand."""
+"""Rewrites source words that the phrase table cannot be trusted to translate as they stand."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 
 from topicbtg.data.markup.words import Word
-from topicbtg.data.text.myriads import has_myriads, trace_myriads
 from topicbtg.data.text.unknown_words import split_unknown
+from topicbtg.translation.amounts import AmountRewriter
+from topicbtg.translation.capitals import Capitals
 from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.line import Line, folded_words
 
@@ -16,15 +16,14 @@ class Rewriter:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        languages = lexicon.source_tokenizer.language, lexicon.target_tokenizer.language
-        self._converts_myriads = languages == ("zh", "en")
+        self._amounts, self._capitals = AmountRewriter(lexicon), Capitals(lexicon)
 
     def rewrite(self, line: Line) -> Line:
-        if self._converts_myriads and has_myriads(line.segment.text):
-            line = self._with_words(line, list(_with_english_amounts(line.words)))
+        words = self._amounts.rewrite(line.segment.text, line.words, line.folded)
+        line = self._capitals.mark(line if words is line.words else self._with_words(line, words))
         if not all(map(self._lexicon.rank, line.folded)):
             words = list(self._with_known_parts(line))
-            if len(words) > len(line.words):
+            if words != line.words:
                 line = self._with_words(line, words)
         return line
 
@@ -38,13 +37,3 @@ class Rewriter:
 
     def _with_words(self, line: Line, words: list[Word]) -> Line:
         return replace(line, words=words, folded=folded_words(words, self._lexicon.source_tokenizer))
-
-
-def _with_english_amounts(words: list[Word]) -> Iterator[Word]:
-    for is_free, group in groupby(words, lambda word: word.output is None):
-        run = list(group)
-        if not is_free:
-            yield from run
-            continue
-        for token, origin in trace_myriads([word.text for word in run]):
-            yield Word(token, run[origin[0]].start, run[origin[-1]].end)

@@ -1,7 +1,5 @@
 """From the decoder's lower-cased target words to written ones: their case, their script and the spaces between."""
 
-from collections.abc import Mapping
-
 from topicbtg.data.errors import InputError
 from topicbtg.data.text.casing import Recaser
 from topicbtg.data.text.detokenizer import Detokenizer
@@ -9,8 +7,11 @@ from topicbtg.data.text.literals import is_literal
 from topicbtg.data.text.unknown_words import is_written_in_latin, romanized
 from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.model_folder import ModelFolder
+from topicbtg.translation.draft import Draft
+from topicbtg.translation.letter_case import CaseFollower
 from topicbtg.translation.lexicon import SCRIPT_SAMPLE, Lexicon
 from topicbtg.translation.line import Line
+from topicbtg.translation.punctuation import Punctuator
 
 UNKNOWN_POLICIES = ("copy", "romanize", "drop")
 
@@ -38,6 +39,12 @@ class Speller:
             folder.words("case_pairs"),
         )
         self._detokenizer = Detokenizer(folder.target_language)
+        self._punctuator = Punctuator(lexicon.habits, self._detokenizer)
+        self._case_follower = CaseFollower(
+            self._recaser,
+            lambda word: forms[target.ids[word]] or word if word in target.ids else None,
+            folder.target_language,
+        )
 
     def without_dropped(self, words: list[str]) -> list[str]:
         if not self._drops:
@@ -46,30 +53,43 @@ class Speller:
 
     def phrase(self, line: Line, words: list[str]) -> str:
         """Writes words as they would stand inside a sentence. A "0" before them uses up the first capital."""
-        cased = self._cased(line, ["0", *words])[1:]
+        cased = self._cased(line, self._in_script(["0", *words]))[1:]
         return " ".join(cased) if self._pretokenized else self._detokenizer.detokenize(cased)
 
-    def sentence(self, line: Line, words: list[str], imposed: Mapping[int, str]) -> list[tuple[bool, str]]:
-        """For each word, whether a space comes before it and how it is written.
-
-        `imposed` gives, by position, the texts that must be written as they are: terms and protected spans.
-        """
+    def sentence(self, line: Line, draft: Draft) -> list[tuple[str, str]]:
+        """For each of the draft's words, the white space before it and its text. The draft may gain or lose a sign."""
+        if line.keeps_form:
+            self._punctuator.close(line, draft)
+        words, imposed = draft.words, draft.imposed
         if imposed:
             # Recase with "0" in place of each: a digit is left alone, and it uses up the sentence's first capital.
             words = ["0" if at in imposed else word for at, word in enumerate(words)]
-        cased = self._cased(line, words)
+        words = self._in_script(words)
+        cased = self._case_follower.cased(line, draft, words) if line.keeps_form else self._cased(line, words)
         if self._pretokenized:
-            return [(at > 0, imposed.get(at, word)) for at, word in enumerate(cased)]
+            return [(" " * (at > 0), imposed.get(at, word)) for at, word in enumerate(cased)]
         for at, text in imposed.items():
             cased[at] = text.strip() or "0"
-        pieces = self._detokenizer.spaced(cased)
-        return [
-            (piece[0] == " ", imposed.get(at, piece.removeprefix(" "))) for at, piece in enumerate(pieces)
-        ]
+        if line.keeps_form:
+            written = self._punctuator.written(line, cased, imposed)
+        else:
+            written = [
+                (" " * (each[0] == " "), each.removeprefix(" ")) for each in self._detokenizer.spaced(cased)
+            ]
+        return (
+            [(gap, imposed.get(at, text)) for at, (gap, text) in enumerate(written)] if imposed else written
+        )
+
+    def _in_script(self, words: list[str]) -> list[str]:
+        if self._romanizes and not all(map(str.isascii, words)):
+            return [word if word.isascii() else romanized(word) for word in words]
+        return words
 
     def _cased(self, line: Line, words: list[str]) -> list[str]:
-        if self._romanizes and not all(map(str.isascii, words)):
-            words = [word if word.isascii() else romanized(word) for word in words]
         if self._pretokenized:
             return words
-        return self._recaser.restore(words, [word.text for word in line.words], line.folded)
+        cased = self._recaser.restore_inside(
+            words, [word.text for word in line.words], line.folded, line.forms
+        )
+        self._recaser.capitalise_starts(cased)
+        return cased

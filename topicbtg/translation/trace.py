@@ -25,7 +25,7 @@ class Leaf:
 @dataclass(frozen=True)
 class Trace:
     text: str
-    """The translation, before its tags are placed."""
+    """The translation. Tags that the line has as marks are not yet placed, while those in its text are."""
     words: Sequence[Word] = ()
     links: Sequence[Sequence[int]] = ()
     """For each of those words, the positions of the source words that it translates."""

@@ -1,12 +1,16 @@
 """The pipeline's last step: from a derivation, or a stored translation, to text with its terms, tags and details."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from topicbtg.data.markup.accelerators import Accelerator, Style, with_accelerator
+from topicbtg.data.markup.inline_tags import tag_insertions, with_tags_written
 from topicbtg.data.markup.segment import Segment
-from topicbtg.data.markup.words import Word, segment_words
+from topicbtg.data.markup.words import Word, overlapping, segment_words, with_insertions
 from topicbtg.decoder.search import Candidates
+from topicbtg.translation.draft import Draft
 from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.line import Line, folded_words
 from topicbtg.translation.result import Translation
@@ -19,6 +23,8 @@ if TYPE_CHECKING:
 
 _SPACED_BY_LANGUAGE = frozenset(":;!?%")
 """Some languages put a space before these, so the source's spacing does not carry over."""
+_APPEND_ACCELERATORS = ("zh", "ja", "ko")
+"""For a model whose training text had no accelerators to learn from."""
 
 
 class Writer:
@@ -26,6 +32,9 @@ class Writer:
 
     def __init__(self, lexicon: Lexicon, speller: Speller) -> None:
         self._lexicon, self._speller = lexicon, speller
+        usual = "appended" if lexicon.target_tokenizer.language in _APPEND_ACCELERATORS else "inside"
+        style = lexicon.habits.answer("accelerator style") or usual
+        self._accelerator_style = Style(is_appended=style != "inside", gap=" " * (style == "spaced"))
 
     def phrase_text(self, document: SourceDocument, number: int, ids: list[int]) -> str:
         return self._speller.phrase(document.lines[number], self._lexicon.target_words(document, ids))
@@ -56,12 +65,10 @@ class Writer:
         if not line.words:
             return Trace("" if line.is_plain else line.segment.text)
         spelled, done, folded = lexicon.target_words(document, ids), 0, line.folded
-        needs_links = details or bool(line.segment.marks)
+        needs_links = details or bool(line.segment.marks or line.accelerator or line.in_capitals)
         has_fixed_words = any(word.output is not None for word in line.words)
-        words: list[str] = []
-        links: list[list[int]] = []
-        imposed: dict[int, str] = {}
-        unknown, leaves = [], []
+        draft, unknown = Draft(), []
+        words, links = draft.words, draft.links
         for begin, end, length, opened, group in found.leaves_of(index):
             phrase, done = spelled[done : done + length], done + length
             is_term = end - begin == 1 and line.words[begin].output is not None
@@ -70,7 +77,7 @@ class Writer:
                 write = partial(self.phrase_text, document, number)
                 others = ranking.candidates(group, write, write(ids[done - length : done])) if ranking else []
                 place = range(len(words), len(words) + len(phrase))
-                leaves.append(Leaf(range(begin, end), place, opened, tuple(others)))
+                draft.leaves.append(Leaf(range(begin, end), place, opened, tuple(others)))
                 is_copied = not is_term and end - begin == 1 and not lexicon.rank(folded[begin])
                 if is_copied and is_ordinary_word(folded[begin]):
                     unknown.append(begin)
@@ -82,10 +89,30 @@ class Writer:
                 links += [[]] * len(phrase)
             if has_fixed_words:
                 for at, origin, output in _fixed_words(line, range(begin, end), phrase):
-                    imposed[len(words) + at], links[len(words) + at] = output, [origin]
+                    draft.imposed[len(words) + at], links[len(words) + at] = output, [origin]
             words += phrase
-        text, target = _join(self._speller.sentence(line, words, imposed), line, links)
-        return Trace(text, target, links, unknown, leaves)
+        text, target = _join(self._speller.sentence(line, draft), line, draft)
+        if line.accelerator and target:
+            text, target = self._with_accelerator(line, line.accelerator, text, target, links)
+        if line.has_tags_in_text:
+            from topicbtg.data.markup.tag_placement import place_marks
+
+            tagged = place_marks(line.segment, line.words, text, target, links)
+            text, target = with_tags_written(tagged), with_insertions(target, tag_insertions(tagged))
+        return Trace(text, target, links, unknown, draft.leaves)
+
+    def _with_accelerator(
+        self, line: Line, accelerator: Accelerator, text: str, target: list[Word], links: list[list[int]]
+    ) -> tuple[str, list[Word]]:
+        marked = overlapping(line.words, accelerator.start, accelerator.start + 1)
+        preferred = [at for at, origins in enumerate(links) if any(origin in marked for origin in origins)]
+        at, offset, added = with_accelerator(target, preferred, accelerator, self._accelerator_style)
+        word, place = target[at], target[at].start + offset
+        changed = replace(
+            word, text=word.text[:offset] + added + word.text[offset:], end=word.end + len(added)
+        )
+        later = with_insertions(target[at + 1 :], [(place, len(added))])
+        return text[:place] + added + text[place:], [*target[:at], changed, *later]
 
     def finish(
         self,
@@ -99,11 +126,11 @@ class Writer:
         """Places the line's tags in the traced text, and describes it if `details` are wanted."""
         line, described = document.lines[number], None
         segment = None if line.is_plain else Segment(trace.text)
-        if line.segment.marks and line.words:
+        if line.written.marks and line.words:
             from topicbtg.data.markup.tag_placement import place_marks
 
             segment = place_marks(line.segment, line.words, trace.text, trace.words, trace.links)
-        elif line.segment.marks:
+        elif line.written.marks:
             segment = line.segment
         if details:
             from topicbtg.translation.describe import describe
@@ -125,22 +152,24 @@ def _fixed_words(line: Line, span: range, phrase: list[str]) -> Iterator[tuple[i
             yield at, origin, output
 
 
-def _join(spaced: list[tuple[bool, str]], line: Line, links: list[list[int]]) -> tuple[str, list[Word]]:
+def _join(spaced: list[tuple[str, str]], line: Line, draft: Draft) -> tuple[str, list[Word]]:
     """The text, and the words in it. Beside markup, copied words keep the spacing that they had in the source."""
     edges = {edge for mark in line.segment.marks for edge in (mark.offset, mark.end)}
     pieces: list[str] = []
     words: list[Word] = []
     end, last_copy = 0, None
-    for (has_space, text), origins in zip(spaced, links, strict=True):
+    for at, ((gap, text), origins) in enumerate(zip(spaced, draft.links, strict=True)):
         origin = line.words[origins[0]] if origins else None
         copy = origin if origin and origin.text.lower() == text.lower() else None
-        if has_space and (text[0].isspace() or words[-1].text[-1].isspace()):
-            has_space = False
+        if gap and (text[0].isspace() or words[-1].text[-1].isspace()):
+            gap = ""
         if copy and last_copy and last_copy.end == copy.start and copy.start in edges:
             is_prose = text in _SPACED_BY_LANGUAGE and not line.segment.text[copy.end : copy.end + 1].strip()
-            has_space &= is_prose
-        pieces.append(" " + text if has_space else text)
+            gap = gap if is_prose else ""
+        pieces.append(gap + text)
         end += len(pieces[-1])
-        words.append(Word(text, end - len(text), end, None, origin.protected if origin else ()))
+        words.append(
+            Word(text, end - len(text), end, None, origin.protected if origin and at in draft.imposed else ())
+        )
         last_copy = copy
     return "".join(pieces), words

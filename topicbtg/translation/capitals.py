@@ -1,0 +1,110 @@
+"""Source words in capitals: a keyword or an acronym is copied, and any other word is translated into capitals."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
+
+from topicbtg.data.markup.words import Word
+from topicbtg.data.text.literals import is_literal
+from topicbtg.translation.lexicon import Lexicon
+from topicbtg.translation.line import Line
+
+_KEYWORD = re.compile(r"[A-Z][A-Z0-9]+")
+_SURELY_COPIED = 0.8
+"""A word that the table copies this often is left to it, as it also knows compounds such as `SQL-Befehl`."""
+_LONGEST_ACRONYM = 4
+_SHORTEST_SHOUT = 3
+"""In words. A run of capitals inside a line may be a warning, as in "It has NO WARRANTY OF ANY KIND"."""
+
+
+class Capitals:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+
+    def mark(self, line: Line) -> Line:
+        """Gives each keyword its `output`, and notes which words are to come out in capitals."""
+        words = line.words
+        upper = [at for at, word in enumerate(words) if word.text.isupper() and _is_prose(word)]
+        if not any(_is_more_than_an_initial(words[at].text) for at in upper):
+            return line
+        letters = [word for word in words if _is_prose(word) and any(map(str.isalpha, word.text))]
+        is_all = len(upper) == len(letters)
+        marked, shouted = words[:], set()
+        for run in [upper] if is_all else _runs(upper):
+            is_shout = is_all or self._is_shout([words[at].text for at in run])
+            for at in run:
+                text = words[at].text
+                outcome = self._outcome(text, is_shout, len(run) > 1)
+                if outcome == "capitals":
+                    shouted.add(words[at].start)
+                elif outcome == "copied" and self._may_change(text):
+                    marked[at] = replace(words[at], output=text, by_rule=True)
+        # An acronym alone, such as ONU, may have a translation in ordinary letters.
+        is_shouted = is_all and (len(upper) > 1 or bool(shouted))
+        return replace(line, words=marked, in_capitals=frozenset(shouted), is_all_capitals=is_shouted)
+
+    def _outcome(self, word: str, is_shout: bool, is_in_run: bool) -> str:
+        """`copied`, `translated`, or `capitals` for a translation in capitals."""
+        lexicon, folded = self._lexicon, word.lower()
+        learnt, is_function_word = lexicon.habits.answer(f"capitals {word}"), folded in self._function_words
+        if not _is_more_than_an_initial(word):
+            return "capitals" if is_shout else "translated"
+        if not _KEYWORD.fullmatch(word):
+            return (
+                "capitals" if is_shout or len(word) > _LONGEST_ACRONYM or is_function_word else "translated"
+            )
+        if not word.isalpha():
+            return "copied"
+        if is_shout and (is_in_run or learnt is None):
+            is_acronym = learnt == "copied" and not is_function_word and len(word) <= _LONGEST_ACRONYM
+            return "copied" if is_acronym and lexicon.copied_share(folded) > 0.2 else "capitals"
+        if is_function_word and is_in_run:
+            return "copied"  # IS NOT NULL
+        if learnt:
+            return learnt
+        if is_function_word:
+            return "capitals"
+        if lexicon.source_tokenizer.language != "en" and folded not in lexicon.target_vocabulary.ids:
+            # Keywords are English, so this is a stressed word, or an acronym that the table may know.
+            return "capitals" if len(word) > _LONGEST_ACRONYM else "translated"
+        return "copied"
+
+    def _is_shout(self, run: list[str]) -> bool:
+        is_function_word = [word.lower() in self._function_words for word in run]
+        learnt = [
+            self._lexicon.habits.answer(f"capitals {word}")
+            for word in run
+            if word.lower() not in self._function_words
+        ]
+        return (
+            len(run) >= _SHORTEST_SHOUT and any(is_function_word) and 2 * learnt.count("copied") < len(learnt)
+        )
+
+    def _may_change(self, word: str) -> bool:
+        folded = word.lower()
+        return (
+            folded in self._lexicon.source_vocabulary.ids
+            and self._lexicon.copied_share(folded) < _SURELY_COPIED
+        )
+
+    @cached_property
+    def _function_words(self) -> frozenset[str]:
+        from topicbtg.data.text.stop_words import stop_list
+
+        return stop_list(self._lexicon.source_tokenizer.language) or frozenset()
+
+
+def _is_more_than_an_initial(word: str) -> bool:
+    """False for `I` and `L'`, which any sentence may start with."""
+    return sum(map(str.isalnum, word)) > 1
+
+
+def _is_prose(word: Word) -> bool:
+    return word.output is None and not is_literal(word.text)
+
+
+def _runs(positions: list[int]) -> Iterator[list[int]]:
+    for _, run in groupby(enumerate(positions), lambda each: each[1] - each[0]):
+        yield [position for _, position in run]
