@@ -26,10 +26,10 @@ def translate(file: InputFile, engine: Engine) -> str:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """The files at any depth, in order of name, without hidden ones and what file managers leave behind."""
+    """The files at any depth, in order of name, without hidden ones and what editors and file managers leave behind."""
 
     def shown(name: str) -> bool:
-        return not name.startswith(".") and not name.endswith("~") and name.lower() not in _CLUTTER
+        return not name.startswith((".", "~$")) and not name.endswith("~") and name.lower() not in _CLUTTER
 
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
