@@ -23,6 +23,7 @@ from topicbtg.translation.line import Line, folded_words
 from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.rewriting import Rewriter
 from topicbtg.translation.source_document import SourceDocument, TargetIds
+from topicbtg.translation.span_options import OptionSource
 
 if TYPE_CHECKING:
     from topicbtg.data.terms.glossary import Glossary
@@ -43,6 +44,8 @@ class Reader:
         self._is_wall[UNKNOWN] = False
         rewrites = system.rewrites_source and not self._tokenizer.pretokenized
         self._rewriter = Rewriter(lexicon) if rewrites else None
+        self.option_sources: list[OptionSource] = []
+        """Those that belong to the system, for the pipeline's second step."""
         self._keeps_form = system.keeps_meaning and not self._tokenizer.pretokenized
         self._learnt_markers = lexicon.habits.answer("accelerator markers") or ""
 
