@@ -16,7 +16,7 @@ from topicbtg.data.files.limits import DEEPEST_NESTING
 from topicbtg.data.formats.input_file import InputFile
 
 Edit = tuple[int, int, str]
-"""The bytes from the first offset to the second, and what takes their place."""
+"""A start offset, an end offset, and the text that replaces the bytes between them."""
 _Hook = Callable[["Element", int], None]
 
 _DECLARED = re.compile(r"""^(\ufeff?\s*<\?xml[^>]{0,100}?encoding\s*=\s*["'])(?!utf-?8["'])([\w.-]+)""", re.I)
@@ -33,17 +33,18 @@ class Element:
     attributes: dict[str, str]
     line: int
     start: int = 0
+    """Byte offsets: the start tag runs from here to `inner_start`, and the end tag from `inner_end` to `end`."""
     inner_start: int = 0
     inner_end: int = 0
     end: int = 0
     children: list["Element | str"] = field(default_factory=list)
 
     def get(self, *names: str) -> str:
-        """The first of these attributes that has a value."""
+        """Returns the value of the first of these attributes that has one, or an empty string."""
         return next(filter(None, map(self.attributes.get, names)), "")
 
     def elements(self, *names: str) -> list["Element"]:
-        """The children of these names, or all."""
+        """Returns the child elements of these names, or all of them if no name is given."""
         children = (child for child in self.children if isinstance(child, Element))
         return [child for child in children if not names or child.name in names]
 
@@ -52,7 +53,7 @@ class Element:
         return next((each for each in self.children if isinstance(each, Element) and each.name == name), None)
 
     def find(self, *names: str) -> Iterator["Element"]:
-        """The outermost descendants of these names."""
+        """Yields the descendants of these names, without looking inside those that it yields."""
         for child in self.elements():
             yield from [child] if child.name in names else child.find(*names)
 
@@ -101,7 +102,7 @@ class Tree:
 
 
 def parse(file: InputFile, pieces: Iterable[str] | None = None) -> Tree:
-    """`pieces` are those of `text_of`, if the caller has begun to read the file."""
+    """Parses a whole file. A caller that has begun to read it passes the `pieces` of `text_of`."""
     content = file.whole(map(str.encode, pieces or text_of(file)))
 
     def opened(element: Element, at: int) -> None:
@@ -136,7 +137,7 @@ def root_name(file: InputFile, pieces: Iterable[str]) -> str:
 
 
 def each_element(file: InputFile, pieces: Iterable[str], name: str) -> Iterator[Element]:
-    """What the root's `find` would give, without offsets, and with only a piece of the file in memory."""
+    """Yields the outermost elements of a name while holding only a piece of the file. They have no offsets."""
     found: list[Element] = []
 
     def closed(element: Element, at: int) -> None:
@@ -154,7 +155,10 @@ def each_element(file: InputFile, pieces: Iterable[str], name: str) -> Iterator[
 
 
 def text_of(file: InputFile) -> Iterator[str]:
-    """XML names its own encoding, by a byte order mark or in its declaration. Expat knows too few of them."""
+    """Decodes a file in pieces, by its byte order mark or its declaration, which is changed to say UTF-8.
+
+    Expat cannot do this itself, because it knows only a few encodings.
+    """
     chunks = file.chunks()
     head = next(chunks, b"")
     named = re.match(rb"""[^>]{0,100}?encoding\s*=\s*["'](?!utf-?16)([\w.-]+)""", head, re.I)
@@ -203,7 +207,7 @@ class _Builder:
         parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
 
     def fed(self, pieces: Iterable[str]) -> Iterator[int]:
-        """Pauses after each piece, to give its length, and after the end."""
+        """Parses the pieces one by one. Yields the length of each, and 0 once the file is complete."""
         for piece in pieces:
             self.feed(piece.encode(), is_last=False)
             yield len(piece)
@@ -228,7 +232,7 @@ def escape(text: str) -> str:
 
 
 def with_attributes(start_tag: str, values: Mapping[str, str | None]) -> str:
-    """The tag with these attributes set or, for None, removed. The others stay as they are written."""
+    """Returns a start tag with these attributes set or, for None, removed. The others stay as they are written."""
     changed = {name.lower() for name in values}
     rest = ATTRIBUTE.sub(lambda found: "" if found[1].lower() in changed else found[0], start_tag)
     ending = "/>" if rest.endswith("/>") else ">"
@@ -237,7 +241,7 @@ def with_attributes(start_tag: str, values: Mapping[str, str | None]) -> str:
 
 
 def renamed(start_tag: str, name: str) -> tuple[str, str]:
-    """The start and end tags of an element like this one, with its prefix and attributes."""
+    """Returns the start and end tags of an element of another name, with this one's prefix and attributes."""
     found = re.match(r"<([^\s:/>]+:)?[^\s/>]+", start_tag)
     assert found
     name = (found[1] or "") + name

@@ -11,10 +11,11 @@ _Key = tuple[str, ...]
 
 
 class Glossary:
-    """Matches whole words, and in a script without spaces any letters, wherever the segmenter has cut them.
+    """Terms and their required translations.
 
-    White space and full-width forms make no difference. Nor does case, except that a term in capitals, such
-    as IT, matches only capitals, and that of two entries the one written as in the text wins.
+    A term matches whole words. In a script without spaces it matches any run of letters, wherever the segmenter
+    has cut them. White space and full-width forms make no difference. Nor does case, except that a term in
+    capitals, such as IT, matches only capitals, and that of two entries the one written as in the text wins.
     """
 
     def __init__(self, tokenizer: Tokenizer) -> None:
@@ -27,7 +28,7 @@ class Glossary:
         return len(self._as_written)
 
     def add(self, term: str, translation: str) -> str | None:
-        """Returns the translation that this one replaces."""
+        """Adds a term, and returns the translation that it had before, if any."""
         written, folded = self._keys(
             [unit for word in located_tokens(term, self._tokenizer) for unit in _units(word)]
         )
@@ -42,7 +43,10 @@ class Glossary:
         return replaced
 
     def impose(self, words: list[Word], text: str) -> list[Word]:
-        """Makes each term one word. Of two that overlap the longer wins, and then the earlier."""
+        """Replaces the words of each term by one word whose output is the term's translation.
+
+        Of two terms that overlap, the longer wins, and then the earlier.
+        """
         cut = [(unit, number) for number, word in enumerate(words) for unit in _units(word)]
         units = [unit for unit, _ in cut]
         is_free = [unit.output is None for unit in units]
@@ -71,7 +75,7 @@ class Glossary:
         return imposed
 
     def _matches(self, units: Sequence[Word]) -> Iterator[tuple[int, int, int, str]]:
-        """Each with its length in characters first, negated for sorting."""
+        """Yields each match as its negated length in characters (for sorting), start, end and translation."""
         written, folded = self._keys(units)
         for first, unit in enumerate(folded):
             for last in (first + length for length in self._lengths.get(unit, ())):
@@ -88,6 +92,7 @@ class Glossary:
 
 
 def _units(word: Word) -> Iterator[Word]:
+    """Yields what terms are matched by: the word itself or, in a script without spaces, each of its letters."""
     if word.output is None and len(word.text) > 1 and all(map(is_unspaced, word.text)):
         yield from located(clusters(word.text), word.text, word.start)
     else:

@@ -12,6 +12,7 @@ SETS: dict[str, Kind] = {"srcset": "source", "refset": "reference", "tstset": "o
 
 
 def read(file: InputFile, tree: Tree) -> Iterator[Unit]:
+    """Yields each segment with its versions from all the file's sets, which pair by document and segment id."""
     documents: dict[str, list[Version]] = {}
     is_reversed, language = False, ""
     for each in _sets(tree):
@@ -29,6 +30,7 @@ def read(file: InputFile, tree: Tree) -> Iterator[Unit]:
 
 
 def translate(file: InputFile, tree: Tree, engine: Engine) -> str:
+    """Returns a submission: each <srcset> becomes a <tstset>, and the other sets are removed."""
     sources = [each for each in _sets(tree) if each.name == "srcset"]
     documents = [document for each in sources for document in each.find("doc")]
     if not documents:

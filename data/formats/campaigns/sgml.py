@@ -58,7 +58,7 @@ def _parse(file: InputFile) -> Tree:
 
 
 def _attributes(tag: str) -> dict[str, str]:
-    """Of two with one name the first counts: WMT's wrapping script puts the system's before the source's."""
+    """Parses a tag's attributes. Of two with one name the first counts, as WMT's wrapping script expects."""
     return {name.lower(): _unescaped(value.strip("\"'")) for name, value in reversed(ATTRIBUTE.findall(tag))}
 
 

@@ -14,10 +14,11 @@ SYSTEM_NAME = "topicbtg"
 
 Kind = Literal["source", "reference", "output"]
 Version = tuple[Kind, str, Element]
-"""What it is, whose it is, and the element that holds its segments."""
+"""One version of a document: its kind, its translator or system, and the element that holds its segments."""
 
 
 def units_of(file: InputFile, document: str, versions: Iterable[Version], language: str) -> Iterator[Unit]:
+    """Yields a document's segments, each with the text that every version has under its id."""
     texts: dict[str, dict[Kind, dict[str, str]]] = {}
     seen: Counter[tuple[Kind, str]] = Counter()
     for kind, name, holder in versions:
@@ -37,7 +38,7 @@ def units_of(file: InputFile, document: str, versions: Iterable[Version], langua
 
 
 def translated_segments(tree: Tree, sources: Sequence[Element], engine: Engine) -> list[list[Edit]]:
-    """For each document, the edits that turn it into its translation."""
+    """Translates the documents, and returns for each the edits that replace its segments."""
     segments = [list(source.find("seg")) for source in sources]
     templates = [
         [Passage(Segment(one_line(segment.text())), escaping(escape), str(number))]

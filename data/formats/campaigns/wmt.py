@@ -11,7 +11,10 @@ from topicbtg.data.text.languages import base_language
 
 
 def read(file: InputFile, tree: Tree) -> Iterator[Unit]:
-    """A file can hold many language pairs. Documents that run the other way serve only if none run this way."""
+    """Yields the segments of the wanted language pair, of which a file can hold many.
+
+    Documents in the opposite direction are turned round, but only if none runs in the wanted one.
+    """
     documents = list(tree.root.find("doc"))
     translations = [each for document in documents for each in document.elements("ref", "hyp")]
     targets = sorted({base_language(_language(each)) for each in translations} - {""})
@@ -32,6 +35,7 @@ def read(file: InputFile, tree: Tree) -> Iterator[Unit]:
 
 
 def translate(file: InputFile, tree: Tree, engine: Engine) -> str:
+    """Returns a submission: the file with one <hyp> beside each source in the model's language."""
     chosen = [
         (document, source)
         for document in tree.root.find("doc")
@@ -58,7 +62,7 @@ def _language(version: Element) -> str:
 
 
 def _versions(document: Element, source: str, target: str) -> list[Version]:
-    """Empty if the document is in other languages."""
+    """Lists a document's source, references and outputs, or nothing if it is in other languages."""
     sources, translations = document.elements("src"), document.elements("ref", "hyp")
     wanted = [each for each in translations if may_be_same(_language(each), target)]
     if (translations and not wanted) or not all(may_be_same(_language(each), source) for each in sources):

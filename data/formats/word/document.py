@@ -146,6 +146,10 @@ def _count_other_parts(package: Package, names: list[str], skipped: Counter[str]
             labels = (each.text() for cache in root.find("strcache") for each in cache.find("v"))
             for text in (*map(visible_text, root.find("p")), *labels):
                 _count(skipped, _OTHER_PARTS[kind], text)
+        elif kind == "numbering":
+            # A label such as `Chapter %1` has words. One without a number is a bullet, even if it is a letter.
+            for label in {each.get("val") for each in package.tree(name).root.find("lvltext")}:
+                _count(skipped, "in the labels of numbered lists", label if "%" in label else "")
 
 
 def _count(skipped: Counter[str], reason: str, text: str) -> None:

@@ -13,13 +13,18 @@ _CONTAINERS = ("hyperlink", "ins", "moveto", "smarttag", "customxml", "fldsimple
 _CONTAINER_PROPERTIES = ("smarttagpr", "customxmlpr", "flddata")
 _DELETIONS = ("del", "movefrom")
 _RANGE = re.compile(r"(bookmark|commentrange|perm)(start|end)")
+_INVISIBLE = re.compile(r"\w+(?:start|end)|del|movefrom|commentreference|fldchar")
 _DROPPED = ("ppr", "rpr", "prooferr", "lastrenderedpagebreak", "softhyphen")
 _BREAKS = ("br", "cr", "tab", "ptab")
 _WRITTEN_FIELD = re.compile(r"\s*(?:HYPERLINK|REF|FORMTEXT|TOC|INDEX)\b", re.IGNORECASE)
 """The fields whose result is the author's own words. Word computes the result of the others."""
 _GAP = re.compile(r"( {3,})")
 """Spaces that lay text out, or that are underlined as a blank to fill in."""
+DEEPEST_PAIR = 50
+"""Fields, tags and ranges that nest deeper are kept where they are, and no longer follow their words."""
 _LONGEST_INDEX = 8
+_TAKES_AN_ENDING = re.compile(r"(?:\d|\b[IVX]{2,}|\b[MDS])$")
+"""The raised letters of 1st, XXe or Mme are part of a word, which the translator must see whole."""
 
 Kind = Literal["text", "word", "anchor", "open", "close", "start", "end", "break"]
 
@@ -62,6 +67,11 @@ class Item:
         """The first element that it keeps, if it starts with one."""
         first = self.xml[0] if self.xml else None
         return first.content if isinstance(first, Kept) and isinstance(first.content, Element) else None
+
+    @property
+    def is_invisible(self) -> bool:
+        """Whether it is a mark that takes no room in the line, unlike a picture or a note's number."""
+        return self.element is not None and _INVISIBLE.fullmatch(self.element.name) is not None
 
     @property
     def left_text(self) -> str:
@@ -164,6 +174,8 @@ def _with_fields(items: Sequence[Item]) -> list[Item]:
             begun[-1].append(len(result) - 1)
         elif step == "end" and begun:
             first, *rest = begun.pop()
+            if len(begun) >= DEEPEST_PAIR:
+                continue
             result[first:] = _field(
                 result[first:], rest[0] - first + 1 if rest else len(result) - first, first
             )
@@ -207,17 +219,14 @@ def _joined(items: Sequence[Item]) -> Iterator[Item]:
 
 
 def _with_indices(items: Sequence[Item]) -> Iterator[Item]:
-    """Keeps a raised or lowered part of a word, as in m² or CO₂, from passing its format to the whole word."""
-    before = None
-    for item in items:
-        is_index = (
-            item.kind == "text" and item.format.is_raised_or_lowered and len(item.text) <= _LONGEST_INDEX
-        )
-        if is_index and before and before.kind == "text" and before.text[-1:].strip() and item.text.strip():
-            # The raised ending of 1er or Mme is part of a word that the translator must see whole.
-            is_ending = item.text.strip().isalpha() and item.format.value("vertalign") == "superscript"
-            is_ending = is_ending and re.search(r"(?:\d|\b[IVX]+|\b[MDSNn])$", before.text) is not None
-            yield replace(item, format=before.format) if is_ending else replace(item, kind="word")
-        else:
+    """Keeps a raised or lowered part of a word, as in m² or H₂O, from passing its format to the whole word."""
+    for place, item in enumerate(items):
+        is_index = item.kind == "text" and item.format.is_raised_or_lowered and item.text.strip()
+        before = items[place - 1] if place and items[place - 1].kind == "text" else None
+        if not (is_index and len(item.text) <= _LONGEST_INDEX and before and before.text[-1:].strip()):
             yield item
-        before = item
+        elif item.text.strip().isalpha() and _TAKES_AN_ENDING.search(before.text[-_LONGEST_INDEX:]):
+            yield replace(item, format=before.format)
+        else:
+            is_inside = any(each.text[:1].isalnum() for each in items[place + 1 : place + 2])
+            yield replace(item, kind="word" if is_inside or item.text[-1].isspace() else "anchor")

@@ -1,11 +1,12 @@
 """From a paragraph's items to segments for the translator, and from their translations back to items."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from topicbtg.data.formats.word.formatting import Format, plain_format
-from topicbtg.data.formats.word.items import Item, Kind
+from topicbtg.data.formats.word.items import DEEPEST_PAIR, Item, Kind
 from topicbtg.data.markup.segment import CLOSE, OPEN, PROTECTED, STANDALONE, Mark, Segment
 from topicbtg.data.markup.tags import STAND_IN
 
@@ -31,7 +32,7 @@ class Stretch:
         self._meanings: list[_Meaning] = []
         self._format = plain_format(_own_texts(items)) or Format()
         # The translator keeps no white space at a segment's edges.
-        self._before, inner, self._after = _stripped(self._pieces(items, self._format))
+        self._before, inner, self._after = _stripped(self._pieces(_with_words_whole(items), self._format))
         self.segment = Segment.of(inner)
 
     def translated_items(self, translation: Segment) -> list[Item]:
@@ -97,7 +98,32 @@ def cut_at_breaks(items: Sequence[Item]) -> Iterator[Item | Stretch]:
         # What stands before the first word or after the last stays there, with the spaces round it.
         inner = [place for place, item in enumerate(run) if not _is_trimming(item)]
         first, last = inner[0], inner[-1] + 1
-        yield from (*run[:first], Stretch(run[first:last]), *run[last:])
+        yield from run[:first]
+        yield Stretch(run[first:last])
+        yield from run[last:]
+
+
+def _with_words_whole(items: Sequence[Item]) -> list[Item]:
+    """Moves an invisible anchor from inside a word to its end, where it does not cut the word in two.
+
+    Word leaves a bookmark wherever the last edit was, and a corrected letter is a tracked deletion.
+    """
+    result: list[Item] = []
+    held: list[Item] = []
+    for item in items:
+        is_in_word = bool(result) and result[-1].kind == "text" and result[-1].text[-1:].isalnum()
+        if item.kind == "anchor" and item.is_invisible and is_in_word:
+            held.append(item)
+        elif held and item.kind == "text":
+            rest = re.sub(r"^\w+", "", item.text)
+            result += [replace(item, text=item.text.removesuffix(rest))] * (rest != item.text)
+            if rest:
+                result += *held, replace(item, text=rest)
+                held = []
+        else:
+            result += *held, item
+            held = []
+    return result + held
 
 
 def _stripped(pieces: Iterable[str | Mark]) -> tuple[str, list[str | Mark], str]:
@@ -123,7 +149,7 @@ def _nested(items: Sequence[Item]) -> list[Item]:
     for place, item in enumerate(items):
         if item.kind in ("text", "word"):
             text_count += 1
-        elif item.kind in ("open", "start"):
+        elif item.kind in ("open", "start") and len(waiting) < DEEPEST_PAIR:
             waiting.append(place)
             texts_before[item.pair] = text_count, len(waiting) - 1
         elif item.kind in ("close", "end"):

@@ -8,17 +8,10 @@ import pytest
 from lxml import etree
 
 from support.formats import awkward_line, pairs, saved
+from support.tmx import tmx, variants
 from topicbtg.data.formats import any_xml, input_file, tbx
 from topicbtg.data.formats.tmx import write_tmx
 from topicbtg.data.formats.xml_tree import parse
-
-
-def tmx(*units):
-    return f"<tmx><body>{''.join(f'<tu>{unit}</tu>' for unit in units)}</body></tmx>"
-
-
-def variants(source="un", target="one"):
-    return f'<tuv xml:lang="fr"><seg>{source}</seg></tuv><tuv xml:lang="en"><seg>{target}</seg></tuv>'
 
 
 @pytest.mark.parametrize("chunk_bytes", [7, 1 << 16])

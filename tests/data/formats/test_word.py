@@ -128,6 +128,15 @@ def test_formatting_links_and_ranges_follow_their_words(document, middle, path):
     assert (texts(root), texts(root, path)) == ([" chat", "très grand", "un "], ["très grand"])
 
 
+@pytest.mark.parametrize("anchor", ["".join(bookmark(0)), DELETION, field("XE a", "")])
+def test_an_invisible_mark_does_not_cut_a_word(document, anchor):
+    seen = []
+    translated(
+        document(run("le sys"), anchor, run("tème lent")), lambda segment: seen.append(segment) or segment
+    )
+    assert [piece for piece in seen[0].pieces() if isinstance(piece, str)] == ["le système", " lent"]
+
+
 def test_a_word_that_the_translation_adds_is_not_emphasised(document):
     file = document(run("un "), run("très grand chat", BOLD))
     result = translated(file, lambda segment: Segment.of([*segment.pieces(), " here"]))
@@ -221,6 +230,13 @@ def test_an_identity_translation_gives_the_file_back_and_any_other_keeps_all_mar
             assert depth >= (value == "separate")
             assert not each.tag.endswith("End") or value in opened
             opened.add(value)
+
+
+def test_ranges_and_fields_may_nest_to_any_depth(document):
+    content = run("un")
+    for number in range(1500):
+        content = field("REF a", content) if number < 700 else content.join(bookmark(number))
+    assert texts(body_of(translated(document(content)))) == ["UN"]
 
 
 PARTS = unzipped(word_file(paragraph(run("un"))))

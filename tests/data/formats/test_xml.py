@@ -5,6 +5,7 @@ import pytest
 from lxml import etree
 
 from support.formats import awkward_line, backwards, pairs, saved, shown, translated, unchanged, units
+from support.tmx import tmx, variants
 from topicbtg import InputError
 from topicbtg.data.files.limits import DEEPEST_NESTING
 from topicbtg.data.formats.input_file import InputFile
@@ -19,14 +20,6 @@ XLIFF_1 = """<?xml version='1.0'?>
 <file source-language="fr-FR" target-language="en"><body>{}</body></file></xliff>"""
 XLIFF_2 = '<xliff version="2.0" srcLang="fr"><file id="f"><unit id="u">{}</unit></file></xliff>'
 REVIEW = 'state="needs-review-translation" state-qualifier="mt-suggestion"'
-
-
-def tmx(*units, declaration=""):
-    return f"{declaration}<tmx><body>{''.join(f'<tu>{unit}</tu>' for unit in units)}</body></tmx>"
-
-
-def variants(source="un", target="one"):
-    return f'<tuv xml:lang="fr"><seg>{source}</seg></tuv><tuv xml:lang="en"><seg>{target}</seg></tuv>'
 
 
 @pytest.mark.parametrize(
