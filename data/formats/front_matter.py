@@ -34,7 +34,8 @@ def hold_front_matter(text: str, file: InputFile, draft: Draft) -> tuple[str, st
     found = _FRONT_MATTER.match(text)
     if found is None:
         return "", text
-    done, parts = 0, []
+    parts: list[str] = []
+    done = 0
     offset, end = found.span("json" if found["json"] else "settings")
     settings = text[offset:end]
     if _MENTIONS_TEXT.search(settings):
@@ -63,14 +64,15 @@ def _toml_values(settings: str) -> Iterator[_Value]:
 
 def _yaml_values(settings: str) -> Iterator[_Value]:
     """JSON is YAML too."""
-    from ruamel.yaml import YAML, MappingNode, ScalarNode, YAMLError
+    from ruamel.yaml import YAML, MappingNode, ScalarNode
+    from ruamel.yaml.error import YAMLError
 
     try:
         root = YAML(typ="safe", pure=True).compose(settings)
     except (YAMLError, RecursionError) as error:
         raise ValueError from error
     for key, node in root.value if isinstance(root, MappingNode) else []:
-        is_text = isinstance(key, ScalarNode) and isinstance(node, ScalarNode) and node.tag.endswith(":str")
+        is_text = isinstance(key, ScalarNode) and isinstance(node, ScalarNode) and str(node.tag).endswith(":str")
         # An alias is spelt where its anchor is, and the anchor may serve other keys.
         if is_text and _MENTIONS_TEXT.fullmatch(key.value) and not node.anchor:
             start = node.start_mark.index

@@ -5,17 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from topicbtg.data.markup.passages import Escape, Passage, Piece, Template, has_words, passage, written
-from topicbtg.data.markup.placeholders import PLACEHOLDER
+from topicbtg.data.markup.passages import Passage, Piece, Template, has_words, passage, written
 from topicbtg.data.markup.segment import CLOSE, OPEN, PROTECTED, Mark, Segment
 from topicbtg.data.text.characters import is_unspaced
 
 STAND_IN = "{x}"
 """What the translator sees of a protected span that has no text of its own to show."""
 
-_TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][\w:.-]{0,64}+)(?:[\s/][^<>]{0,2000})?>", re.ASCII)
-_IN_MESSAGE = re.compile(rf"{_TAG.pattern}|&#?\w{{1,32}};|{PLACEHOLDER.pattern}", re.ASCII)
-_LINE_BREAK = re.compile(r"([\r\n]+)")
 _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 _WIDE_PUNCTUATION = "，。、；：！？（）「」『』《》"
 
@@ -62,29 +58,6 @@ def on_one_line(pieces: Iterable[Piece]) -> list[Piece]:
             result[number] = _WHITE_SPACE.sub(partial(joint, offset), piece)
         offset += len(piece if isinstance(piece, str) else piece.text)
     return result
-
-
-def message_tokens(text: str, escape: Escape = str, walls: re.Pattern[str] = _LINE_BREAK) -> Iterator[Token]:
-    """A program's message: its lines, its placeholders, and the HTML that it may hold.
-
-    `walls` has one group, round the whole pattern.
-    """
-    closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closes"]}  # Unlike <file>.
-    for number, line in enumerate(walls.split(text)):
-        if number % 2:
-            yield Wall(escape(line))
-            continue
-        done = 0
-        for found in _IN_MESSAGE.finditer(line):
-            yield line[done : found.start()]
-            done, name = found.end(), (found["name"] or "").lower()
-            if name == "br":
-                yield Wall(escape(found[0]))
-            elif name in closed:
-                yield Tag(escape(found[0]), name, not found["closes"])
-            else:
-                yield protected(escape(found[0]), found[0])
-        yield line[done:]
 
 
 def template(

@@ -33,7 +33,8 @@ def rewritten(tag: Event, file: InputFile, tree: Tree, hold: HoldValue) -> str:
         return tag.written
     read = frozenset() if tag.scope.left_because else _read_attributes(tag, file)
     updates = _charset(tag) | ({} if tag.scope.is_kept else _language(tag, file, tree))
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     end = name_end = 1 + len(tag_name(tag.written))
     for attribute in _ATTRIBUTE.finditer(tag.written, name_end):
         name, spelt, end = attribute[1].lower(), attribute[2], attribute.end()

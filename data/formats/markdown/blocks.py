@@ -79,7 +79,7 @@ class _Document:
         for line in self._lines:
             self._content.file.require_length(line)
         tokens = self._parser.parse(self._text, self._environment)
-        parts = []
+        parts: list[str] = []
         for previous, token in zip([Parsed("", "", 0), *tokens], tokens, strict=False):
             for start, end, held in self._blocks(token, previous):
                 parts += (

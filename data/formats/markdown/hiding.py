@@ -73,7 +73,8 @@ def looks_like_mdx(text: str) -> bool:
 
 def hidden(text: str, tags: TemplateTags, is_mdx: bool) -> str:
     """Raises `jsx.UnclosedError` for MDX that would not compile."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for found, end in _matches(_IN_MDX if is_mdx else _IN_MARKDOWN, text):
         if found.lastgroup in ("tag", "hidden", "expression", "jsx", "statement"):
             parts += text[done : found.start()], tags.hide(text[found.start() : end])

@@ -32,7 +32,8 @@ def translate_cues(
         if not is_unchanged(source, translation):
             _hand_out(translation, parts, [len(each.text) for each in own], spelling)
 
-    output, done = [], 0
+    output: list[str] = []
+    done = 0
     for turn in (turn for _, of_cue in turns for turn in of_cue):
         if any(stretch.translation is not None for stretch in turn.stretches):
             first, last = turn.lines[0], turn.lines[-1]
