@@ -1,6 +1,6 @@
 """How the time to read a page or subtitles grows with their length, on the inputs that slow parsers down.
 
-    python benchmarks/markup_growth.py [--repeats 4000]
+    python benchmarks/markup_growth.py [--repeats 1000]
 
 Each input is read at one length and at four times that length, with a translator that only changes case.
 A ratio near 4 is linear, and one near 16 is quadratic.
@@ -73,17 +73,20 @@ def seconds(path, text):
     file = InputFile(path, source_language="fr", target_language="en")
     translate = module_of(file.format).translate
     gc.collect()
+    gc.disable()  # A full collection falls into some runs and not others.
     start, outcome = time.process_time(), "read"
     try:
         translate(file, shouting)
     except InputError:
         outcome = "refused"
+    finally:
+        gc.enable()
     return time.process_time() - start, outcome
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--repeats", type=int, default=4000)
+    parser.add_argument("--repeats", type=int, default=1000)
     repeats = parser.parse_args().repeats
     with tempfile.TemporaryDirectory() as folder:
         for extension, (start, pieces) in INPUTS.items():

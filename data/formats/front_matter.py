@@ -72,7 +72,9 @@ def _yaml_values(settings: str) -> Iterator[_Value]:
     except (YAMLError, RecursionError) as error:
         raise ValueError from error
     for key, node in root.value if isinstance(root, MappingNode) else []:
-        is_text = isinstance(key, ScalarNode) and isinstance(node, ScalarNode) and str(node.tag).endswith(":str")
+        is_text = (
+            isinstance(key, ScalarNode) and isinstance(node, ScalarNode) and str(node.tag).endswith(":str")
+        )
         # An alias is spelt where its anchor is, and the anchor may serve other keys.
         if is_text and _MENTIONS_TEXT.fullmatch(key.value) and not node.anchor:
             start = node.start_mark.index

@@ -7,7 +7,7 @@ from html import escape
 
 from topicbtg.data.formats.html.elements import COMPONENT
 from topicbtg.data.formats.html.events import Event, tag_name
-from topicbtg.data.formats.html.templating import TEXT_ARGUMENTS
+from topicbtg.data.formats.html.templating import MAY_BE_CODE, TEXT_ARGUMENTS
 from topicbtg.data.formats.html.tree import Tree
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.markup.draft import KEY
@@ -57,7 +57,10 @@ def rewritten(tag: Event, file: InputFile, tree: Tree, hold: HoldValue) -> str:
 def _read_attributes(tag: Event, file: InputFile) -> frozenset[str]:
     attributes = tag.attributes
     if tag.name.startswith(COMPONENT):
-        return _READ_EVERYWHERE | TEXT_ARGUMENTS
+        read = _READ_EVERYWHERE | TEXT_ARGUMENTS
+        if any(_is_like_a_sentence(value) for name, value in attributes.items() if name not in read):
+            file.skipped[MAY_BE_CODE] += 1
+        return read
     if tag.name in _READ_IN:
         return _READ_EVERYWHERE | {_READ_IN[tag.name]}
     if tag.name == "meta" and any(
@@ -72,6 +75,11 @@ def _read_attributes(tag: Event, file: InputFile) -> frozenset[str]:
         if attributes.get("value"):
             file.skipped["on a button whose value the form sends"] += 1
     return _READ_EVERYWHERE
+
+
+def _is_like_a_sentence(value: str) -> bool:
+    """Class names and commands have spaces too, but no capital."""
+    return " " in value and value[0].isalpha() and not value[0].islower()
 
 
 def _charset(tag: Event) -> dict[str, str]:

@@ -18,6 +18,7 @@ TEXT_ARGUMENTS = frozenset(
     "alt caption content description header heading label message placeholder subtitle summary text title".split()  # noqa: SIM905
 )
 """The arguments of shortcodes, includes and components whose values people read."""
+MAY_BE_CODE = "in a shortcode or expression, where text cannot be told from code"
 
 
 def between(opening: str, closing: str, forbidden: str = "(?!)") -> str:
@@ -128,7 +129,7 @@ class TemplateTags:
             elif string["name"] not in _STYLING:
                 has_other_text |= _PROSE.search(string["value"]) is not None
         if has_other_text or ("`" not in written and _JSX_TEXT.search(written)):
-            self._file.skipped["in a shortcode or expression, where text cannot be told from code"] += 1
+            self._file.skipped[MAY_BE_CODE] += 1
         return self._draft.hold([*parts, written[done:]], written)
 
 

@@ -15,6 +15,10 @@ from topicbtg.data.markup.passages import Engine, Piece, written
 from topicbtg.data.markup.segment import STANDALONE, Mark, Segment
 from topicbtg.data.markup.tags import on_one_line
 from topicbtg.data.text.characters import is_unspaced
+from topicbtg.data.text.languages import DOTLESS_I, base_language
+from topicbtg.data.text.stop_words import stop_list
+
+_FIRST_WORD = re.compile(r"[\s\"'“‘«„¿¡]*+([^\W\d_]+)")
 
 
 def translate_cues(
@@ -30,6 +34,7 @@ def translate_cues(
     translations = engine([sources]) if sources else []
     for parts, own, source, translation in zip(sentences, shares, sources, translations, strict=True):
         if not is_unchanged(source, translation):
+            translation = _starting_like(source, translation, file.target_language)
             _hand_out(translation, parts, [len(each.text) for each in own], spelling)
 
     output: list[str] = []
@@ -46,6 +51,22 @@ def translate_cues(
 def _joined(shares: Sequence[Segment]) -> Segment:
     pieces = [piece for share in shares for piece in ("\n", *share.pieces())][1:]
     return Segment.of(on_one_line(pieces))
+
+
+def _starting_like(source: Segment, translation: Segment, language: str) -> Segment:
+    """A cue that starts in mid-sentence, as after a sound or a long pause, must not gain a capital."""
+    old, new = _FIRST_WORD.match(source.text), _FIRST_WORD.match(translation.text)
+    if not (old and new and old[1].islower() and new[1].istitle()) or translation.text.isupper():
+        return translation
+    word, language = new[1], base_language(language)
+    is_german_noun = language == "de" and word.lower() not in (stop_list(language) or ())
+    is_name = re.search(rf"\b{word}\b", source.text) is not None
+    if is_name or is_german_noun or word == "I":
+        return translation
+    first = "ı" if word[0] == "I" and language in DOTLESS_I else word[0].lower()[0]
+    return replace(
+        translation, text=translation.text[: new.start(1)] + first + translation.text[new.start(1) + 1 :]
+    )
 
 
 def _hand_out(

@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 from support.formats import backwards, saved, shouted, shown, translated, unchanged
 from support.marked_samples import expected, plain
 from topicbtg import InputError
+from topicbtg.data.formats.html.templating import MAY_BE_CODE
 from topicbtg.data.formats.html.tree import MARKED
 from topicbtg.data.markup.segment import Segment
 
@@ -246,7 +247,8 @@ def test_the_translator_sees_sentences_in_one_document(tmp_path, text, sentences
         ("a.md", '«oui» <span class="notranslate">*non*</span>', MARKED),
         ("a.mdx", '<div className="notranslate">\n  non\n</div>\n\n«oui»', MARKED),
         ("a.md", "---\ntitle: un: deux\n---\n«oui»", "in front matter that cannot be parsed"),
-        ("a.mdx", "{a && <b>non</b>}", "in a shortcode or expression, where text cannot be told from code"),
+        ("a.mdx", '<Card intro="Un texte" run="npm i" />', MAY_BE_CODE),
+        ("a.mdx", "{a && <b>non</b>}", MAY_BE_CODE),
     ],
 )
 def test_what_is_left_is_counted(tmp_path, name, sample, reason):

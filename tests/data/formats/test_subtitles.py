@@ -142,6 +142,22 @@ def test_a_sentence_is_shared_out_over_its_cues(tmp_path, translation, cues):
     assert translated(file, lambda _: parse(translation)) == srt(*cues)
 
 
+@pytest.mark.parametrize(
+    ("language", "translation", "cue"),
+    [
+        ("en", "Files of Paris.", "files of Paris."),
+        ("en", "Paris files.", "Paris files."),
+        ("en", "I'm in Paris.", "I'm in Paris."),
+        ("en", "PDF files.", "PDF files."),
+        ("de", "Die Dateien.", "die Dateien."),
+        ("de", "Dateien aus Paris.", "Dateien aus Paris."),
+    ],
+)
+def test_a_cue_that_starts_in_mid_sentence_gains_no_capital(tmp_path, language, translation, cue):
+    file = saved(tmp_path, "a.srt", srt("les fichiers de Paris."), ("fr", language))
+    assert translated(file, lambda _: Segment(translation)) == srt(cue)
+
+
 def test_sentences_that_touch_in_chinese_are_spaced_in_english(tmp_path):
     file = saved(tmp_path, "a.srt", srt("好。走吧。"), ("zh", "en"))
     assert translated(file, lambda _: Segment("Yes.")) == srt("Yes. Yes.")
