@@ -85,7 +85,8 @@ def reserved_weights(path: Path) -> Iterator[None]:
 
 
 def _header(lines: Sequence[str], label: str) -> str | None:
-    return next((line.removeprefix(label).strip() for line in lines if line.startswith(label)), None)
+    tidied = (" ".join(line.lower().split()) for line in lines)
+    return next((line.removeprefix(label).strip() for line in tidied if line.startswith(label)), None)
 
 
 def _entries(

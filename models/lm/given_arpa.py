@@ -45,10 +45,13 @@ def _build(lines: Iterable[str], binary: Path) -> None:
 
 
 def _floored(line: str) -> str:
-    """An n-gram's line is its probability, its words and perhaps a back-off weight, between tabs."""
-    cells = line.split("\t")
+    """Raises impossible values to the floor, and trims the line's end, where KenLM allows no space.
+
+    An n-gram's line holds its probability, its words and perhaps a back-off weight, between tabs.
+    """
+    cells = line.rstrip(" \t").split("\t")
     if len(cells) < 2:
-        return line
+        return cells[0]
     for at in (0, -1) if len(cells) > 2 else (0,):
         with suppress(ValueError):  # KenLM will name the line
             if float(cells[at]) < _IMPOSSIBLE:

@@ -105,3 +105,11 @@ def test_the_lock_file_of_a_killed_run_blocks_nobody(tmp_path):
     with reserved_weights(tmp_path / "full.txt"):
         pass
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_comment_lines_survive_an_editors_spaces(tmp_path):
+    (tmp_path / "full.txt").write_text(
+        " #\u00a0Tuned  for:\ta\u00a0b \n#\tfeatures: lm repeats\nlm 1\n", "utf-8"
+    )
+    stored = read_weights(tmp_path / "full.txt", NEWER, "a b")
+    assert (stored.tuned_for, stored.weights["repeats"]) == ("a b", 0)

@@ -102,3 +102,11 @@ def test_a_model_with_impossible_words_translates(train, old_model, tmp_path, se
     assert unknown.features["lm"] < -90
     words = ("<s>", *known.text.lower().replace(".", " . ").split(), "</s>")
     assert known.features["lm"] == pytest.approx(by_definition(model, words), abs=1e-3)
+
+
+def test_spaces_at_the_ends_of_lines_change_nothing(tmp_path, sentences):
+    clean = write_arpa(tmp_path / "clean", random_model(sentences))
+    spaced = write_lines(tmp_path / "spaced", [f"{line} \t" for line in lines_of(clean)])
+    for path in (clean, spaced):
+        import_model(path, path.with_suffix(".kenlm"))
+    assert (tmp_path / "clean.kenlm").read_bytes() == (tmp_path / "spaced.kenlm").read_bytes()
