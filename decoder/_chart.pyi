@@ -4,6 +4,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_Lines = tuple[
+    NDArray[np.int64],
+    NDArray[np.int64],
+    NDArray[np.uint32],
+    NDArray[np.float32],
+    NDArray[np.float32],
+    NDArray[np.int64],
+    NDArray[np.uint32],
+]
+"""The arrays of `Candidates`, flattened."""
+
 class Model:
     def __init__(
         self,
@@ -31,15 +42,23 @@ class Searcher:
         with_leaves: bool,
         with_alternatives: bool,
         with_verdicts: bool,
-    ) -> tuple[
-        NDArray[np.int64],
-        NDArray[np.int64],
-        NDArray[np.uint32],
-        NDArray[np.float32],
-        NDArray[np.float32],
-        NDArray[np.int64],
-        NDArray[np.uint32],
-    ]: ...
+    ) -> _Lines: ...
+    def force(
+        self,
+        tokens: NDArray[np.void],
+        first: int,
+        length: int,
+        document_arrays: Mapping[str, NDArray[Any]],
+        reference: NDArray[np.uint32],
+        starts: NDArray[np.uint32],
+    ) -> tuple[_Lines, list[tuple[int, int]], NDArray[np.bool_], NDArray[np.bool_]]:
+        """The fields of a `ForcedSentence`, for the sentence of `length` tokens from `first`."""
+
+    def forest(
+        self, tokens: NDArray[np.void], first: int, length: int, document_arrays: Mapping[str, NDArray[Any]]
+    ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float32]]:
+        """The fields of a `Forest`, flattened."""
+
     def score_phrase(self, tokens: NDArray[np.void], document_arrays: Mapping[str, NDArray[Any]]) -> None:
         """Leaves the options of the whole of `tokens` as one group of `alternatives`."""
 

@@ -7,6 +7,7 @@ from cython.operator cimport dereference
 from kernels cimport *
 
 include "cky.pxi"
+include "forced_cky.pxi"
 
 
 cdef class Model:
@@ -81,6 +82,44 @@ cdef class Searcher:
                     sentence.length = sentence_offsets[number + 1] - sentence_offsets[number]
                     self.translations.AddSentence(dereference(self.chart), self.search(sentence, count > 1), sentence.length)
                 self.translations.EndLine()
+        return self.lines()
+
+    def force(self, tokens, int64_t first, int length, document_arrays, const uint32_t[::1] reference, const uint32_t[::1] starts):
+        cdef Sentence sentence = Sentence(token_address(tokens) + first, length)
+        cdef ForcedChart forced
+        cdef Range goals
+        cdef uint32_t goal
+        self.begin_document(document_arrays)
+        with nogil:
+            self.limit_caches()
+            self.chart.BeginSentence(sentence, False, False)
+            forced.Reset(dereference(self.chart), length, &reference[0], reference.shape[0])
+            goals = parse_forced(self.parser, &forced, sentence, starts)
+            self.translations.Reset(1, self.model.feature_count, True, False, False)
+            for goal in range(goals.begin, goals.end):
+                self.translations.AddSentence(dereference(self.chart), forced.items[goal].hypothesis.edge, length)
+                self.translations.EndLine()
+        return (
+            self.lines(),
+            [(forced.items[goal].first, forced.items[goal].last) for goal in range(goals.begin, goals.end)],
+            copy_out(forced.source_matched.data(), forced.source_matched.size(), np.bool_),
+            copy_out(forced.reference_matched.data(), forced.reference_matched.size(), np.bool_),
+        )
+
+    def forest(self, tokens, int64_t first, int length, document_arrays):
+        cdef Sentence sentence = Sentence(token_address(tokens) + first, length)
+        cdef ForestExport exported
+        self.begin_document(document_arrays)
+        with nogil:
+            self.limit_caches()
+            exported.Read(dereference(self.chart), self.search(sentence, True), self.model.feature_count)
+        return (
+            copy_out(exported.edges.data(), sizeof(ExportedEdge) // sizeof(uint32_t) * exported.edges.size(), np.uint32),
+            copy_out(exported.words.data(), exported.words.size(), np.uint32),
+            copy_out(exported.features.data(), exported.features.size(), np.float32),
+        )
+
+    cdef tuple lines(self):
         cdef Candidates* lines = &self.translations.lines
         return (
             copy_out(lines.group_offsets.data(), lines.group_offsets.size(), np.int64),

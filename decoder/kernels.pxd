@@ -97,3 +97,33 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         void EndLine() except +
         Candidates lines
         Alternatives alternatives
+
+
+cdef extern from "decoder/forced_chart.hh" namespace "topicbtg" nogil:
+    cdef cppclass ForcedItem "topicbtg::ForcedChart::Item":
+        uint32_t first
+        uint32_t last
+        Hypothesis hypothesis
+
+    cdef cppclass ForcedChart:
+        void Reset(Chart&, int, const uint32_t*, uint32_t) except +
+        void AddLeaves(int, int) except +
+        void AddList(Range) except +
+        void AddStart(uint32_t) except +
+        void AddEnds(Range) except +
+        void AddJoins(Range, Range, int, int, int, Rule) except +
+        Range Close() except +
+        vector[ForcedItem] items
+        vector[uint8_t] source_matched
+        vector[uint8_t] reference_matched
+
+
+cdef extern from "decoder/forest_export.hh" namespace "topicbtg" nogil:
+    cdef struct ExportedEdge:
+        pass
+
+    cdef cppclass ForestExport:
+        void Read(Chart&, uint32_t, size_t) except +
+        vector[ExportedEdge] edges
+        vector[uint32_t] words
+        vector[float] features

@@ -15,6 +15,7 @@ from topicbtg.decoder.document import Document
 
 _UNLIMITED = 2**30
 _LEAF_FIELDS = 8
+_EDGE_FIELDS = 7
 CACHE_BYTES = 24 << 20
 """A thread forgets its scored options and language-model joins when they outgrow this."""
 
@@ -35,7 +36,8 @@ class Pruning:
     walls: bool = True
     """Never invert across clause punctuation."""
     normal_form: bool = True
-    """Of the bracketings of a run of straight merges, search only the left-branching one."""
+    """Of the bracketings of a run of straight merges, search only the left-branching one. The others give the same
+    words, but the reordering model scores them differently, so this can change the translation."""
 
     @classmethod
     def for_beam(cls, beam: int = DEFAULT_BEAM, span_limit: int = DEFAULT_SPAN_LIMIT) -> Self:
@@ -44,6 +46,10 @@ class Pruning:
     @classmethod
     def none(cls, span_limit: int = 0) -> Self:
         return cls(_UNLIMITED, math.inf, math.inf, span_limit, walls=False, normal_form=False)
+
+    def without_beam(self) -> Self:
+        """The same grammar, searched without pruning."""
+        return replace(self, beam=_UNLIMITED, threshold=math.inf, narrowing=math.inf)
 
 
 @dataclass(frozen=True)
@@ -108,6 +114,31 @@ class Candidates:
         )
 
 
+@dataclass(frozen=True)
+class ForcedSentence:
+    """The stretches of a reference that a sentence can be translated into."""
+
+    found: Candidates
+    """The best derivation of each stretch, as a line of its own."""
+    spans: NDArray[np.int64]
+    """[stretches, 2]: where each starts and ends in the reference."""
+    source_matched: NDArray[np.bool_]
+    reference_matched: NDArray[np.bool_]
+    """For each word, whether it is in a phrase pair that both the sentence and the reference hold."""
+
+
+@dataclass(frozen=True)
+class Forest:
+    """The derivations that the search kept for one sentence."""
+
+    edges: NDArray[np.uint32]
+    """A row for each: an ExportedEdge of csrc/decoder/forest_export.hh."""
+    words: NDArray[np.uint32]
+    """Those of the leaves, one after another."""
+    features: NDArray[np.float32]
+    """[edges, features]: what each edge alone adds."""
+
+
 def _gathered(
     offsets: NDArray[np.int64], order: NDArray[np.intp]
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -115,6 +146,14 @@ def _gathered(
     lengths = np.diff(offsets)[order]
     moved = offsets_of(lengths)
     return moved, np.repeat(offsets[order] - moved[:-1], lengths) + np.arange(moved[-1])
+
+
+def _candidates(
+    arrays: "_chart._Lines", feature_count: int, alternatives: PhraseOptions | None = None
+) -> Candidates:
+    line_offsets, word_offsets, words, scores, features, leaf_offsets, leaves = arrays
+    features, leaves = features.reshape(len(scores), feature_count), leaves.reshape(-1, _LEAF_FIELDS)
+    return Candidates(line_offsets, word_offsets, words, scores, features, leaf_offsets, leaves, alternatives)
 
 
 class Decoder:
@@ -149,7 +188,7 @@ class Decoder:
     ) -> Candidates:
         """Up to `count` distinct translations of each of these lines."""
         searcher = self._take_searcher()
-        line_offsets, word_offsets, words, scores, features, leaf_offsets, leaves = searcher.decode(
+        arrays = searcher.decode(
             document.tokens,
             document.sentence_offsets,
             document.line_offsets[lines.start : lines.stop + 1],
@@ -162,16 +201,28 @@ class Decoder:
         )
         alternatives = self._read_options(searcher) if with_alternatives else None
         self._idle.append(searcher)
-        return Candidates(
-            line_offsets,
-            word_offsets,
-            words,
-            scores,
-            features.reshape(len(scores), -1),
-            leaf_offsets,
-            leaves.reshape(-1, _LEAF_FIELDS),
-            alternatives,
+        return _candidates(arrays, self._feature_count * (with_features or with_alternatives), alternatives)
+
+    def force(
+        self, document: Document, sentence: int, reference: NDArray[np.uint32], starts: NDArray[np.uint32]
+    ) -> ForcedSentence:
+        """Finds every stretch of the reference that begins at one of `starts` and translates the sentence."""
+        first, last = document.sentence_offsets[sentence : sentence + 2].tolist()
+        searcher = self._take_searcher()
+        arrays, spans, *matched = searcher.force(
+            document.tokens, first, last - first, document.arrays, reference, starts
         )
+        self._idle.append(searcher)
+        return ForcedSentence(
+            _candidates(arrays, self._feature_count), np.array(spans, np.int64).reshape(-1, 2), *matched
+        )
+
+    def forest(self, document: Document, sentence: int) -> Forest:
+        first, last = document.sentence_offsets[sentence : sentence + 2].tolist()
+        searcher = self._take_searcher()
+        edges, words, features = searcher.forest(document.tokens, first, last - first, document.arrays)
+        self._idle.append(searcher)
+        return Forest(edges.reshape(-1, _EDGE_FIELDS), words, features.reshape(-1, self._feature_count))
 
     def score_phrase(self, phrase: Document) -> PhraseOptions:
         """One group: the options that a search would have for the whole of a one-sentence document."""

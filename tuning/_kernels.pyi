@@ -2,6 +2,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 def metric_width(name: str) -> int: ...
+def score_rows(sums: NDArray[np.float64], metric: str) -> NDArray[np.float64]:
+    """The score of each row of summed statistics. Higher is better, so TER comes as 100 less its value."""
 
 class Sequences:
     def __init__(

@@ -16,6 +16,7 @@ cdef extern from "tuning/metric.hh" namespace "topicbtg" nogil:
     cdef cppclass AdditiveMetric:
         size_t width
         void count(const SequencesByLine&, const SequencesByLine&, int32_t*) except +
+        double score(const double*)
 
     const AdditiveMetric kBleu, kChrf, kTer
 
@@ -59,6 +60,12 @@ cdef AdditiveMetric metric_named(str name) except *:
 
 def metric_width(str name):
     return metric_named(name).width
+
+
+def score_rows(const double[:, ::1] sums, str metric):
+    cdef AdditiveMetric chosen = metric_named(metric)
+    require(sums.shape[1] == chosen.width, "rows of the metric's statistics")
+    return np.array([chosen.score(&sums[row, 0]) for row in range(len(sums))])
 
 
 cdef require(bint condition, str expectation):

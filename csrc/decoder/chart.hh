@@ -148,10 +148,6 @@ class Chart {
     bool operator()(const Candidate& a, const Candidate& b) const { return a.score < b.score; }
   };
 
-  static Join MakeJoin(int begin, int split, int end, Rule rule) {
-    return {static_cast<uint16_t>(begin), static_cast<uint16_t>(split), static_cast<uint16_t>(end), rule};
-  }
-
   // An integer that rises as the score falls, which sorts faster than a float and safely if it is NaN.
   static uint32_t Rank(float score) {
     uint32_t bits;

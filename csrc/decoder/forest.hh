@@ -10,6 +10,10 @@ namespace topicbtg {
 
 constexpr uint32_t kNoEdge = UINT32_MAX;
 
+inline Join MakeJoin(int begin, int split, int end, Rule rule) {
+  return {static_cast<uint16_t>(begin), static_cast<uint16_t>(split), static_cast<uint16_t>(end), rule};
+}
+
 struct Edge {
   float score;           // of the best derivation through it
   uint32_t left, right;  // hypotheses in source order. kSame and kEnd have only `left`; kLeaf has a phrase there instead

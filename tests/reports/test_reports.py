@@ -1,5 +1,6 @@
 """`explain`, `evaluate --html` and `tune --plot`."""
 
+import json
 import re
 import sys
 import unicodedata
@@ -138,6 +139,43 @@ def test_a_document_without_topics_or_a_blank_line_is_explained(explain, tmp_pat
     assert "The line is blank." in read_page(tmp_path / "page").text_content()
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.html", "<p>Le <b>chat</b> voit la <code>x_y</code> pomme zorglub.</p>"),
+        ("a.md", "# Titre\n\nLe *chat* voit la [pomme](a.md) zorglub `x  y`.\n"),
+        ("a.po", 'msgid "Le _chat voit %s.\\nLa pomme zorglub"\nmsgstr ""\n'),
+    ],
+)
+def test_a_structured_file_is_explained_with_its_review(explain, toy_model, tmp_path, name, content):
+    source = write_lines(tmp_path / name, [content])
+    shown = explain(source, model=toy_model).ok().out
+    assert re.search(r"output +The _?cat sees", shown)
+    assert re.search(r"review +confidence 0\.\d\d;.* unknown word: zorglub", shown)
+    explain(source, model=toy_model, html=tmp_path / "page").ok()
+    assert "unknown word: zorglub" in read_page(tmp_path / "page").xpath("string(//body)")
+
+
+def test_the_page_shows_the_features_on_which_a_reference_loses(explain, toy_model, tmp_path):
+    reference = write_lines(tmp_path / "ref", ["The red apple sees the cat.", f"{MARKUP} {CONTROLS}"])
+    options = {"model": toy_model, "reference": reference, "stdin": "Le chat voit la pomme rouge.\nchat\n"}
+    options["system"] = "baseline"
+    first = json.loads(explain(**options, json=True).ok().out)["lines"][0]
+    explain(**options, html=tmp_path / "page").ok()
+    page = read_page(tmp_path / "page")
+    gaps = rows(page, "//table[@class='features gaps']")
+    assert sum(float(row[1]) for row in gaps) == pytest.approx(
+        first["forced"]["score"] - first["output"]["score"], abs=0.05
+    )
+    assert [row[:3] for row in rows(page, "//*[@id='references']")][2:] == [
+        ["model error", "1", "50.0%"],
+        ["missing phrase", "1", "50.0%"],
+    ]
+    shown = explain(**options).ok().out
+    assert_printable(shown)
+    assert re.search(rf"verdict +Model error.*\n +loses on +{gaps[0][0]} {gaps[0][1]}", shown)
+
+
 def test_explain_refuses_mistakes_and_writes_nothing(explain, tmp_path):
     source, docs = write_lines(tmp_path / "a.zh", ["盐", "锅"]), write_lines(tmp_path / "docs", ["x", "y"])
     page = tmp_path / "page.html"
@@ -151,7 +189,10 @@ def test_explain_refuses_mistakes_and_writes_nothing(explain, tmp_path):
     explain(source, html=source).assert_refused("overwrite")
     explain(source, html=tmp_path / "absent" / "page").assert_refused("cannot be written")
     explain(tmp_path / "absent").assert_refused("no such file")
-    explain(tmp_path / "a.po").assert_refused("plain text")
+    explain(source, summary=True).assert_refused("--reference")
+    explain(source, reference=source, json=True, lines="1").assert_refused("whole file")
+    explain(stdin="盐\n", reference=source).assert_refused("1 line", "2 lines")
+    explain(source, forest=source).assert_refused("overwrite")
     assert set(tmp_path.iterdir()) == {source, docs} and lines_of(source) == ["盐", "锅"]
 
 

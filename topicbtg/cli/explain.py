@@ -1,119 +1,116 @@
+import json
 import os
-import re
 import shutil
 import sys
-from contextlib import nullcontext
-from itertools import pairwise
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
-from typer import Argument, Option
+from typer import Option
 
 import topicbtg
 from topicbtg.cli import shared
+from topicbtg.cli.explained_text import ExplainedText
 from topicbtg.cli.loading import Loading
 from topicbtg.cli.option_groups import with_option_groups
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.data.files.atomic import replacing
-from topicbtg.data.files.documents import document_starts, ids_of_lines, within_limit
-from topicbtg.data.files.lines import name_of, read_lines
-from topicbtg.data.formats import TEXT, format_of
 
-_USUAL_LINES = 100
+if TYPE_CHECKING:
+    from topicbtg.reports.explanation import ExplainedDocument, Explanation
 
 
 @with_option_groups
 def explain(
     loading: Loading,
-    file: Annotated[
-        Path | None,
-        Argument(metavar="[FILE]", help="Plain text, one segment a line.  [default: standard input]"),
-    ] = None,
+    text: ExplainedText,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a page here, and print nothing.")] = None,
-    docs: shared.Docs = None,
-    document: Annotated[
-        str | None, Option(metavar="ID", help="The document of --docs to explain.  [default: the first]")
+    forest: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write each shown line's forest, as a line of JSON.")
     ] = None,
-    lines: Annotated[
-        str | None,
-        Option(
-            metavar="LIST", help=f"Its lines to show, such as 3,10-20.  [default: the first {_USUAL_LINES}]"
-        ),
-    ] = None,
+    summary: Annotated[
+        bool,
+        Option("--summary", help="With --reference: count the kinds of error in the whole file instead."),
+    ] = False,
+    as_json: Annotated[bool, Option("--json", help="The same as JSON, with every line's diagnosis.")] = False,
     alternatives: Annotated[int, Option(metavar="N", help="Runners-up to show for each phrase.")] = 3,
     threads: shared.Threads = None,
 ) -> None:
     """Show how a document is translated: topics, trees, features, runners-up, and what the topics changed.
+
+    With --reference, also show whether each miss is a search error, a model error or a missing phrase.
 
     Example: topicbtg explain --model m report.zh --html report.html
     """
     from topicbtg.options import require_new_outputs, require_range
     from topicbtg.reports import explanation
 
-    file, reporter = None if file == Path("-") else file, TerminalReporter()
-    if format_of(file) != TEXT:
-        raise topicbtg.InputError(f"{file} is not plain text, which explain needs. Give one segment a line.")
+    reporter = TerminalReporter()
     require_range("--alternatives", alternatives, 0, 100)
     require_new_outputs(
-        {"--html": html}, {"an input": [file or Path("/dev/stdin"), docs], **loading.inputs}, loading.model
+        {"--html": html, "--forest": forest}, {"an input": text.inputs, **loading.inputs}, loading.model
     )
+    if (summary or as_json) and not text.references:
+        raise topicbtg.InputError(
+            "--summary and --json compare translations with references. Give a --reference."
+        )
+    if (summary or as_json) and (html or forest or text.lines or text.document):
+        raise topicbtg.InputError(
+            "--summary and --json print figures for the whole file. Leave out --html, --forest, --lines and --document."
+        )
     translator = loading.load()
-    with replacing(html) if html else nullcontext(sys.stdout) as output:
-        name, text = _choose_document(file, docs, document, loading.encoding, reporter)
-        numbers = _usual_lines(text, reporter) if lines is None else _listed_lines(lines, len(text))
-        found = explanation.explain(translator, name, text, numbers, alternatives, threads)
-        if html:
-            from topicbtg.reports.explanation_page import explanation_page
-
-            output.write(explanation_page(found))
-        else:
-            from topicbtg.reports.explanation_text import explanation_text
-
-            coloured = output.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-            output.write(explanation_text(found, shutil.get_terminal_size((100, 24)).columns, coloured))
+    if summary or as_json:
+        _print_summary(translator, text.read(translator, loading.encoding), as_json, threads, reporter)
+        return
+    with ExitStack() as stack:
+        page, forests = (path and stack.enter_context(replacing(path)) for path in (html, forest))
+        document = text.choose(text.read(translator, loading.encoding), reporter)
+        numbers = text.line_numbers(document.texts, reporter)
+        _show(explanation.explain(translator, document, numbers, alternatives, threads), page)
+        if forests:
+            for found in explanation.forests_of(translator, document, numbers):
+                forests.write(json.dumps(found, ensure_ascii=False, separators=(",", ":")) + "\n")
 
 
-def _choose_document(
-    file: Path | None, docs: Path | None, wanted: str | None, encoding: str, reporter: TerminalReporter
-) -> tuple[str, list[str]]:
-    """Its name and its lines."""
-    if docs is None and wanted is not None:
-        raise topicbtg.InputError("--document names an id in --docs. Give both, or leave it out.")
-    read = read_lines(file, encoding)
-    text = list(read if docs else within_limit(read, name_of(file)))
-    name = file.name if file else name_of(file)
-    if docs is not None:
-        ids = ids_of_lines(docs, {name_of(file): len(text)}, encoding)
-        if wanted is not None and wanted not in ids:
-            examples = ", ".join(map(repr, list(dict.fromkeys(ids))[:3])) or "none"
-            raise topicbtg.InputError(f"{docs} has no document {wanted!r}. Its first ids are: {examples}.")
-        spans = list(pairwise([*document_starts(ids), len(ids)]))
-        if wanted is None and len(spans) > 1:
-            reporter.notice(f"This is the first of {len(spans):,} documents. Choose another with --document.")
-        for start, end in spans:
-            if wanted in (None, ids[start]):
-                name, text = f"{ids[start]} in {name}", text[start:end]
-                break
-    if not any(map(str.strip, text)):
-        raise topicbtg.InputError(f"{name!r} has no text, so there is nothing to explain.")
-    return name, list(within_limit(text, name_of(file)))
+def _show(found: "Explanation", page: TextIO | None) -> None:
+    from topicbtg.reports.explanation_page import explanation_page
+    from topicbtg.reports.explanation_text import explanation_text
+
+    if page:
+        page.write(explanation_page(found))
+    else:
+        coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        sys.stdout.write(explanation_text(found, shutil.get_terminal_size((100, 24)).columns, coloured))
 
 
-def _usual_lines(text: list[str], reporter: TerminalReporter) -> list[int]:
-    numbers = [number for number, line in enumerate(text, 1) if line.strip()]
-    if len(numbers) > _USUAL_LINES:
-        reporter.notice(f"Showing the first {_USUAL_LINES} lines. For all, give --lines 1-{len(text)}.")
-    return numbers[:_USUAL_LINES]
+def _print_summary(
+    translator: "topicbtg.Translator",
+    documents: list["ExplainedDocument"],
+    as_json: bool,
+    threads: int | None,
+    reporter: TerminalReporter,
+) -> None:
+    from topicbtg.reports import diagnoses, explanation
 
-
-def _listed_lines(listed: str, count: int) -> list[int]:
-    numbers: set[int] = set()
-    for item in listed.split(","):
-        found = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", item.replace(" ", ""))
-        first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
-        if not 1 <= first <= last <= count:
-            raise topicbtg.InputError(
-                f"--lines has {item!r}; give numbers from 1 to {count}, or ranges of them, such as 1-{count}."
-            )
-        numbers.update(range(first, last + 1))
-    return sorted(numbers)
+    total = sum(len(document.lines) for document in documents)
+    verdicts, lists, references, records, first = [], [], [], [], 0
+    with reporter.task("Forcing the references") as advance:
+        for document in documents:
+            numbers = range(1, len(document.lines) + 1)
+            for number, found, own in explanation.diagnoses_of(translator, document, numbers, threads):
+                verdicts.append(found.verdict)
+                lists.append(found._listed)
+                references.append(own)
+                if as_json:
+                    records.append(diagnoses.line_record(first + number, found))
+            first += len(numbers)
+            advance(len(numbers) / (total or 1))
+    if not verdicts:
+        raise topicbtg.InputError("No line has both a text and a reference, so there is nothing to force.")
+    if len(verdicts) < total:
+        reporter.notice(f"Left out {total - len(verdicts):,} lines that lack a text or a reference.")
+    summary = diagnoses.summarize(verdicts, lists, list(zip(*references, strict=True)))
+    if as_json:
+        print(json.dumps(summary | {"lines": records}, ensure_ascii=False))
+    else:
+        print("\n".join(diagnoses.summary_lines(summary)))

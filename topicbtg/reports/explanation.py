@@ -2,15 +2,38 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
+from topicbtg.data.markup.review import NOTE_PREFIX, Review
+from topicbtg.data.markup.segment import Segment
 from topicbtg.data.markup.words import located
+from topicbtg.options import thread_count
+from topicbtg.reports.diagnoses import Json, summarize
 from topicbtg.reports.text import counted
 from topicbtg.translation.details import Candidate, Details
+from topicbtg.translation.forcing import Diagnosis, diagnose
+from topicbtg.translation.forest import forests
+from topicbtg.translation.request import Request
 from topicbtg.translation.result import Translation
 from topicbtg.translation.translator import Translator
 
 MOST_TOPICS = 6
 _SMALLEST_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class ExplainedDocument:
+    id: str
+    name: str
+    lines: Sequence[str | Segment]
+    references: Sequence[Sequence[str]] | None = None
+    """Those of each line."""
+    topic_shares: list[float] | None = None
+    """The user's own, in place of the inferred ones."""
+
+    @property
+    def texts(self) -> list[str]:
+        return [line if isinstance(line, str) else line.text for line in self.lines]
 
 
 @dataclass(frozen=True)
@@ -26,7 +49,7 @@ class FeatureShare:
     value: float
     weight: float
     share: float
-    """Of the sum of all contributions' sizes. They have both signs, so a share of the score itself would mislead."""
+    """The contribution's size over the sum of all such sizes. They have both signs, so the score is no fit divisor."""
 
     @property
     def contribution(self) -> float:
@@ -42,8 +65,13 @@ class Line:
     score: float
     details: Details
     features: list[FeatureShare]
-    """Those that count for anything, largest first."""
+    """The features that add to the score, largest first."""
     neutral: str
+    """The translation under neutral topics."""
+    review: list[str]
+    """The confidence, the origin and the warnings, in words."""
+    references: Sequence[str] = ()
+    diagnosis: Diagnosis | None = None
 
     def source_pieces(self) -> Iterator[tuple[str, int | None]]:
         """The whole source: tokens with their topics, and the space between them."""
@@ -66,6 +94,9 @@ class Explanation:
     """The main ones, largest first. There are none if no word of the document has a topic."""
     length: int
     lines: list[Line]
+    has_given_topics: bool
+    diagnoses: Json | None
+    """The summary of the lines that have references."""
 
     @property
     def changed(self) -> list[Line]:
@@ -83,7 +114,10 @@ class Explanation:
         if not self.topics:
             return "No word of the document has a topic, so its topics are neutral."
         rest = 1 - sum(topic.share for topic in self.topics)
-        return "Inferred from the whole document." + f" Other topics have {rest:.0%}." * (rest >= 0.005)
+        origin = (
+            "As given by --topic-shares." if self.has_given_topics else "Inferred from the whole document."
+        )
+        return origin + f" Other topics have {rest:.0%}." * (rest >= 0.005)
 
     @property
     def changes_summary(self) -> str:
@@ -93,7 +127,7 @@ class Explanation:
         )
 
     def deciding_feature(self, alternative: Candidate) -> str:
-        """The one on which it loses most, if it loses on any."""
+        """The feature on which the alternative loses most to the chosen phrase, if it loses on any."""
         losses = {name: self.weights[name] * change for name, change in alternative.features.items()}
         name = min(losses, key=losses.__getitem__)
         return name if losses[name] < 0 else ""
@@ -101,37 +135,97 @@ class Explanation:
 
 def explain(
     translator: Translator,
-    name: str,
-    document: Sequence[str],
+    document: ExplainedDocument,
     numbers: Sequence[int],
     alternatives: int,
     threads: int | None,
 ) -> Explanation:
-    """Only the lines with these `numbers` are translated, but under the topics of the whole document."""
-    shares, sources = translator.topics(document), [document[number - 1] for number in numbers]
-    own = translator.translate(
-        sources, topics=shares, details=True, alternatives=alternatives, threads=threads
+    """Translates only the lines with these `numbers`, but under the topics of the whole document."""
+    shares, sources = _topics(translator, document), [document.lines[number - 1] for number in numbers]
+    chosen = translator.stream(
+        [sources], topics=shares, details=True, alternatives=alternatives, threads=threads
     )
-    neutral = translator.translate(sources, topics=[1] * len(shares), threads=threads)
-    weights, lines = translator.weights, []
-    for number, source, translation, other in zip(numbers, sources, own, neutral, strict=True):
-        assert translation.details
-        features = _feature_shares(translation, weights)
+    neutral = translator.stream([sources], topics=[1] * len(shares), review=False, threads=threads)
+    forced = {n: (found, own) for n, found, own in diagnoses_of(translator, document, numbers, threads)}
+    weights, texts, lines = translator.weights, document.texts, []
+    for number, (best, *_), (other, *_) in zip(numbers, chosen, neutral, strict=True):
+        assert best.details
+        features, (diagnosis, references) = _feature_shares(best, weights), forced.get(number, (None, ()))
         lines.append(
             Line(
-                number, source, translation.text, translation.score, translation.details, features, other.text
+                number,
+                texts[number - 1],
+                best.text,
+                best.score,
+                best.details,
+                features,
+                other.text,
+                _review(best),
+                references,
+                diagnosis,
             )
         )
     return Explanation(
-        name,
+        document.name,
         translator.system,
         translator.source_language,
         translator.target_language,
         weights,
         _main_topics(shares, translator.topic_words()),
-        len(document),
+        len(texts),
         lines,
+        document.topic_shares is not None,
+        _summary(lines),
     )
+
+
+def diagnoses_of(
+    translator: Translator, document: ExplainedDocument, numbers: Sequence[int], threads: int | None
+) -> Iterator[tuple[int, Diagnosis, Sequence[str]]]:
+    """Each numbered line that has a text and a reference: its number, its diagnosis and its references."""
+    if not (references := document.references):
+        return
+    texts = document.texts
+    numbers = [n for n in numbers if texts[n - 1].strip() and any(map(str.strip, references[n - 1]))]
+    sources, usable = (
+        [document.lines[n - 1] for n in numbers],
+        [list(filter(str.strip, references[n - 1])) for n in numbers],
+    )
+    found = diagnose(
+        translator._pipeline, [sources], usable, _request(translator, document), thread_count(threads)
+    )
+    yield from ((number, each, references[number - 1]) for number, each in zip(numbers, found, strict=True))
+
+
+def forests_of(translator: Translator, document: ExplainedDocument, numbers: Sequence[int]) -> Iterator[Json]:
+    sources = [document.lines[number - 1] for number in numbers]
+    found = forests(translator._pipeline, sources, _request(translator, document))
+    return ({"line": number} | forest for number, forest in zip(numbers, found, strict=True))
+
+
+def _topics(translator: Translator, document: ExplainedDocument) -> list[float]:
+    return document.topic_shares or translator.topics(cast(Sequence[str], document.lines))
+
+
+def _request(translator: Translator, document: ExplainedDocument) -> Request:
+    return Request(topics=translator._shares(_topics(translator, document)))
+
+
+def _review(translation: Translation) -> list[str]:
+    if translation.confidence is None or not translation.text.strip():
+        return []
+    review = Review(
+        translation.confidence, tuple(translation.warnings), translation.origin, translation.match
+    )
+    return [note.removeprefix(NOTE_PREFIX) for note in review.notes()]
+
+
+def _summary(lines: Sequence[Line]) -> Json | None:
+    found = [(line.diagnosis, line.references) for line in lines if line.diagnosis]
+    if not found:
+        return None
+    references = list(zip(*(own for _, own in found), strict=True))
+    return summarize([each.verdict for each, _ in found], [each._listed for each, _ in found], references)
 
 
 def _main_topics(shares: Sequence[float], words: list[list[str]]) -> list[Topic]:

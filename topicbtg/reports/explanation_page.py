@@ -1,7 +1,9 @@
 """An explanation as one HTML page."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from topicbtg.reports.diagnoses import Json, feature_gaps, oracle_sentence, summary_rows, verdict_sentence
 from topicbtg.reports.differences import compare, marked
 from topicbtg.reports.elements import Content, Element, number, page, signed_bar, table, tag
 from topicbtg.reports.explanation import Explanation, Line
@@ -27,6 +29,9 @@ class _Page:
             tag("p", explanation.summary),
             tag("section", self._topics(), id="topics"),
             tag("section", self._changes(), id="changes"),
+            tag("section", self._verdicts(explanation.diagnoses), id="references")
+            if explanation.diagnoses
+            else (),
             tag("section", self._document(), id="document"),
             tag("h2", "Line by line"),
             tag(
@@ -67,6 +72,12 @@ class _Page:
                 ["Line", "Source", "Under this document's topics", "Under neutral topics"], rows, "prose"
             )
 
+    def _verdicts(self, summary: Json) -> Iterator[Element]:
+        header, *rows = summary_rows(summary)
+        yield tag("h2", "The references")
+        yield table(header, rows)
+        yield tag("p", oracle_sentence(summary), " ", tag("code", summary["signature"]))
+
     def _document(self) -> Iterator[Element]:
         yield tag("h2", "The document")
         yield tag(
@@ -82,8 +93,46 @@ class _Page:
     def _line(self, line: Line, is_open: bool) -> Element:
         heading = tag("summary", tag("b", f"Line {line.number}"), " ", self._target_text(line.text))
         # A link to something inside a closed <details> opens it.
-        body = tag("div", self._analysis(line), id=f"line-{line.number}", class_="analysis")
+        body = tag(
+            "div",
+            self._review(line),
+            self._analysis(line),
+            self._diagnosis(line),
+            id=f"line-{line.number}",
+            class_="analysis",
+        )
         return tag("details", heading, body, open="" if is_open else None)
+
+    def _review(self, line: Line) -> Content:
+        return (
+            tag("p", "Review: ", tag("bdi", "; ".join(line.review)), class_="review") if line.review else ()
+        )
+
+    def _diagnosis(self, line: Line) -> Iterator[Element]:
+        if not (diagnosis := line.diagnosis):
+            return
+        yield tag("h3", "The reference")
+        yield from (tag("p", self._target_text(each)) for each in line.references)
+        yield tag("p", verdict_sentence(diagnosis), class_="verdict")
+        if diagnosis.missing_source:
+            yield tag(
+                "p",
+                "Source words with no fitting phrase: ",
+                self._source_text(" ".join(diagnosis.missing_source)),
+            )
+        if diagnosis.missing_target:
+            yield tag(
+                "p", "Words that no phrase gives: ", self._target_text(" ".join(diagnosis.missing_target))
+            )
+        if diagnosis.verdict != "correct" and (forced := diagnosis.forced) and forced.details:
+            derived = replace(line, text=forced.text, details=forced.details)
+            yield from (tag("div", tree, class_="scroll") for tree in draw_trees(derived, self._topic_class))
+        if gaps := feature_gaps(diagnosis, self._explanation.weights):
+            largest = max(abs(gap) for _, gap in gaps)
+            rows: list[list[Content]] = [
+                [name, number(f"{gap:+.2f}"), signed_bar(gap, largest)] for name, gap in gaps
+            ]
+            yield table(["Feature", number("Reference less output"), ""], rows, "features gaps")
 
     def _analysis(self, line: Line) -> Iterator[Element]:
         if not line.details.phrases:

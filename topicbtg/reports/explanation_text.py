@@ -1,13 +1,15 @@
-"""An explanation for a terminal. Without colour it loses nothing."""
+"""An explanation for a terminal. Colour only repeats what the text says."""
 
 from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 
+from topicbtg.reports.diagnoses import feature_gaps, summary_lines, verdict_sentence
 from topicbtg.reports.differences import Pieces, compare
 from topicbtg.reports.explanation import Explanation, Line
 from topicbtg.reports.text import aligned, printable
 from topicbtg.translation.details import Node, Phrase
+from topicbtg.translation.forcing import Diagnosis
 
 _TOPIC_COLOURS = ("34", "31", "32", "35", "33", "36")
 _BOLD = "1"
@@ -38,6 +40,8 @@ class _Text:
             neutral, own = compare(line.neutral, line.text)
             yield from ("", _labelled(f"line {line.number}", printable(line.source)))
             yield from (_labelled("document", self._marked(own)), _labelled("neutral", self._marked(neutral)))
+        if explanation.diagnoses:
+            yield from ("", self._paint("The references", _BOLD), *summary_lines(explanation.diagnoses))
         for line in explanation.lines:
             yield from ("", self._paint(f"Line {line.number}", _BOLD), *self._line(line))
 
@@ -52,6 +56,8 @@ class _Text:
         yield from (_labelled("source", source), _labelled("output", printable(line.text)))
         if details.from_memory:
             yield _labelled("", "(from the translation memory)")
+        if line.review:
+            yield _labelled("review", printable("; ".join(line.review)))
         yield from self._wrapped("unknown", details.unknown)
         yield from self._wrapped(
             "links", (f"{details.source_tokens[i]}–{details.target_tokens[j]}" for i, j in details.links)
@@ -61,7 +67,23 @@ class _Text:
         yield from self._wrapped(
             "features", (f"{each.name} {each.contribution:+.2f} ({each.share:.0%})" for each in line.features)
         )
-        for tree in details.trees:
+        yield from self._trees(details.trees)
+        if line.diagnosis:
+            yield from ("", *(_labelled("reference", printable(each)) for each in line.references))
+            yield from self._diagnosis(line.diagnosis)
+
+    def _diagnosis(self, diagnosis: Diagnosis) -> Iterator[str]:
+        yield _labelled("verdict", verdict_sentence(diagnosis))
+        yield from self._wrapped("unmatched", diagnosis.missing_source)
+        yield from self._wrapped("missing", diagnosis.missing_target)
+        gaps = feature_gaps(diagnosis, self._explanation.weights)
+        yield from self._wrapped("loses on", (f"{name} {gap:+.2f}" for name, gap in gaps if gap < 0))
+        yield from self._wrapped("wins on", (f"{name} {gap:+.2f}" for name, gap in reversed(gaps) if gap > 0))
+        if diagnosis.verdict != "correct" and diagnosis.forced and diagnosis.forced.details:
+            yield from self._trees(diagnosis.forced.details.trees)
+
+    def _trees(self, trees: Iterable[Node | Phrase]) -> Iterator[str]:
+        for tree in trees:
             rows = aligned([list(map(printable, row)) for row in self._tree(tree, "", "")])
             yield from (_labelled("" if at else "tree", row) for at, row in enumerate(rows))
 
