@@ -17,7 +17,7 @@ from topicbtg.data.formats.xml_tree import Tree, parse
 LARGEST_UNPACKED = LARGEST_FILE
 """Bytes in all the parts of a Word file, pictures included."""
 LARGEST_XML = 2**27
-"""Bytes in the parts that are parsed. A thousand pages take about a quarter of this."""
+"""Bytes in the parts that are parsed. A parsed part takes some thirty times its size in memory."""
 
 _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
 """The start of a compound file, which is what Word 97 wrote, and what a password puts round a .docx."""

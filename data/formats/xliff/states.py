@@ -1,6 +1,6 @@
 """How far a segment's translation has come, in the standard's words and in each tool's: reading and setting it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
@@ -30,6 +30,8 @@ class Tool(NamedTuple):
     """Empty if the unit has only the standard's states."""
     prefix: str = ""
     """Of the tool's attributes, as the file writes it, such as `mq:`."""
+    definitions: Mapping[str, Element] = {}
+    """Trados's <sdl:seg> elements, which hold the states of the unit's segments, by id."""
 
 
 _NAMESPACES: dict[ToolName, str] = {"memoq": "MQXliff", "phrase": "memsource.com/mxlf"}
@@ -42,8 +44,8 @@ def tool_of(tree: Tree, part: Element, unit: Element) -> Tool:
     """Finds the tool whose states a unit carries."""
     if unit.name == "unit":
         return Tool("")
-    if unit.first("seg-defs"):
-        return Tool("trados")
+    if held := unit.first("seg-defs"):
+        return Tool("trados", "", {_trados_id(each.get("id")): each for each in held.elements("seg")})
     for name, namespace in _NAMESPACES.items():
         for holder in (unit, part, tree.root):
             if any(namespace in value for value in holder.attributes.values()):
@@ -57,8 +59,8 @@ def tool_of(tree: Tree, part: Element, unit: Element) -> Tool:
 
 def state_of(tool: Tool, unit: Element, segment: Element) -> tuple[State, bool]:
     """Returns a segment's state and whether it is locked. A tool's own state overrules the standard's."""
-    definition = _trados_definition(unit, segment) if tool.name == "trados" else None
-    holders = (unit, segment, unit.first("target"), definition)
+    definition = _trados_definition(tool, segment)
+    holders = (unit, segment, (unit if segment.name == "mrk" else segment).first("target"), definition)
     is_locked = any(each and each.get("locked").lower() not in _NO for each in holders)
     if definition:
         if definition.get("conf") in _TRADOS_CONFIRMED:
@@ -90,13 +92,16 @@ def _standard_state(unit: Element, segment: Element) -> State:
     return State.CONFIRMED if state == "reviewed" else State.TRANSLATED
 
 
-def _trados_definition(unit: Element, marker: Element) -> Element | None:
-    """Finds a segment's <sdl:seg>. The halves of a split segment have ids like `3 a`, and mids like `3_x0020_a`."""
-    definitions = [each for held in unit.elements("seg-defs") for each in held.elements("seg")]
-    if marker is unit:
-        return next(iter(definitions), None)
-    wanted = marker.get("mid").replace("_x0020_", " ")
-    return next((each for each in definitions if each.get("id").replace("_x0020_", " ") == wanted), None)
+def _trados_definition(tool: Tool, segment: Element) -> Element | None:
+    """Finds a segment's <sdl:seg>. A unit that is not cut into segments takes its first."""
+    if segment.name != "mrk":
+        return next(iter(tool.definitions.values()), None)
+    return tool.definitions.get(_trados_id(segment.get("mid")))
+
+
+def _trados_id(written: str) -> str:
+    """Undoes the escape in a split segment's id, which is `3 a` in its <sdl:seg> and `3_x0020_a` in its marker."""
+    return written.replace("_x0020_", " ")
 
 
 def for_review_1(review: Review | None) -> dict[str, str]:
@@ -115,7 +120,7 @@ def tool_edits(
     holder: Element | None = unit
     values: dict[str, str | None]
     if tool.name == "trados":
-        holder = _trados_definition(unit, segment)
+        holder = _trados_definition(tool, segment)
         values = {"conf": "Draft", "origin": origin, "origin-system": OUR_NAME, "percent": shown}
         values |= {"text-match": None, "struct-match": None}
     elif tool.name == "memoq":

@@ -154,6 +154,16 @@ def test_a_target_takes_the_shape_of_its_segmented_source(tmp_path, target):
     assert targets(translated(saved(tmp_path, "a.xlf", version_1(body)))) == [markers(["UN", "DEUX"])]
 
 
+def test_the_half_of_a_split_segment_finds_its_state(tmp_path):
+    body = (
+        trados(("un", "", 'locked="true"'))
+        .replace('mid="1"', 'mid="1_x0020_a"')
+        .replace('seg id="1"', 'seg id="1 a"')
+    )
+    file = saved(tmp_path, "a.sdlxliff", version_1(body))
+    assert (shown(file), file.skipped) == ([], {"locked": 1})
+
+
 def test_tracked_changes_in_a_source_are_accepted(tmp_path):
     assert shown(saved(tmp_path, "a.xlf", version_1(trados((f"is {TRADOS_CHANGE}", "", ""))))) == [["is one"]]
 
