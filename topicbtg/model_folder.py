@@ -107,8 +107,8 @@ class ModelFolder:
         source, target = (Tokenizer(tag, skip, self.tokenizer_version) for tag in self.language_tags)
         return source, target
 
-    def words(self, name: str) -> list[str]:
-        part = self.part("text")
+    def words(self, name: str, part_name: str = "text") -> list[str]:
+        part = self.part(part_name)
         try:
             return unpack_words(part.array(name))
         except UnicodeDecodeError:
@@ -117,6 +117,11 @@ class ModelFolder:
     def habits(self) -> Habits:
         """A model of release 0.1.0 has learnt none."""
         return Habits.read(self.words("habits") if "habits.npy" in self.part("text").files else ())
+
+    def form_rules(self) -> list[str]:
+        """The lines of `FormRules`. A model of release 0.1.0 has none."""
+        has_rules = "form_rules.npy" in self.part("phrases").files
+        return self.words("form_rules", "phrases") if has_rules else []
 
     def vocabularies(self) -> tuple[Vocabulary, Vocabulary]:
         return Vocabulary(self.words("source_vocabulary")), Vocabulary(self.words("target_vocabulary"))

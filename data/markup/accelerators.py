@@ -4,7 +4,6 @@ The marker would make its word unknown, so it is taken out before training and t
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -95,9 +94,11 @@ def with_accelerator(
     order = [*preferred, *range(len(words))]
     letters = [(at, offset, letter) for at in order for offset, letter in _markable(words[at])]
     if letters and not style.is_appended:
-        # A writer marks an inner letter because the first is taken, so the same key is kept where it can be.
-        same = [each for each in letters if each[2].lower() == accelerator.key.lower() and accelerator.head]
-        at, offset, _ = (same or [each for each in letters if _is_on_a_key(each[2])] or letters)[0]
+        at, offset, initial = letters[0]
+        # An inner letter is marked because the initial is taken. If the initial is still the same, so is the key.
+        if accelerator.head[:1].lower() == initial.lower():
+            same = (each for each in letters if each[2].lower() == accelerator.key.lower())
+            at, offset, _ = next(same, letters[0])
         return at, offset, accelerator.marker
     at = len(words) - 1
     while at and words[at].text in _ENDINGS:
@@ -156,8 +157,3 @@ def _markable(word: Word) -> Iterator[tuple[int, str]]:
     for offset, letter in enumerate(word.text):
         if letter.isalnum() and not is_unspaced(letter) and not is_hangul(letter):
             yield offset, letter
-
-
-def _is_on_a_key(letter: str) -> bool:
-    """A letter with an accent often takes two keystrokes."""
-    return letter.isalpha() and not unicodedata.decomposition(letter)

@@ -29,12 +29,15 @@ class CaseCounts:
         self.initial.update(other.initial)
 
 
-def count_cases(sentences: Iterable[tuple[list[str], list[str]]]) -> CaseCounts:
-    """Count over (surface, folded) lines. Headings In Title Case count as sentence starts throughout."""
+def count_cases(sentences: Iterable[tuple[list[str], list[str]]], has_title_case: bool = True) -> CaseCounts:
+    """Counts over (surface, folded) lines. Headings In Title Case count as sentence starts throughout.
+
+    German has no title case, and a line of capitalised words there is a line of nouns.
+    """
     counts = CaseCounts()
     for surface, folded in sentences:
         pairs = list(zip(folded, surface, strict=True))
-        if _may_be_heading(surface):
+        if _may_be_heading(surface) if has_title_case else not any(map(str.islower, "".join(surface))):
             counts.initial.update(pairs)
             continue
         starts = [0]
@@ -61,6 +64,26 @@ def usual_forms(counts: CaseCounts) -> dict[str, str]:
         if word not in forms and form[1:] != word[1:]:
             forms[word] = form
     return {word: form for word, form in sorted(forms.items()) if form != word}
+
+
+def with_nouns(counts: CaseCounts, forms: Mapping[str, str]) -> dict[str, str]:
+    """The usual forms for a language that capitalises its nouns.
+
+    A word that was seen only at starts is a noun if it ends in one, as a compound does. A noun such as `Wort` is not
+    written `WORT` just because usage texts often do so.
+    """
+    inside, changed = {word for word, _ in counts.inside}, dict(forms)
+    for word, surface in sorted(counts.initial.keys() | counts.inside.keys()):
+        if surface.istitle() and word.isalpha():
+            endings = (word[cut:] for cut in range(_SHORT_WORD, len(word) - _SHORT_WORD))
+            head = "" if word in inside else next((each for each in endings if each in inside), "")
+            is_shouted = (
+                forms.get(word, "").isupper()
+                and 4 * counts.inside[word, surface] > counts.inside[word, forms[word]]
+            )
+            if is_shouted or forms.get(head, "").istitle():
+                changed[word] = usual_characters(surface)
+    return changed
 
 
 def _commonest(counts: Counter[tuple[str, str]]) -> dict[str, str]:
@@ -122,14 +145,14 @@ class Recaser:
                 cased[target] = copies[min(number, len(copies) - 1)]
         return cased
 
-    def capitalise_starts(self, cased: list[str], first: bool = True) -> None:
+    def capitalise_starts(self, cased: list[str], first: bool = True, later: bool = True) -> None:
         """One source sentence may become two, so a word after a stop is a start as well."""
         if self._language in WRITTEN_WITHOUT_SPACES:
             return
         at_start = first
         for index, token in enumerate(cased):
             if token in _STOPS:
-                at_start = True
+                at_start = at_start or later
             elif at_start:
                 if is_literal(token):
                     at_start = False

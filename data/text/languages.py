@@ -29,6 +29,8 @@ ELIDING = frozenset({"fr", "it", "ca"})
 # I is the capital of ı, and İ of i.
 DOTLESS_I = frozenset({"tr", "az"})
 CAPITALISING_NOUNS = frozenset({"de", "lb"})
+# These write a compound as one word, often with a linking letter between its parts.
+COMPOUNDING = frozenset({"de", "lb", "nl", "af", "sv", "da", "no", "nb", "nn", "is", "fi", "et", "hu"})
 # POSIX locales name a script after "@".
 _SCRIPT_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl"}
 

@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 from topicbtg.data.errors import InputError
 from topicbtg.data.progress import Advance
 from topicbtg.data.text.case_pairs import learn_case_pairs
-from topicbtg.data.text.casing import usual_forms
+from topicbtg.data.text.casing import usual_forms, with_nouns
 from topicbtg.data.text.habits import Habits
+from topicbtg.data.text.languages import CAPITALISING_NOUNS
 from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.data.text.vocabulary import Numbering, pack_words
 from topicbtg.data.text.windows import windows
@@ -80,6 +81,8 @@ def write_text(
         )
         _write_sentences(folder, "mono", mono_text, new_ids)
         forms = usual_forms(targets.cases)
+        if tokenizers[1].language in CAPITALISING_NOUNS:
+            forms = with_nouns(targets.cases, forms)
         case_pairs = []
         if targets.learns_case:
             case_pairs = learn_case_pairs(lambda: _with_capitals(target, mono), list(targets.ids), forms)

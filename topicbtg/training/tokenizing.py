@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from topicbtg.data.files.line_blocks import LineBlocks, lines_of
 from topicbtg.data.progress import Advance
 from topicbtg.data.text.casing import CaseCounts, count_cases
+from topicbtg.data.text.languages import CAPITALISING_NOUNS
 from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.data.text.vocabulary import Numbering
 from topicbtg.data.text.word_ids import Sentences, offsets_of
@@ -67,4 +68,5 @@ def _encode_block(
     if not with_cases:
         return text, list(ids), CaseCounts(), np.empty(0, bool)
     capitals = np.fromiter(map(str.isupper, map(itemgetter(0), chain.from_iterable(surface))), bool)
-    return text, list(ids), count_cases(zip(surface, folded, strict=True)), capitals
+    cases = count_cases(zip(surface, folded, strict=True), tokenizer.language not in CAPITALISING_NOUNS)
+    return text, list(ids), cases, capitals

@@ -32,7 +32,7 @@ class Capitals:
         letters = [word for word in words if _is_prose(word) and any(map(str.isalpha, word.text))]
         is_all = len(upper) == len(letters)
         marked, shouted = words[:], set()
-        for run in [upper] if is_all else _runs(upper):
+        for run in [upper] if is_all else runs_of(upper):
             is_shout = is_all or self._is_shout([words[at].text for at in run])
             for at in run:
                 text = words[at].text
@@ -57,7 +57,9 @@ class Capitals:
             )
         if not word.isalpha():
             return "copied"
-        if is_shout and (is_in_run or learnt is None):
+        if is_shout and (
+            is_in_run or learnt is None or (learnt == "translated" and len(word) >= _LONGEST_ACRONYM)
+        ):
             is_acronym = learnt == "copied" and not is_function_word and len(word) <= _LONGEST_ACRONYM
             return "copied" if is_acronym and lexicon.copied_share(folded) > 0.2 else "capitals"
         if is_function_word and is_in_run:
@@ -105,6 +107,7 @@ def _is_prose(word: Word) -> bool:
     return word.output is None and not is_literal(word.text)
 
 
-def _runs(positions: list[int]) -> Iterator[list[int]]:
+def runs_of(positions: list[int]) -> Iterator[list[int]]:
+    """The runs of neighbours among rising positions."""
     for _, run in groupby(enumerate(positions), lambda each: each[1] - each[0]):
         yield [position for _, position in run]

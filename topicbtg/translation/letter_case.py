@@ -11,6 +11,8 @@ from topicbtg.data.text.signs import QUOTES
 from topicbtg.translation.draft import Draft
 from topicbtg.translation.line import Line
 
+_STOPS = frozenset(".?!")
+
 
 class CaseFollower:
     def __init__(self, recaser: Recaser, usual_form: Callable[[str], str | None], language: str) -> None:
@@ -27,7 +29,10 @@ class CaseFollower:
         )
         telling = self._telling(line, source, words) if has_case else line.folded
         cased = recaser.restore_inside(words, source, telling, line.forms)
-        recaser.capitalise_starts(cased, first=not (has_case and _starts_in_lower_case(line, source, words)))
+        first = not (has_case and _starts_in_lower_case(line, source, words))
+        # A stop may be a quoted sign, as in "type ? for help", and then the word after it starts nothing.
+        is_one_sentence = has_case and not _STOPS.isdisjoint(words[:-1]) and _has_idle_stop(source)
+        recaser.capitalise_starts(cased, first, later=not is_one_sentence)
         if has_case and ":" in words:
             self._follow_colons(source, cased)
         if acronyms := {word.lower(): word for word in source if word.isupper() and len(word) > 1}:
@@ -47,7 +52,12 @@ class CaseFollower:
                 is_quoted = at > 0 and source[at - 1] in QUOTES
                 # English "server" is German "Server", and a capital in a label or at a start is only a style.
                 is_noun = self._capitalises_nouns and source[at] == word and usual.istitle()
-                is_styled = source[at].istitle() and (at == 0 or line.segment.is_message) and len(source) > 1
+                is_styled = (
+                    source[at].istitle()
+                    and (at == 0 or line.segment.is_message)
+                    and usual == word
+                    and len(source) > 1
+                )
                 if (is_noun or is_styled) and not is_quoted:
                     telling[at] = ""
         return telling
@@ -66,7 +76,7 @@ class CaseFollower:
 
 def _starts_in_lower_case(line: Line, source: list[str], target: list[str]) -> bool:
     """A sentence may open with a name such as `apt` or `iPhone`, or with `%s`. Only a fragment lacks its stop."""
-    is_sentence = source[-1] in (".", "?", "!")
+    is_sentence = source[-1] in _STOPS
     for at, word in enumerate(source):
         if line.words[at].protected or is_literal(word) or word[0].isdigit():
             following = next((each for each in source[at + 1 :] if each.isalpha()), "")
@@ -74,6 +84,13 @@ def _starts_in_lower_case(line: Line, source: list[str], target: list[str]) -> b
         if word[0].isalpha():
             return word.islower() and not (is_sentence and len(word) > 3 and word in target[1:])
     return False
+
+
+def _has_idle_stop(source: list[str]) -> bool:
+    """Whether the source has stops inside it, and goes on in lower case after each."""
+    words = [word for word in source if word in _STOPS or word[0].isalpha()]
+    following = [word for stop, word in pairwise(words) if stop in _STOPS and word not in _STOPS]
+    return bool(following) and all(map(str.islower, following))
 
 
 def _in_capitals(line: Line, draft: Draft) -> list[int]:

@@ -25,7 +25,7 @@ class Lexicon:
         is_raw_chinese = folder.source_language == "zh" and not self.source_tokenizer.pretokenized
         if is_raw_chinese and is_written_simplified(self.source_vocabulary.words[:SCRIPT_SAMPLE]):
             self.source_tokenizer = SimplifyingTokenizer(folder.tokenizer_version)
-        self.table, self.habits = table, folder.habits()
+        self.table, self.habits, self.form_rules = table, folder.habits(), folder.form_rules()
         # For each source word, whether the table has a translation of it alone.
         self.is_translatable = table.nodes[: len(self.source_vocabulary)]["option_count"] > 0
         self._is_translatable = self.is_translatable.tobytes()  # faster to index one word at a time

@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from itertools import pairwise
 
-from topicbtg.data.text.characters import is_unspaced, usual_characters
+from topicbtg.data.text.characters import is_unspaced
 from topicbtg.data.text.detokenizer import Detokenizer
 from topicbtg.data.text.habits import WIDENED, Habits, apostrophe_of, ellipsis_of, register_of
 from topicbtg.data.text.signs import ELLIPSES, ELLIPSIS, QUOTES, closing_of, gap_shapes, quote_pairs
@@ -14,11 +14,33 @@ _LONGEST_FRAGMENT = 8
 """In words. A line this short is a label, a title or a message, whatever the training text is."""
 _WORD_SHAPES = frozenset(["a", "0", "%s"])
 _OPERATORS = frozenset(
-    ["[", "]", "{", "}", "<", ">", "=", "+", "*", "/", "\\", "|", "@", "^", "~", "#", "-", "..", "_", "&"]
+    [
+        "[",
+        "]",
+        "{",
+        "}",
+        "<",
+        ">",
+        "=",
+        "+",
+        "*",
+        "**",
+        "/",
+        "\\",
+        "|",
+        "@",
+        "^",
+        "~",
+        "#",
+        "-",
+        "..",
+        "_",
+        "&",
+    ]
 )
 """No language has rules for spacing these, so the source's spacing is kept."""
 _GUILLEMETS = {"«": "«»", "»": "»«"}
-_JOINERS = frozenset(".,:;(")
+_JOINERS = frozenset(",:;(")
 
 
 class Punctuator:
@@ -117,6 +139,8 @@ class Punctuator:
             return default if default == token else habits.answer(f"width {token}", register) or default
         if token in ELLIPSES:
             own = ellipsis_of(source)
+            if own and "]" in source:
+                return own  # [FILE]... is syntax.
             form = (
                 habits.answer(f"ellipsis {own}", register)
                 or habits.answer("ellipsis", register)
@@ -137,33 +161,40 @@ class Punctuator:
 
 
 def _keep_spacing_of_code(line: Line, cased: Sequence[str], gaps: list[str], texts: list[str]) -> None:
-    """Keeps `x=1`, `[options]`, `a / b` and `%s:%d` spaced as the source has them."""
-    words, folded = line.words, line.folded
-    has_operators = not _OPERATORS.isdisjoint(cased)
-    sides: dict[tuple[str, int], set[bool]] = {}
-    joined: set[tuple[str, ...]] = set()
-    for at, sign in enumerate(folded):
-        if has_operators and sign in _OPERATORS:
-            for side, other in ((0, at - 1), (1, at + 1)):
-                if 0 <= other < len(words) and _tells_spacing(folded[other]):
-                    sides.setdefault((sign, side), set()).add(
-                        words[at + side - 1].end < words[at + side].start
-                    )
-        elif sign in _JOINERS and 0 < at < len(words) - 1 and words[at].end == words[at + 1].start:
-            before, own, after = words[at - 1 : at + 2]
-            is_code = before.protected or after.protected or (before.text + after.text).isdigit()
-            if is_code and before.end == own.start and own.text == sign and _tells_spacing(folded[at + 1]):
-                joined.add(tuple(folded[at - 1 : at + 2]))
-    if not sides and not joined:
-        return
-    lower = [usual_characters(word).lower() for word in cased]
-    for at, sign in enumerate(lower):
-        if at and tuple(lower[at - 1 : at + 2]) in joined:
-            gaps[at], gaps[at + 1], texts[at] = "", "", sign
-        for side, other in ((0, at - 1), (1, at + 1)):
-            spacings = sides.get((sign, side), ())
-            if len(spacings) == 1 and 0 <= other < len(lower) and _tells_spacing(lower[other]):
-                gaps[at + side] = " " * all(spacings)
+    """Keeps `x=1`, `[options]`, `a / b`, `one;two` and `%s(%d)` spaced as the source has them."""
+    spacings = _source_spacings(line)
+    for at, sign in enumerate(cased) if spacings else ():
+        for side, other in enumerate((at - 1, at + 1)):
+            spaced = spacings.get((sign, side), ())
+            if (
+                len(spaced) == 1
+                and 0 <= other < len(cased)
+                and (_tells_spacing(cased[other]) or sign[-1] == "=")
+            ):
+                gaps[at + side], texts[at] = " " * all(spaced), sign
+
+
+def _source_spacings(line: Line) -> dict[tuple[str, int], set[bool]]:
+    """For each sign of code and each side of it, 0 or 1, whether the source has a space there."""
+    words = line.words
+    spacings: dict[tuple[str, int], set[bool]] = {}
+    prose: set[str] = set()
+    for at, word in enumerate(words):
+        sign = word.text
+        if sign in _JOINERS and at + 1 < len(words):
+            is_joined = at > 0 and words[at - 1].end == word.start and word.end == words[at + 1].start
+            is_code = is_joined and (sign == ";" or words[at - 1].protected or words[at + 1].protected)
+            if not is_code:
+                prose.add(sign)
+                continue
+        elif sign not in _OPERATORS and sign[-1] != "=":
+            continue
+        for side, other in enumerate((at - 1, at + 1)):
+            if 0 <= other < len(words) and (_tells_spacing(line.folded[other]) or sign[-1] == "="):
+                spacings.setdefault((sign, side), set()).add(
+                    words[at + side - 1].end < words[at + side].start
+                )
+    return {key: spaced for key, spaced in spacings.items() if key[0] not in prose}
 
 
 def _tells_spacing(neighbour: str) -> bool:

@@ -1,6 +1,6 @@
 """The pipeline's first step: from a document's text to its words, topics and ids."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,7 @@ from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.rewriting import Rewriter
 from topicbtg.translation.source_document import SourceDocument, TargetIds
 from topicbtg.translation.span_options import OptionSource
+from topicbtg.translation.unseen_forms import UnseenForms
 
 if TYPE_CHECKING:
     from topicbtg.data.terms.glossary import Glossary
@@ -42,9 +43,10 @@ class Reader:
         self._is_wall = np.zeros(len(lexicon.source_vocabulary), bool)
         self._is_wall[lexicon.source_vocabulary.encode(_WALLS)] = True
         self._is_wall[UNKNOWN] = False
+        unseen = UnseenForms(lexicon)
         rewrites = system.rewrites_source and not self._tokenizer.pretokenized
-        self._rewriter = Rewriter(lexicon) if rewrites else None
-        self.option_sources: list[OptionSource] = []
+        self._rewriter = Rewriter(lexicon, unseen) if rewrites else None
+        self.option_sources: list[OptionSource] = [unseen] if rewrites else []
         """Those that belong to the system, for the pipeline's second step."""
         self._keeps_form = system.keeps_meaning and not self._tokenizer.pretokenized
         self._learnt_markers = lexicon.habits.answer("accelerator markers") or ""
@@ -55,9 +57,10 @@ class Reader:
         window: int | None = None,
         glossary: "Glossary | None" = None,
         memory: "TranslationMemory | None" = None,
+        taught: Container[str] = (),
     ) -> Iterator[SourceDocument]:
         """Yields one document or, with a window, short ones that take their topics from the lines around them."""
-        lines = [self.line(text, glossary, memory) for text in texts]
+        lines = [self.line(text, glossary, memory, taught) for text in texts]
         ids = self._word_ids(lines)
         if window is None:
             yield self._document(lines, ids, self.topic_model.infer(ids))
@@ -74,8 +77,9 @@ class Reader:
         text: str | Segment,
         glossary: "Glossary | None" = None,
         memory: "TranslationMemory | None" = None,
+        taught: Container[str] = (),
     ) -> Line:
-        """One line as the decoder will see it."""
+        """One line as the decoder will see it. `taught` are folded words that must not be split into known parts."""
         segment = given = Segment(text) if isinstance(text, str) else text
         stored, accelerator = memory.find(given) if memory and given.text.strip() else None, None
         if self._keeps_form and stored is None:
@@ -97,7 +101,7 @@ class Reader:
             accelerator,
             self._keeps_form,
         )
-        return self._rewriter.rewrite(line) if self._rewriter else line
+        return self._rewriter.rewrite(line, taught) if self._rewriter else line
 
     def _accelerator(self, segment: Segment) -> Accelerator | None:
         """Outside a program's messages, only the markers that the training text used count."""

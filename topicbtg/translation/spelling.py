@@ -1,12 +1,16 @@
 """From the decoder's lower-cased target words to written ones: their case, their script and the spaces between."""
 
+from functools import partial
+
 from topicbtg.data.errors import InputError
 from topicbtg.data.text.casing import Recaser
 from topicbtg.data.text.detokenizer import Detokenizer
+from topicbtg.data.text.languages import CAPITALISING_NOUNS
 from topicbtg.data.text.literals import is_literal
 from topicbtg.data.text.unknown_words import is_written_in_latin, romanized
 from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.model_folder import ModelFolder
+from topicbtg.translation.compounds import CompoundJoiner
 from topicbtg.translation.draft import Draft
 from topicbtg.translation.letter_case import CaseFollower
 from topicbtg.translation.lexicon import SCRIPT_SAMPLE, Lexicon
@@ -40,16 +44,21 @@ class Speller:
         )
         self._detokenizer = Detokenizer(folder.target_language)
         self._punctuator = Punctuator(lexicon.habits, self._detokenizer)
-        self._case_follower = CaseFollower(
-            self._recaser,
-            lambda word: forms[target.ids[word]] or word if word in target.ids else None,
-            folder.target_language,
-        )
+        self._forms = forms
+        self._case_follower = CaseFollower(self._recaser, self._usual_form, folder.target_language)
+        joins_nouns = folder.target_language in CAPITALISING_NOUNS
+        self._joiner = CompoundJoiner(target, self._usual_form) if joins_nouns else None
 
     def without_dropped(self, words: list[str]) -> list[str]:
         if not self._drops:
             return words
         return [word for word in words if word in self._vocabulary.ids or not is_ordinary_word(word)]
+
+    def needs_links(self, line: Line, words: list[str]) -> bool:
+        """Whether writing these target words takes the source word of each."""
+        return bool(line.in_capitals) or (
+            line.keeps_form and self._joiner is not None and self._joiner.may_have_compounds(words, line)
+        )
 
     def phrase(self, line: Line, words: list[str]) -> str:
         """Writes words as they would stand inside a sentence. A "0" before them uses up the first capital."""
@@ -72,6 +81,10 @@ class Speller:
             cased[at] = text.strip() or "0"
         if line.keeps_form:
             written = self._punctuator.written(line, cased, imposed)
+            if self._joiner and any(draft.links):
+                self._joiner.join(
+                    written, draft.words, partial(_have_neighbouring_sources, line, draft), imposed
+                )
         else:
             written = [
                 (" " * (each[0] == " "), each.removeprefix(" ")) for each in self._detokenizer.spaced(cased)
@@ -93,3 +106,19 @@ class Speller:
         )
         self._recaser.capitalise_starts(cased)
         return cased
+
+    def _usual_form(self, word: str) -> str | None:
+        number = self._vocabulary.ids.get(word)
+        return (self._forms[number] or word) if number else None
+
+
+def _have_neighbouring_sources(line: Line, draft: Draft, at: int) -> bool:
+    """Whether the words at and before a position translate two neighbours, in the same order."""
+    links = draft.links[at - 1 : at + 1]
+    if not all(links) or links[0][0] + 1 != links[1][0]:
+        return False
+    # A tag may stand between them.
+    return not any(
+        line.words[links[0][0]].end <= mark.offset <= line.words[links[1][0]].start
+        for mark in line.segment.marks
+    )

@@ -65,7 +65,11 @@ class Writer:
         if not line.words:
             return Trace("" if line.is_plain else line.segment.text)
         spelled, done, folded = lexicon.target_words(document, ids), 0, line.folded
-        needs_links = details or bool(line.segment.marks or line.accelerator or line.in_capitals)
+        needs_links = (
+            details
+            or bool(line.segment.marks or line.accelerator)
+            or self._speller.needs_links(line, spelled)
+        )
         has_fixed_words = any(word.output is not None for word in line.words)
         draft, unknown = Draft(), []
         words, links = draft.words, draft.links
@@ -78,9 +82,11 @@ class Writer:
                 others = ranking.candidates(group, write, write(ids[done - length : done])) if ranking else []
                 place = range(len(words), len(words) + len(phrase))
                 draft.leaves.append(Leaf(range(begin, end), place, opened, tuple(others)))
-                is_copied = not is_term and end - begin == 1 and not lexicon.rank(folded[begin])
-                if is_copied and is_ordinary_word(folded[begin]):
-                    unknown.append(begin)
+                # A longer phrase of the table knows its words, unlike a run of names that is copied.
+                if end - begin == 1 or (
+                    line.keeps_form and spelled[done - length : done] == folded[begin:end]
+                ):
+                    unknown += (at for at in range(begin, end) if self._is_unknown(line, at))
             if needs_links:
                 links += (
                     [begin + i for i in each] for each in lexicon.linker.link(folded[begin:end], phrase)
@@ -100,6 +106,10 @@ class Writer:
             tagged = place_marks(line.segment, line.words, text, target, links)
             text, target = with_tags_written(tagged), with_insertions(target, tag_insertions(tagged))
         return Trace(text, target, links, unknown, draft.leaves)
+
+    def _is_unknown(self, line: Line, at: int) -> bool:
+        word = line.folded[at]
+        return line.words[at].output is None and not self._lexicon.rank(word) and is_ordinary_word(word)
 
     def _with_accelerator(
         self, line: Line, accelerator: Accelerator, text: str, target: list[Word], links: list[list[int]]

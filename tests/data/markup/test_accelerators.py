@@ -84,9 +84,10 @@ def test_a_training_pair_loses_its_accelerators(pair, bare):
     [
         ("_Cancel", "Abbrechen", [0], False, "_Abbrechen"),
         ("_Add scheme", "Schema hinzufügen", [1], False, "Schema _hinzufügen"),
-        ("Ca&tegory", "Kategorie", [0], False, "Ka&tegorie"),
-        ("_Open", "Öffnen", [0], False, "Ö_ffnen"),
-        ("_Open %s", "%s öffnen", [], False, "%s ö_ffnen"),
+        ("Na&me", "Name", [0], False, "Na&me"),
+        ("C_ut", "Ausschneiden", [0], False, "_Ausschneiden"),
+        ("_Open", "Öffnen", [0], False, "_Öffnen"),
+        ("_Open %s", "%s öffnen", [], False, "%s _öffnen"),
         ("_Open", "Открыть", [0], False, "_Открыть"),
         ("Cl_ose...", "閉じる...", [0], True, "閉じる(_O)..."),
         ("_Open", "開く", [0], False, "開く(_O)"),

@@ -1,0 +1,31 @@
+"""Learns from a finished phrase table how the forms of a word relate, and stores the rules beside the table."""
+
+from pathlib import Path
+
+import numpy as np
+
+from topicbtg.data.text.characters import is_unspaced
+from topicbtg.data.text.vocabulary import Vocabulary, pack_words
+from topicbtg.data.text.word_forms import SHORTEST_STEM, learn_form_rules
+from topicbtg.models.phrases.table import PhraseTable
+from topicbtg.models.store.part import save_arrays
+
+_MOST_WORDS = 50_000
+"""The commonest words show every ending, and bound the time."""
+
+
+def write_form_rules(folder: Path, vocabularies: tuple[Vocabulary, Vocabulary]) -> None:
+    """`folder` holds the table's arrays."""
+    table = PhraseTable(
+        *(np.asarray(np.load(folder / f"{name}.npy", "r")) for name in PhraseTable.__annotations__)
+    )
+    (source, target), dictionary = vocabularies, {}
+    for number, word in enumerate(source.words[:_MOST_WORDS]):
+        if len(word) >= SHORTEST_STEM and word.isalpha() and not is_unspaced(word[0]):
+            options = table.translations(number)
+            # Both directions count, so that a frequent word such as "the" is nobody's translation.
+            ids, _ = min(options, key=lambda each: sum(each[1]["costs"][:4].tolist()), default=([], None))
+            words = [target.words[each] for each in ids]
+            if 0 < len(words) <= 2 and all(map(str.isalpha, words)):
+                dictionary[word] = " ".join(words)
+    save_arrays(folder, {"form_rules": pack_words(learn_form_rules(dictionary, target.ids).lines())})
