@@ -81,6 +81,11 @@ class TopicModel:
         inside = slice(line_offsets[run.start] - first, line_offsets[run.stop] - first)
         return DocumentTopics(whole.distribution, whole.word_topics[inside])
 
+    def without(self, words: NDArray[np.uint32]) -> "TopicModel":
+        """Return the same model, in which these words carry no topic."""
+        kept = ~np.isin(self.content_words, words)
+        return TopicModel(self.content_words[kept], self.counts[kept], self.totals, self.priors)
+
     def top_words(self, count: int) -> NDArray[np.uint32]:
         """[topics, count]: the ids of each topic's commonest words."""
         return self.content_words[np.argsort(-self.counts, axis=0, kind="stable")[:count].T]

@@ -1,6 +1,6 @@
 """Prepares LDA's training text from disk: picks the content words, and samples documents to fit in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -41,13 +41,15 @@ class TopicText:
     def __len__(self) -> int:
         return sum(len(offsets) - 1 for _, offsets in self._texts)
 
-    def content_words(self, vocabulary: Vocabulary, language: str, minimum_count: int) -> NDArray[np.bool_]:
+    def content_words(
+        self, vocabulary: Vocabulary, language: str, minimum_count: int, own_list: Iterable[str] | None = None
+    ) -> NDArray[np.bool_]:
         """Return a mask over the vocabulary of the words that may carry a topic.
 
         Such a word has a letter, occurs at least `minimum_count` times and is no stop word. For a language with no stop
-        list, a word in over half of the documents counts as one.
+        list, a word in over half of the documents counts as one. The user's `own_list` replaces the language's.
         """
-        stop_words = stop_list(language)
+        stop_words = stop_list(language) if own_list is None else frozenset(own_list)
         counts, spread = np.zeros((2, len(vocabulary)), np.int64)
         for words, owners in self._shards():
             np.add.at(counts, words, 1)

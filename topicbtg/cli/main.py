@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from topicbtg.cli import (
+    align,
     demo,
     evaluate,
     experiment,
@@ -46,6 +47,7 @@ for command in (
     info.info,
     export.export,
     tokenize.tokenize,
+    align.align,
 ):
     app.command()(command)
 

@@ -6,6 +6,7 @@ from typer import Option
 import topicbtg
 from topicbtg.cli import shared
 from topicbtg.cli.terminal import TerminalReporter
+from topicbtg.decoder.defaults import DEFAULT_SYSTEM
 
 
 def train(
@@ -33,6 +34,19 @@ def train(
     ] = None,
     phrase_table: Annotated[
         Path | None, Option(metavar="FILE", help="Your own phrase table, in Moses's text format.")
+    ] = None,
+    system: Annotated[
+        str,
+        Option(metavar="NAME", help="Build only what baseline or topics needs; a later run adds the rest."),
+    ] = DEFAULT_SYSTEM,
+    stop_words: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Source words that carry no topic, in place of the bundled list."),
+    ] = None,
+    target_stop_words: Annotated[Path | None, Option(metavar="FILE", help="The same for the target.")] = None,
+    topic_shares: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Your own topic shares: a line of numbers for each document."),
     ] = None,
     topics: Annotated[int | None, Option(metavar="N", help="The number of topics.  [default: 30]")] = None,
     changes: Annotated[
@@ -68,6 +82,10 @@ def train(
         alignments=alignments,
         lm=lm,
         phrase_table=phrase_table,
+        system=system,
+        stop_words=stop_words,
+        target_stop_words=target_stop_words,
+        topic_shares=topic_shares,
         pretokenized=pretokenized,
         encoding=encoding,
         settings=settings,

@@ -28,6 +28,10 @@ def tune(
     format: shared.Format = None,
     docs: shared.Docs = None,
     window: shared.Window = None,
+    topic_shares: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Your own topic shares: a line of numbers for each document."),
+    ] = None,
     system: shared.System = DEFAULT_SYSTEM,
     metric: Annotated[str, Option(metavar="NAME", help="bleu, chrf or ter.")] = "bleu",
     tokenize: Annotated[
@@ -95,6 +99,7 @@ def tune(
             format=format,
             docs=docs,
             window=window,
+            topic_shares=topic_shares,
             system=system,
             metric=metric,
             tokenize=tokenize,

@@ -17,7 +17,7 @@ from topicbtg.training.parts import Make, PartStore, Report, publish
 from topicbtg.training.reordering import reordering_model
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
-from topicbtg.training.topics import side_topics, topic_pair
+from topicbtg.training.topics import own_stop_list, side_topics, topic_pair
 
 OWN_SYSTEMS = ("baseline", "topics", "full")
 """The systems that `train` builds. Their rows keep the model's settings, except for changes to reordering."""
@@ -150,7 +150,18 @@ class PaperParts:
     def _stages(self, settings: TrainingSettings, store: PartStore) -> Stages:
         folder = self.folder
         languages, seed = (folder.source_language, folder.target_language), int(folder.settings["seed"])
-        return Stages(store, folder.part("text"), languages, settings, seed, self._workspace, self._reporter)
+        source, target = (folder.parts.get(f"{side}-topics") for side in ("source", "target"))
+        stop_lists = own_stop_list(source) if source else None, own_stop_list(target) if target else None
+        return Stages(
+            store,
+            folder.part("text"),
+            languages,
+            settings,
+            seed,
+            self._workspace,
+            self._reporter,
+            stop_lists=stop_lists,
+        )
 
     def _embedding_stages(
         self, settings: TrainingSettings, topics: tuple[Part, Part], store: PartStore

@@ -11,9 +11,10 @@ from topicbtg.data.text.word_ids import offsets_of
 from topicbtg.decoder.search import Candidates
 from topicbtg.scoring.objective import Objective
 from topicbtg.scoring.set_files import TextSet
+from topicbtg.translation.given_topics import topic_shares
 from topicbtg.translation.pipeline import Pipeline
 from topicbtg.translation.request import Request
-from topicbtg.translation.source_document import Batch, TargetIds
+from topicbtg.translation.source_document import Batch, SourceDocument, TargetIds
 from topicbtg.tuning.nbest import NbestLists
 
 
@@ -26,11 +27,13 @@ class EncodedSet:
 
     def __init__(self, pipeline: Pipeline, text: TextSet, objective: Objective | None = None) -> None:
         self._objective = objective or Objective(text.references)
-        self.documents = [
-            document
-            for start, end in pairwise([*text.document_starts, len(text.source)])
-            for document in pipeline.prepare(text.source[start:end], Request(window=text.window))
-        ]
+        self.documents: list[SourceDocument] = []
+        for number, (start, end) in enumerate(pairwise([*text.document_starts, len(text.source)])):
+            model = pipeline.text.reader.topic_model
+            given = topic_shares(text.topic_shares[number], model) if text.topic_shares else None
+            self.documents += pipeline.prepare(
+                text.source[start:end], Request(window=text.window, topics=given)
+            )
         spans = pairwise(offsets_of([len(document.encoded) for document in self.documents]).tolist())
         self.reference_words: list[list[NDArray[np.uint32]]] = []
         """For each line, its references in the ids of the decoder's output."""

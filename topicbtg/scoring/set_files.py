@@ -21,6 +21,8 @@ class TextSet:
     references: list[list[str]]
     document_starts: list[int]
     window: int | None = None
+    topic_shares: list[list[float]] | None = None
+    """The user's own, for each document."""
 
 
 def read_set(

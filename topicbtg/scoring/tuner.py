@@ -31,6 +31,7 @@ from topicbtg.scoring.objective import Objective
 from topicbtg.scoring.overlap import count_overlap
 from topicbtg.scoring.set_files import read_set
 from topicbtg.scoring.tuned_weights import TunedWeights
+from topicbtg.translation.given_files import document_names, read_topic_shares
 from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.phrase_features import PhraseFeature, PhraseFeatures
 from topicbtg.translation.pipeline import Additions, Pipeline, TextSteps, choose_pruning
@@ -49,6 +50,7 @@ def tune(
     format: str | None = None,
     docs: PathLike | None = None,
     window: int | None = None,
+    topic_shares: PathLike | None = None,
     system: str = DEFAULT_SYSTEM,
     metric: str = "bleu",
     tokenize: str | None = None,
@@ -81,9 +83,13 @@ def tune(
     require_range("--runs", runs, 1, 100)
     if plot is not None and Path(plot).suffix.lower() != ".svg":
         raise InputError(f"--plot writes SVG, but the file is {plot}. Give a name that ends in .svg.")
+    if topic_shares is not None and window is not None:
+        raise InputError(
+            "--topic-shares are for documents, which --window does without. Give only one of them."
+        )
     settings, pruning = TuningSettings(optimizer=optimizer, rounds=rounds), choose_pruning(beam, span_limit)
     loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
-    inputs = [source, docs, *path_list(references), *path_list(corpus)]
+    inputs = [source, docs, topic_shares, *path_list(references), *path_list(corpus)]
     require_new_outputs({"--plot": plot}, {"an input": inputs}, model)
     path = loaded.folder.weights_path(system)
     with nullcontext() if features else reserved_weights(path):
@@ -103,6 +109,13 @@ def tune(
             format=format,
             languages=languages,
         )
+        if topic_shares is not None:
+            names, topics = (
+                document_names(None if docs is None else Path(docs), encoding),
+                steps.reader.topic_model.topics,
+            )
+            shares = read_topic_shares(Path(topic_shares), len(text.document_starts), names, topics, encoding)
+            text = replace(text, topic_shares=shares.tolist())
         objective = Objective(text.references, metric, tokenize, reporter)
         if notice := count_overlap(loaded.folder, text, pretokenized=pretokenized).notice("the tuning set"):
             reporter.notice(notice)

@@ -14,6 +14,7 @@ from topicbtg.data.files.lines import read_lines
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text.tokenizer import TOKENIZER_VERSION, Tokenizer
+from topicbtg.decoder.defaults import DEFAULT_SYSTEM
 from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.store.part import Part
@@ -33,7 +34,10 @@ from topicbtg.training.room import RoomCheck
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
 from topicbtg.training.text import write_text
-from topicbtg.training.topics import topic_pair
+from topicbtg.training.topics import given_topics, no_topics, side_topics, topic_pair
+from topicbtg.translation.given_files import document_names, read_stop_words, read_topic_shares
+
+TRAINED_SYSTEMS = ("baseline", "topics", "full")
 
 
 @checks_arguments
@@ -53,6 +57,10 @@ def train(
     alignments: PathLike | None = None,
     lm: PathLike | None = None,
     phrase_table: PathLike | None = None,
+    system: str = DEFAULT_SYSTEM,
+    stop_words: PathLike | None = None,
+    target_stop_words: PathLike | None = None,
+    topic_shares: PathLike | None = None,
     pretokenized: bool = False,
     encoding: str = "utf-8",
     settings: Mapping[str, Any] | None = None,
@@ -66,10 +74,20 @@ def train(
     """Trains a model folder from parallel text. Stages that are already there and unchanged are kept.
 
     `settings` changes defaults by name, such as `{"topics.topics": 50}`; docs/train.md lists them.
+    `system` limits the work to what `baseline` or `topics` needs, and a later call adds the rest.
     """
     folder, reporter, threads = Path(model), reporter or Reporter(), thread_count(threads)
     require_seed(seed)
     require_cluster(cluster)
+    if system not in TRAINED_SYSTEMS:
+        raise InputError(
+            f"train builds no --system {system!r}. Choose from {', '.join(TRAINED_SYSTEMS)}; "
+            "`experiment` builds the others."
+        )
+    if topic_shares is not None and window is not None:
+        raise InputError(
+            "--topic-shares are for documents, which --window does without. Give only one of them."
+        )
     limit = memory_bytes(memory_limit)
     chosen = TrainingSettings().changed(settings or {})
     tokenizers = Tokenizer(source_lang, pretokenized), Tokenizer(target_lang, pretokenized)
@@ -97,6 +115,16 @@ def train(
         InputFile(None, format, encoding, source_lang, target_lang),
         reporter,
     )
+    source_list, target_list = (
+        None if path is None else read_stop_words(Path(path), tokenizer, encoding)
+        for path, tokenizer in zip((stop_words, target_stop_words), tokenizers, strict=True)
+    )
+    shares = None
+    if topic_shares is not None:
+        names, count = document_names(docs_path, encoding), len(raw.document_starts)
+        wanted = chosen.topics.topics if "topics.topics" in (settings or {}) else None
+        shares = read_topic_shares(Path(topic_shares), count, names, wanted, encoding)
+        chosen = chosen.changed({"topics.topics": shares.shape[1]})
     if alignments is not None:
         link_lines = sum(1 for _ in read_lines(Path(alignments), encoding))
         require_equal_lengths({str(source or "--corpus"): raw.source.lines, str(alignments): link_lines})
@@ -108,7 +136,9 @@ def train(
         given = GivenFiles(*(None if path is None else Path(path) for path in (alignments, lm, phrase_table)))
 
         def estimate() -> dict[str, Need]:
-            return stage_needs(raw.size(tokenizers, chosen.text.max_length), chosen, given, workspace)
+            needs = stage_needs(raw.size(tokenizers, chosen.text.max_length), chosen, given, workspace)
+            unneeded = ("forced", "source-topics") if system == "baseline" else ()
+            return {name: need for name, need in needs.items() if name not in unneeded}
 
         store = PartStore(folder, reporter, RoomCheck(folder, estimate, limit, reporter))
         text = store.build(
@@ -132,8 +162,18 @@ def train(
                 alignments is not None,
             ),
         )
-        _explain_text(text, chosen, reporter)
-        stages = Stages(store, text, languages, chosen, seed, workspace, reporter, pretokenized)
+        _explain_text(text, chosen, system, reporter)
+        stages = Stages(
+            store,
+            text,
+            languages,
+            chosen,
+            seed,
+            workspace,
+            reporter,
+            pretokenized,
+            (source_list, target_list),
+        )
         parts = {"text": text}
         # The user's own files come first, so that a fault in one is found at once.
         if alignments is not None:
@@ -141,37 +181,79 @@ def train(
         parts["lm"] = estimated_lm(stages) if lm is None else given_lm(stages, Path(lm))
         links = parts["links"] = parts.get("links") or aligned_links(stages)
         parts["phrases"] = table.phrases(stages) if table else extracted_phrases(stages, links)
-        parts["forced"] = forced_pairs(stages, links)
-        parts["source-topics"], parts["target-topics"] = source_topics, target_topics = topic_pair(stages)
         parts["reordering"] = reordering_model(stages, links)
-        parts["topic-reordering"] = reordering_model(
-            stages, links, source_topics, document_topics=True, word_topics=True
-        )
-        embeddings = EmbeddingStages(
-            stages, links, parts["forced"], (source_topics, target_topics), device, threads
-        )
-        parts["initial-embeddings"] = embeddings.brae()
-        parts["embeddings"] = embeddings.tbrae(parts["initial-embeddings"])
-        if (tokens := int(text.report["source_tokens"])) >= chosen.context.min_tokens:
-            parts["context"] = source_context(stages, links, parts["forced"], source_topics, device)
-        else:
-            reporter.notice(
-                f"The source text has {tokens:,} tokens and the source-context network needs "
-                f"{chosen.context.min_tokens:,}, so the system full does without it."
-            )
+        if system != "baseline":
+            parts["forced"] = forced_pairs(stages, links)
+            if shares is None:
+                topics = topic_pair(stages)
+            else:
+                topics = given_topics(stages, shares, raw.document_starts), side_topics(stages, "target")
+            parts |= _topic_parts(stages, links, parts["forced"], topics, system == "full", device, threads)
         _explain_limits(parts, reporter)
+        if system != "full" and _holds_already(folder, parts):
+            return
+        if system == "baseline":
+            parts["source-topics"] = no_topics(folder, chosen.topics)
+        if system != "full":
+            reporter.notice(
+                f"The model is built for --system {system}. Rerun without that option to add the rest."
+            )
         parts |= _experiment_parts(folder, parts)
+        own_files = {
+            "stop_words": stop_words,
+            "target_stop_words": target_stop_words,
+            "topic_shares": topic_shares,
+        }
+        recorded = {
+            "seed": seed,
+            **chosen.by_name(),
+            **{f"given.{name}": True for name, path in own_files.items() if path},
+        }
         tags = tokenizers[0].tag, tokenizers[1].tag
-        publish(
-            ModelFolder(folder, *languages, pretokenized, {"seed": seed, **chosen.by_name()}, parts, tags)
+        publish(ModelFolder(folder, *languages, pretokenized, recorded, parts, tags))
+
+
+def _topic_parts(
+    stages: Stages,
+    links: Part,
+    forced: Part,
+    topics: tuple[Part, Part],
+    with_context: bool,
+    device: str,
+    threads: int,
+) -> dict[str, Part]:
+    """The topic models, and the parts that are trained on them."""
+    parts = {"source-topics": topics[0], "target-topics": topics[1]}
+    parts["topic-reordering"] = reordering_model(
+        stages, links, topics[0], document_topics=True, word_topics=True
+    )
+    embeddings = EmbeddingStages(stages, links, forced, topics, device, threads)
+    parts["initial-embeddings"] = embeddings.brae()
+    parts["embeddings"] = embeddings.tbrae(parts["initial-embeddings"])
+    tokens, needed = int(stages.text.report["source_tokens"]), stages.settings.context.min_tokens
+    if with_context and tokens >= needed:
+        parts["context"] = source_context(stages, links, forced, topics[0], device)
+    elif with_context:
+        stages.reporter.notice(
+            f"The source text has {tokens:,} tokens and the source-context network needs {needed:,}, so the "
+            "system full does without it."
         )
+    return parts
+
+
+def _holds_already(folder: Path, parts: Mapping[str, Part]) -> bool:
+    """Whether the published model has all these parts. Training for one system then keeps the others' parts."""
+    with suppress(ModelError):
+        old = ModelFolder.open(folder).parts
+        return all(name in old and old[name].folder == part.folder for name, part in parts.items())
+    return False
 
 
 def _experiment_parts(folder: Path, parts: Mapping[str, Part]) -> dict[str, Part]:
-    """What `experiment` has added. It may have taken hours, and holds while the parts under it are the same."""
+    """The parts that `experiment` has added. They may have taken hours, so they stay if their inputs have."""
     with suppress(ModelError):
-        old = ModelFolder.open(folder).parts
-        if all(name in old and old[name].folder == part.folder for name, part in parts.items()):
+        if _holds_already(folder, parts):
+            old = ModelFolder.open(folder).parts
             # An optional part that this run left out is still training's own.
             own = {*parts, *SYSTEMS["full"].parts}
             added = {name: part for name, part in old.items() if name not in own}
@@ -181,13 +263,15 @@ def _experiment_parts(folder: Path, parts: Mapping[str, Part]) -> dict[str, Part
     return {}
 
 
-def _explain_text(text: Part, settings: TrainingSettings, reporter: Reporter) -> None:
+def _explain_text(text: Part, settings: TrainingSettings, system: str, reporter: Reporter) -> None:
     report = text.report
     if report["skipped_empty"] or report["skipped_long"]:
         reporter.notice(
             f"Using {report['pairs']:,} pairs. Skipped {report['skipped_empty']:,} with an empty side and "
             f"{report['skipped_long']:,} with over {settings.text.max_length} tokens on a side."
         )
+    if system == "baseline":
+        return
     if report["documents"] == 1:
         reporter.notice("The text is one document, so the topic features cannot learn how documents differ.")
     elif report["documents"] < settings.topics.topics:
@@ -198,7 +282,7 @@ def _explain_text(text: Part, settings: TrainingSettings, reporter: Reporter) ->
 
 
 def _explain_limits(parts: Mapping[str, Part], reporter: Reporter) -> None:
-    if not parts["source-topics"].report["content_words"]:
+    if "embeddings" in parts and not parts["source-topics"].report["content_words"]:
         reporter.notice(
             "No source word is frequent enough to carry a topic, so every document gets neutral topics."
         )
@@ -206,7 +290,7 @@ def _explain_limits(parts: Mapping[str, Part], reporter: Reporter) -> None:
         reporter.notice(
             "No two phrases swap in the training text, so no reordering can be learnt, by topic or not."
         )
-    if not parts["forced"].report["pairs"]:
+    if "forced" in parts and not parts["forced"].report["pairs"]:
         reporter.notice(
             "No phrase pair recurs in the training text, so the phrase embeddings have learnt nothing."
         )

@@ -1,5 +1,6 @@
 """What the stages of training share. A stage returns one part of the model, and builds it only if it is not there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -27,6 +28,8 @@ class Stages:
     workspace: Workspace
     reporter: Reporter
     pretokenized: bool = False
+    stop_lists: tuple[Sequence[str] | None, Sequence[str] | None] = (None, None)
+    """The user's own, for the source and the target."""
 
     @cached_property
     def vocabularies(self) -> tuple[Vocabulary, Vocabulary]:

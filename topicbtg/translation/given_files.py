@@ -70,6 +70,15 @@ def read_topic_shares(
     return shares
 
 
+def shares_by_document(path: Path, docs: Path | None, topics: int, encoding: str) -> list[list[float]]:
+    """The shares of each document of a plain text, which without `docs` is one document."""
+    names = document_names(docs, encoding)
+    rows: list[list[float]] = read_topic_shares(
+        path, 1 if names is None else len(names), names, topics, encoding
+    ).tolist()
+    return rows
+
+
 def _rows(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(map(str.strip, read_lines(path, encoding)), 1):
         separator = next((each for each in "\t;," if each in line), None)
