@@ -16,6 +16,7 @@ from topicbtg.models.store.part import Part, checksum
 from topicbtg.models.store.workspace import Workspace
 from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
+from topicbtg.training.word_forms import write_form_rules
 
 _NOTABLE_SHARE = 0.1
 
@@ -58,6 +59,7 @@ class GivenTable:
                     f"{self.path}: every phrase pair changes a literal or has over {settings.longest} words. "
                     "Raise the limit with --set phrases.longest=N."
                 )
+            write_form_rules(folder, stages.vocabularies)
             counts = stages.word_counts("source")
             known = counts[np.unique(stages.vocabularies[0].encode(self._entries.source_words))].sum()
             return {"options": options, "skipped": skipped, "unknown_share": float(1 - known / counts.sum())}
@@ -65,7 +67,7 @@ class GivenTable:
         settings = self.settings
         limits = {"longest": settings.longest, "options": settings.options}
         part = stages.store.build(
-            "phrases", "Reading the phrase table", 2, [stages.text, self.checksum], limits, make
+            "phrases", "Reading the phrase table", 3, [stages.text, self.checksum], limits, make
         )
         if read := vars(self).pop("_entries", None):
             read.entries.path.unlink()

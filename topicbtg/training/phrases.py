@@ -11,6 +11,7 @@ from topicbtg.models.phrases.scoring import build_table
 from topicbtg.models.store.part import Part, save_arrays
 from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
+from topicbtg.training.word_forms import write_form_rules
 
 
 def extracted_phrases(stages: Stages, links: Part) -> Part:
@@ -24,10 +25,11 @@ def extracted_phrases(stages: Stages, links: Part) -> Part:
                 "The word links allow no phrase pair. Check that the source and target files are translations "
                 "of each other, line by line."
             )
+        write_form_rules(folder, stages.vocabularies)
         return {"extracted": extracted, "options": options}
 
     settings = stages.settings.phrases
-    return stages.store.build("phrases", "Phrase table", 2, [stages.text, links], asdict(settings), make)
+    return stages.store.build("phrases", "Phrase table", 3, [stages.text, links], asdict(settings), make)
 
 
 def forced_pairs(stages: Stages, links: Part) -> Part:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress, islice
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 import numpy as np
 
 from topicbtg.cluster.streaming import map_in_threads
+from topicbtg.data.errors import InputError
 from topicbtg.data.markup.segment import Segment
 from topicbtg.decoder.forcing import force_line
 from topicbtg.decoder.search import Candidates
@@ -58,6 +59,21 @@ def diagnose(
     jobs = ((batch, list(islice(remaining, len(batch.lines)))) for batch in batches)
     for diagnoses in map_in_threads(forcer.diagnose_batch, jobs, threads):
         yield from diagnoses
+
+
+def references_by_line(references: Iterable[str | Sequence[str]], lines: int) -> list[list[str]]:
+    """Checks a caller's references: for each line, a string or a list of strings."""
+    if isinstance(references, str) or not isinstance(references, Iterable):
+        raise InputError("references is a list with an item for each line. For one line, pass [text].")
+    listed = [list(each) if isinstance(each, list | tuple) else [each] for each in references]
+    if len(listed) != lines:
+        raise InputError(
+            f"There are {len(listed):,} references for {lines:,} lines. Give one item for each line."
+        )
+    for number, own in enumerate(listed, 1):
+        if not own or not all(isinstance(each, str) for each in own):
+            raise InputError(f"The reference of line {number} is not a string or a list of strings.")
+    return cast(list[list[str]], listed)
 
 
 class _Forcer:
