@@ -17,7 +17,7 @@ from itertools import count as counting
 
 from topicbtg.data.markup import icu
 from topicbtg.data.markup.layout import Cell, cells, separate_lines
-from topicbtg.data.markup.passages import Composite, Escape, Passage, Template
+from topicbtg.data.markup.passages import Composite, Escape, Passage, Template, passages_in
 from topicbtg.data.markup.placeholders import ANY, Syntax, numbered
 from topicbtg.data.markup.plurals import Count
 from topicbtg.data.markup.segment import Segment
@@ -52,13 +52,15 @@ def message_template(
     is_message: bool = True,
     syntax: Syntax = ANY,
     count: Count | None = None,
+    is_for_one: bool = False,
     skipped: Counter[str] | None = None,
 ) -> Template:
     """The template of a message, given as its unescaped strings and the format's own marks, tags and walls.
 
     `language` is the target's, for its plural categories. Without `is_message` the text is prose, which keeps its
-    line breaks and has no accelerators. `count` makes the message one form of a plural. A message whose ICU
-    syntax is broken stays as it is, and is counted in `skipped`.
+    line breaks and has no accelerators. `count` makes the message one form of a plural. The form that
+    `is_for_one` alone may have a stored translation that leaves its number out. A message whose ICU syntax is broken
+    stays as it is, and is counted in `skipped`.
     """
     stand_ins = StandIns()
     text = "".join(stand_ins.flattened(token, escape) for token in tokens)
@@ -72,15 +74,19 @@ def message_template(
         text, parsed, stand_ins, syntax, Segment("", (), context, is_message), document, language
     )
     body = message.body(count)
-    # A memory holds a message of several passages whole, with the translator's own line breaks and branches.
-    is_compound = parsed is not None or (is_message and "\n" in text.strip())
-    whole = Segment(text, (), context) if is_compound and not count and not STAND_IN.search(text) else None
+    # The translator's own lookup finds a message that is one passage. Any other is looked up whole first, to get
+    # the stored line breaks, columns, tags and branches.
+    is_simple = [each.segment.text for each in passages_in(body)] == [text.strip()]
+    is_stored_whole = is_for_one or parsed is not None or (is_message and not is_simple)
+    whole = (
+        Segment(text, (), context) if is_stored_whole and not count and not STAND_IN.search(text) else None
+    )
     return [
         Composite(
             [body],
             lambda filled: stand_ins.escaped(message.spelled(filled[0]), escape),
             whole,
-            partial(_fitted, text, syntax, escape),
+            partial(_fitted, text, syntax, escape, is_for_one),
         )
     ]
 
@@ -307,13 +313,14 @@ def _tag_name(found: re.Match[str]) -> tuple[str, bool]:
     return kind + name.lower(), bool(found["closes"] or found["closes_code"] or found["closes_span"])
 
 
-def _fitted(source: str, syntax: Syntax, escape: Escape, stored: str) -> str | None:
+def _fitted(source: str, syntax: Syntax, escape: Escape, may_omit: bool, stored: str) -> str | None:
     """A stored translation between the source's own white space. None if it has lost the layout or the syntax."""
     body, stored = source.strip(), stored.strip()
     try:
-        if _arguments(body, syntax) != _arguments(stored, syntax):
-            return None
+        needed, used = _arguments(body, syntax), _arguments(stored, syntax)
     except icu.InvalidMessageError:
+        return None
+    if not stored or not used <= needed or len(needed - used) > may_omit:
         return None
     has_lines = any(isinstance(part, str) and "\n" in part for part in cells(body))
     if has_lines and "\n" not in stored and not icu.parse(body):

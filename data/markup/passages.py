@@ -69,6 +69,14 @@ class KeepsRecords(Protocol):
         """Forgets a translation that will not be used."""
 
 
+def passages_in(template: Template) -> Iterator[Passage]:
+    for part in template:
+        if isinstance(part, Composite):
+            yield from chain.from_iterable(map(passages_in, part.templates))
+        elif isinstance(part, Passage):
+            yield part
+
+
 def has_words(pieces: Iterable[Piece]) -> bool:
     return any(isinstance(piece, str) and any(map(str.isalpha, piece)) for piece in pieces)
 

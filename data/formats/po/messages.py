@@ -115,6 +115,7 @@ def _templates(file: InputFile, entry: Any, forms: Forms) -> Iterator[tuple[str,
                 context=entry.msgctxt or "",
                 syntax=syntax,
                 count=count,
+                is_for_one=bool(entry.msgid_plural) and list(forms[form]) == [1],
                 skipped=file.skipped,
             ),
         )

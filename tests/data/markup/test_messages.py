@@ -233,6 +233,12 @@ def test_a_stored_message_is_used_whole_if_its_arguments_and_lines_fit(stored, e
     assert fill([message_template(["One %s.\nTwo %d.\n"])], Remembering(stored)) == [expected]
 
 
+def test_only_the_form_for_one_may_be_stored_without_its_number():
+    templates = [message_template(["%s: %d bytes.\nDone."], is_for_one=each) for each in (True, False)]
+    assert fill(templates, Remembering("%s: a.\nb.")) == ["%s: a.\nb.", "%s: %d BYTES.\nDONE."]
+    assert fill([message_template(["%d/%m"])], Remembering("%d.%m.")) == ["%d.%m."]
+
+
 ATOMS = "mot|Mot|  |\n  |\r\n|-a|- |%s|{a}|<b>|</b>|[b]|[/b]|\\n"
 
 
