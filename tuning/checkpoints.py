@@ -63,7 +63,10 @@ def _load(path: Path) -> NbestLists | None:
     """A file that was cut short or damaged fails its checksums, and its round is decoded again."""
     with suppress(OSError, ValueError, TypeError, EOFError, BadZipFile), path.open("rb") as file:
         arrays = np.load(file, allow_pickle=False)
-        return NbestLists(**{name: array if array.ndim else float(array) for name, array in arrays.items()})
+        values: dict[str, Any] = {
+            name: array if array.ndim else float(array) for name, array in arrays.items()
+        }
+        return NbestLists(**values)
     return None
 
 

@@ -1,9 +1,12 @@
 """An LDA model as word-topic counts, and the inference that both training and translation use."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from topicbtg.data.text.vocabulary import Vocabulary
 
 _INFERENCE_ROUNDS = 20
 
@@ -81,9 +84,12 @@ class TopicModel:
         inside = slice(line_offsets[run.start] - first, line_offsets[run.stop] - first)
         return DocumentTopics(whole.distribution, whole.word_topics[inside])
 
-    def without(self, words: NDArray[np.uint32]) -> "TopicModel":
-        """Return the same model, in which these words carry no topic."""
-        kept = ~np.isin(self.content_words, words)
+    def without(self, stop_words: Iterable[str], vocabulary: Vocabulary) -> "TopicModel":
+        """Return the same model, in which these lower-cased words carry no topic."""
+        stopped = frozenset(stop_words)
+        kept = np.array(
+            [vocabulary.words[word].lower() not in stopped for word in self.content_words.tolist()], bool
+        )
         return TopicModel(self.content_words[kept], self.counts[kept], self.totals, self.priors)
 
     def top_words(self, count: int) -> NDArray[np.uint32]:

@@ -63,7 +63,7 @@ def explain(
         _print_summary(translator, text.read(translator, loading.encoding), as_json, threads, reporter)
         return
     with ExitStack() as stack:
-        page, forests = (path and stack.enter_context(replacing(path)) for path in (html, forest))
+        page, forests = (stack.enter_context(replacing(path)) if path else None for path in (html, forest))
         document = text.choose(text.read(translator, loading.encoding), reporter)
         numbers = text.line_numbers(document.texts, reporter)
         _show(explanation.explain(translator, document, numbers, alternatives, threads), page)

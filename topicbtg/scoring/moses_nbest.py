@@ -49,7 +49,8 @@ class MosesLists:
 def read_nbest(paths: Sequence[Path | None], encoding: str, line_count: int | None = None) -> MosesLists:
     """Pools the lists of these files. Without a `line_count`, the highest line number sets it."""
     columns: dict[str, int] = {}
-    lines, texts, totals = array("q"), [], array("d")
+    texts: list[str] = []
+    lines, totals = array("q"), array("d")
     rows, places, values = array("i"), array("i"), array("f")
     for path in paths:
         for number, entry in enumerate(read_lines(path, encoding), 1):

@@ -102,8 +102,7 @@ def _implied_weights(lists: MosesLists) -> NDArray[np.float64]:
     gaps = lists.totals - lists.totals[firsts]
     known = np.isfinite(gaps)
     differences = (lists.features - lists.features[firsts])[known].astype(np.float64)
-    weights: NDArray[np.float64] = np.linalg.lstsq(differences, gaps[known], rcond=1e-6)[0]
-    return weights
+    return np.linalg.lstsq(differences, gaps[known], rcond=1e-6)[0].astype(np.float64)
 
 
 def _weights_for(lists: MosesLists, path: Path, reporter: Reporter) -> NDArray[np.float64]:
