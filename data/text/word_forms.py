@@ -96,11 +96,13 @@ class FormRules:
         ]
         for weight, form, changes in sorted(forms, reverse=True)[:_MOST_FORMS]:
             for text, probability in translations(form).items():
-                if text == form or len(text) < 2 or not text.isalpha():
+                if text == form or len(text) < 2 or not text.replace(" ", "").isalpha():
                     continue
                 doubts[text] *= 1 - _UNCHANGED * weight * probability
                 for before, old, new, share in changes:
-                    if text.endswith(old) and (changed := text.removesuffix(old) + new) in targets:
+                    changed = text.removesuffix(old) + new
+                    # A translation of several words can only be taken as it stands.
+                    if (text.endswith(old) and changed in targets) or not (before or old or new):
                         doubts[before + changed] *= 1 - share * weight * probability
         for stem, rule in _matches(without_accents(word), self.cognates, _SHORTEST_COGNATE_STEM):
             if stem + rule.ending in targets:

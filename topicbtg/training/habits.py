@@ -15,7 +15,7 @@ from topicbtg.data.text.stop_words import stop_list
 from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.training.raw_text import RawText
 
-_SAMPLED_PAIRS = 10_000
+_SAMPLED_CHARACTERS = 2_000_000
 _LONGEST_SAMPLED = 1000
 _ACCELERATOR_SHARE = 0.002
 """Of the pairs. A text with fewer accelerators is no software's, and its `_` and `&` are left as they are."""
@@ -51,7 +51,7 @@ def without_accelerators(raw: RawText) -> RawText:
 def learn_habits(raw: RawText, tokenizers: tuple[Tokenizer, Tokenizer]) -> Habits:
     """Signs are frequent, so evenly spaced pairs show them. Keywords are rare, so every pair is read for those."""
     counts, capitals = HabitCounts(), _CapitalCounts(stop_list(tokenizers[0].language) or frozenset())
-    spacing = raw.source.lines // _SAMPLED_PAIRS + 1
+    spacing = raw.target.characters // _SAMPLED_CHARACTERS + 1
     for number, (source, target) in enumerate(_pairs(raw)):
         if not (source and target) or max(len(source), len(target)) > _LONGEST_SAMPLED:
             continue

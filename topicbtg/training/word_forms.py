@@ -26,6 +26,9 @@ def write_form_rules(folder: Path, vocabularies: tuple[Vocabulary, Vocabulary]) 
             # Both directions count, so that a frequent word such as "the" is nobody's translation.
             ids, _ = min(options, key=lambda each: sum(each[1]["costs"][:4].tolist()), default=([], None))
             words = [target.words[each] for each in ids]
+            if words and is_unspaced(words[0][0]):
+                # Japanese is cut into letters, and a word's first two hold its meaning.
+                words = ["".join(words)[:2]]
             if 0 < len(words) <= 2 and all(map(str.isalpha, words)):
                 dictionary[word] = " ".join(words)
     save_arrays(folder, {"form_rules": pack_words(learn_form_rules(dictionary, target.ids).lines())})

@@ -13,31 +13,7 @@ from topicbtg.translation.line import Line
 _LONGEST_FRAGMENT = 8
 """In words. A line this short is a label, a title or a message, whatever the training text is."""
 _WORD_SHAPES = frozenset(["a", "0", "%s"])
-_OPERATORS = frozenset(
-    [
-        "[",
-        "]",
-        "{",
-        "}",
-        "<",
-        ">",
-        "=",
-        "+",
-        "*",
-        "**",
-        "/",
-        "\\",
-        "|",
-        "@",
-        "^",
-        "~",
-        "#",
-        "-",
-        "..",
-        "_",
-        "&",
-    ]
-)
+_OPERATORS = frozenset([*"[]{}<>=+*/\\|@^~#-_&", "**", "--", ".."])
 """No language has rules for spacing these, so the source's spacing is kept."""
 _GUILLEMETS = {"«": "«»", "»": "»«"}
 _JOINERS = frozenset(",:;(")
