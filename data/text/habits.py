@@ -14,6 +14,9 @@ from topicbtg.data.text.signs import ELLIPSES, closing_of, gap_shapes, quote_pai
 
 WIDENED = frozenset(",.:;!?()")
 """The signs that Chinese and Japanese may write at full width."""
+REGISTERS = ("lower", "upper")
+VARIES = "varies"
+"""The answer about closing punctuation where translators disagree."""
 
 _FEWEST_SIGHTINGS = 4
 _FEWEST_IN_A_REGISTER = 12
@@ -36,6 +39,15 @@ class Habits:
         """None if the training text does not tell."""
         found = self.answers.get(f"{register}:{question}") if register else None
         return self.answers.get(question) if found is None else found
+
+    def gaps(self, register: str) -> dict[tuple[str, str], str]:
+        """The white space between two tokens, by their `gap_shapes`."""
+        gaps = {}
+        for prefix in ("gap ", f"{register}:gap "):
+            for question in (question for question in self.answers if question.startswith(prefix)):
+                left, _, right = question.removeprefix(prefix).partition(" ")
+                gaps[left, right] = self.answers[question]
+        return gaps
 
 
 def register_of(source: Sequence[str]) -> str:
@@ -73,7 +85,7 @@ class HabitCounts:
             if count < (_FEWEST_IN_A_REGISTER if register else _FEWEST_SIGHTINGS):
                 continue
             if question.startswith("closing") and count < _SURE_SHARE * counts.total():
-                answer = "varies"
+                answer = VARIES
             if not register:
                 answers[question] = answer
             elif answer != answers[question]:

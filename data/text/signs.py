@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from topicbtg.data.text.characters import is_hangul, is_unspaced
 from topicbtg.data.text.literals import is_literal
@@ -71,6 +72,7 @@ def gap_shapes(tokens: Sequence[str], pairs: Sequence[tuple[int, int]]) -> list[
     return shapes
 
 
+@lru_cache(1 << 14)
 def _shape(token: str) -> str:
     first = token[0]
     if first.isalpha() and not first.isascii():

@@ -11,6 +11,8 @@ from topicbtg.data.text.literals import is_literal
 from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.line import Line
 
+_MAY_HAVE_CAPITALS = re.compile(r"[^\W\d_a-zß-ÿа-яё\u3040-\u9fff][^\W_a-zß-ÿа-яё\u3040-\u9fff]").search
+"""A quick test, which the lower-case text of the commonest scripts fails."""
 _KEYWORD = re.compile(r"[A-Z][A-Z0-9]+")
 _SURELY_COPIED = 0.8
 """A word that the table copies this often is left to it, as it also knows compounds such as `SQL-Befehl`."""
@@ -26,13 +28,15 @@ class Capitals:
     def mark(self, line: Line) -> Line:
         """Gives each keyword its `output`, and notes which words are to come out in capitals."""
         words = line.words
+        if not _MAY_HAVE_CAPITALS(line.segment.text):
+            return line
         upper = [at for at, word in enumerate(words) if word.text.isupper() and _is_prose(word)]
         if not any(_is_more_than_an_initial(words[at].text) for at in upper):
             return line
-        letters = [word for word in words if _is_prose(word) and any(map(str.isalpha, word.text))]
-        is_all = len(upper) == len(letters)
+        others = (word for word in words if not word.text.isupper() and any(map(str.isalpha, word.text)))
+        is_all = not any(map(_is_prose, others))
         marked, shouted = words[:], set()
-        for run in [upper] if is_all else runs_of(upper):
+        for run in [upper] if is_all else _runs(upper):
             is_shout = is_all or self._is_shout([words[at].text for at in run])
             for at in run:
                 text = words[at].text
@@ -107,7 +111,7 @@ def _is_prose(word: Word) -> bool:
     return word.output is None and not is_literal(word.text)
 
 
-def runs_of(positions: list[int]) -> Iterator[list[int]]:
+def _runs(positions: list[int]) -> Iterator[list[int]]:
     """The runs of neighbours among rising positions."""
     for _, run in groupby(enumerate(positions), lambda each: each[1] - each[0]):
         yield [position for _, position in run]

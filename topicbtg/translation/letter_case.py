@@ -4,8 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from topicbtg.data.text.casing import Recaser
-from topicbtg.data.text.characters import is_unspaced
-from topicbtg.data.text.languages import CAPITALISING_NOUNS
+from topicbtg.data.text.languages import CAPITALISING_NOUNS, WRITTEN_WITHOUT_SPACES
 from topicbtg.data.text.literals import is_literal
 from topicbtg.data.text.signs import QUOTES
 from topicbtg.translation.draft import Draft
@@ -15,18 +14,18 @@ _STOPS = frozenset(".?!")
 
 
 class CaseFollower:
-    def __init__(self, recaser: Recaser, usual_form: Callable[[str], str | None], language: str) -> None:
+    def __init__(
+        self, recaser: Recaser, usual_form: Callable[[str], str | None], languages: tuple[str, str]
+    ) -> None:
         """`usual_form` gives a folded target word as training mostly wrote it, or None for an unknown word."""
         self._recaser, self._usual_form = recaser, usual_form
-        self._capitalises_nouns = language in CAPITALISING_NOUNS
+        self._capitalises_nouns = languages[1] in CAPITALISING_NOUNS
+        self._source_has_case = languages[0] not in WRITTEN_WITHOUT_SPACES
 
     def cased(self, line: Line, draft: Draft, words: list[str]) -> list[str]:
         """`words` are the draft's, with "0" in place of each imposed text."""
         recaser, source = self._recaser, [word.text for word in line.words]
-        has_case = source[0].isascii() or not is_unspaced(source[0][0])
-        has_case = has_case and (
-            line.segment.text.isascii() or not any(is_unspaced(word[0]) for word in source)
-        )
+        has_case = self._source_has_case
         telling = self._telling(line, source, words) if has_case else line.folded
         cased = recaser.restore_inside(words, source, telling, line.forms)
         first = not (has_case and _starts_in_lower_case(line, source, words))
@@ -35,7 +34,9 @@ class CaseFollower:
         recaser.capitalise_starts(cased, first, later=not is_one_sentence)
         if has_case and ":" in words:
             self._follow_colons(source, cased)
-        if acronyms := {word.lower(): word for word in source if word.isupper() and len(word) > 1}:
+        if "-" in "".join(words) and (
+            acronyms := {word.lower(): word for word in filter(str.isupper, source) if word[1:]}
+        ):
             for at, word in enumerate(cased):
                 if "-" in word and not is_literal(word) and words[at] not in line.folded:  # LZ4-Komprimierung
                     cased[at] = "-".join(acronyms.get(part.lower(), part) for part in word.split("-"))
@@ -47,7 +48,10 @@ class CaseFollower:
     def _telling(self, line: Line, source: list[str], words: list[str]) -> list[str]:
         """The folded source words, with "" for each whose case says nothing of the same word in the translation."""
         telling, shared = line.folded[:], set(words)
-        for at, word in enumerate(telling):
+        # In prose, only the first word can be misleading.
+        for at, word in enumerate(
+            telling if self._capitalises_nouns or line.segment.is_message else telling[:1]
+        ):
             if word in shared and word.isalpha() and (usual := self._usual_form(word)):
                 is_quoted = at > 0 and source[at - 1] in QUOTES
                 # English "server" is German "Server", and a capital in a label or at a start is only a style.

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from topicbtg.data.text.traditional import SimplifyingTokenizer, is_written_simplified
@@ -35,6 +36,11 @@ class Lexicon:
         """A folded source word's rank by frequency, or 0 if the table cannot translate the word alone."""
         number = self.source_vocabulary.ids.get(word, UNKNOWN)
         return number if self._is_translatable[number] else 0
+
+    def untranslatable(self, folded: list[str]) -> list[int]:
+        """The positions of the words whose rank is 0."""
+        flags, ids = self._is_translatable, map(self.source_vocabulary.ids.get, folded, repeat(UNKNOWN))
+        return [at for at, number in enumerate(ids) if not flags[number]]
 
     def _read_translations(self, phrase: str) -> dict[str, float]:
         """The translations of folded source words with spaces between them, each with its probability."""

@@ -1,12 +1,22 @@
 """A translation's punctuation: it closes as its source does, and is written and spaced as the training text is."""
 
+import re
 from collections.abc import Container, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.data.text.detokenizer import Detokenizer
-from topicbtg.data.text.habits import WIDENED, Habits, apostrophe_of, ellipsis_of, register_of
-from topicbtg.data.text.signs import ELLIPSES, ELLIPSIS, QUOTES, closing_of, gap_shapes, quote_pairs
+from topicbtg.data.text.habits import (
+    REGISTERS,
+    VARIES,
+    WIDENED,
+    Habits,
+    apostrophe_of,
+    ellipsis_of,
+    register_of,
+)
+from topicbtg.data.text.signs import ELLIPSES, QUOTES, closing_of, gap_shapes, quote_pairs
 from topicbtg.translation.draft import Draft
 from topicbtg.translation.line import Line
 
@@ -15,6 +25,8 @@ _LONGEST_FRAGMENT = 8
 _WORD_SHAPES = frozenset(["a", "0", "%s"])
 _OPERATORS = frozenset([*"[]{}<>=+*/\\|@^~#-_&", "**", "--", ".."])
 """No language has rules for spacing these, so the source's spacing is kept."""
+_MAY_HAVE_CODE = re.compile(r"[][{}<>=+*/\\|@^~#_&]|;\S|-(?<!\w-)|-(?!\w)|\.\.").search
+_DOUBLED = ("……", "⋯⋯")
 _GUILLEMETS = {"«": "«»", "»": "»«"}
 _JOINERS = frozenset(",:;(")
 
@@ -25,33 +37,30 @@ class Punctuator:
 
     def close(self, line: Line, draft: Draft) -> None:
         """Adds, removes or changes the draft's last sign, so that it ends as the source does."""
-        source, words = closing_of(line.folded), draft.words
-        target = closing_of(words)
+        words = draft.words
+        source, target = closing_of(line.folded), closing_of(words)
         if source.kind is None or source.kind == target.kind or len(words) < 1 + bool(target.kind):
             return
-        if target.position in draft.imposed or (
-            source.kind and line.words[source.position].output is not None
+        is_imposed = source.kind and line.words[source.position].output is not None
+        if is_imposed or target.position in draft.imposed or not self._follows(line, source.kind):
+            return
+        if (
+            source.kind == "."
+            and not target.kind
+            and draft.imposed.get(len(words) - 1, words[-1]).endswith(".")
         ):
-            return
-        learnt = self._habits.answer(f"closing {source.kind}")
-        is_fragment = line.segment.is_message or len(line.words) <= _LONGEST_FRAGMENT
-        if learnt not in (None, "varies", source.kind) and (source.kind or not is_fragment):
-            return  # Thai has no full stop, and the Greek question mark is ";".
-        if not is_fragment and learnt != source.kind:
-            return
-        # An abbreviation's point will do for a full stop, and so will one that ends a term.
-        last = draft.imposed.get(len(words) - 1, words[-1])
-        if source.kind == "." and last.endswith(".") and not target.kind:
-            return
-        is_quoted = bool(target.kind) and target.position < len(words) - 1
-        if target.kind and not (is_quoted and target.kind != "." and target.kind != ","):
+            return  # The point of an abbreviation will do.
+        # A question mark inside closing quotes is the quotation's own.
+        if target.kind and (target.position == len(words) - 1 or target.kind in ".,"):
             draft.remove(target.position)
         if source.kind:
-            stop = self._habits.answer(f"stop {source.kind}")
-            draft.append(
-                stop or (line.folded[source.position] if source.kind == ELLIPSIS else source.kind),
-                source.position,
-            )
+            draft.append(self._habits.answer(f"stop {source.kind}") or source.kind, source.position)
+
+    def _follows(self, line: Line, kind: str) -> bool:
+        """Whether the translation must close with this kind of sign, or with none if it is ""."""
+        learnt = self._habits.answer(f"closing {kind}")
+        # Thai has no full stop, and the Greek question mark is ";". But a fragment never gains a sign.
+        return learnt == kind or (_is_fragment(line) and (not kind or learnt in (None, VARIES)))
 
     def written(self, line: Line, cased: list[str], imposed: Container[int]) -> list[tuple[str, str]]:
         """For each word, the white space before it and its text."""
@@ -64,20 +73,42 @@ class Punctuator:
         pieces = self._detokenizer.spaced(tokens)
         gaps = [" " if piece[0] == " " else "" for piece in pieces]
         texts = [piece.removeprefix(" ") for piece in pieces]
-        for at, token in enumerate(cased):
-            if not token.isalnum() and at not in imposed:
-                texts[at] = quotes.get(at) or self._form(
-                    line, source, register, token, texts[at], at == len(cased) - 1
+        for at in [at for at, token in enumerate(cased) if not token.isalnum() and at not in imposed]:
+            token = cased[at]
+            if at in quotes:
+                texts[at] = quotes[at]
+            elif token in ELLIPSES:
+                is_label = at == len(cased) - 1 and _is_fragment(line)
+                texts[at] = self._ellipsis(source, register, token, is_label)
+            elif token in WIDENED and texts[at] != token:
+                texts[at] = self._habits.answer(f"width {token}", register) or texts[at]
+            elif "'" in token and token.replace("'", "").replace("-", "").isalpha():
+                texts[at] = token.replace(
+                    "'", self._form("apostrophe", apostrophe_of(source), register) or "'"
                 )
-        if self._habits.answers:
-            shapes = gap_shapes(texts, pairs)
-            for at, (left, right) in enumerate(pairwise(shapes), 1):
-                if left != "a" or right != "a":
-                    gap = self._habits.answer(f"gap {left} {right}", register)
-                    if gap or (gap is not None and not (left in _WORD_SHAPES and right in _WORD_SHAPES)):
-                        gaps[at] = gap
-        _keep_spacing_of_code(line, cased, gaps, texts)
+        if usual_gaps := self._gaps[register]:
+            for at, gap in enumerate(map(usual_gaps.get, pairwise(gap_shapes(texts, pairs))), 1):
+                if gap is not None:
+                    gaps[at] = gap
+        if line.segment.marks or _MAY_HAVE_CODE(line.segment.text):
+            _keep_spacing_of_code(line, cased, gaps, texts)
         return list(zip(gaps, texts, strict=True))
+
+    @cached_property
+    def _gaps(self) -> dict[str, dict[tuple[str, str], str]]:
+        """For each register, the white space between two shapes. No habit may run two words together."""
+        return {
+            register: {
+                shapes: gap
+                for shapes, gap in self._habits.gaps(register).items()
+                if gap or not _WORD_SHAPES.issuperset(shapes)
+            }
+            for register in REGISTERS
+        }
+
+    def _form(self, sign: str, in_source: str, register: str) -> str | None:
+        """How translators write a sign that the source writes so, or else how they write it at all."""
+        return self._habits.answer(f"{sign} {in_source}", register) or self._habits.answer(sign, register)
 
     def _quotes(
         self,
@@ -95,9 +126,7 @@ class Punctuator:
             opener = openers[min(number, len(openers) - 1)] if openers else ""
             if opening in imposed or closing in imposed or (cased[opening] in "'`" and not opener):
                 continue  # Two apostrophes are no pair.
-            quotes = self._habits.answer(f"quotes {opener}", register) or self._habits.answer(
-                "quotes", register
-            )
+            quotes = self._form("quotes", opener, register)
             if not quotes and (cased[opening] == '"') != (cased[closing] == '"'):
                 quotes = _GUILLEMETS.get(cased[opening]) or _GUILLEMETS.get(cased[closing], '""')[::-1]
             if quotes and (opening > outer_end or quotes != outer):
@@ -106,34 +135,17 @@ class Punctuator:
                 outer, outer_end = quotes or "", closing
         return forms
 
-    def _form(
-        self, line: Line, source: list[str], register: str, token: str, default: str, is_last: bool
-    ) -> str:
-        """How a sign, or a word with an apostrophe, is written."""
-        habits = self._habits
-        if token in WIDENED:
-            return default if default == token else habits.answer(f"width {token}", register) or default
-        if token in ELLIPSES:
-            own = ellipsis_of(source)
-            if own and "]" in source:
-                return own  # [FILE]... is syntax.
-            form = (
-                habits.answer(f"ellipsis {own}", register)
-                or habits.answer("ellipsis", register)
-                or own
-                or token
-            )
-            # Chinese prose doubles an ellipsis, but a label such as "Loading…" does not.
-            is_label = is_last and (line.segment.is_message or len(source) <= _LONGEST_FRAGMENT)
-            is_doubled = len(form) == 2 and len(own) != 2
-            is_foreign = len(form) == 2 and form != token and not habits.answers
-            return token if is_foreign else own if own and is_label and is_doubled else form
-        if "'" in token and len(token) > 1 and token.replace("'", "").replace("-", "").isalpha():
-            form = habits.answer(f"apostrophe {apostrophe_of(source)}", register) or habits.answer(
-                "apostrophe", register
-            )
-            return default.replace("'", form or "'")
-        return default
+    def _ellipsis(self, source: list[str], register: str, token: str, is_label: bool) -> str:
+        own = ellipsis_of(source)
+        if own and "]" in source:
+            return own  # [FILE]... is syntax.
+        form = self._form("ellipsis", own, register) or (own if own not in _DOUBLED else "") or token
+        # Chinese prose doubles an ellipsis, but a label such as "Loading…" does not.
+        return own if is_label and form in _DOUBLED and own and own not in _DOUBLED else form
+
+
+def _is_fragment(line: Line) -> bool:
+    return line.segment.is_message or len(line.words) <= _LONGEST_FRAGMENT
 
 
 def _keep_spacing_of_code(line: Line, cased: Sequence[str], gaps: list[str], texts: list[str]) -> None:

@@ -1,6 +1,6 @@
 """The pipeline's first step: from a document's text to its words, topics and ids."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -57,10 +57,9 @@ class Reader:
         window: int | None = None,
         glossary: "Glossary | None" = None,
         memory: "TranslationMemory | None" = None,
-        taught: Container[str] = (),
     ) -> Iterator[SourceDocument]:
         """Yields one document or, with a window, short ones that take their topics from the lines around them."""
-        lines = [self.line(text, glossary, memory, taught) for text in texts]
+        lines = [self.line(text, glossary, memory) for text in texts]
         ids = self._word_ids(lines)
         if window is None:
             yield self._document(lines, ids, self.topic_model.infer(ids))
@@ -77,9 +76,8 @@ class Reader:
         text: str | Segment,
         glossary: "Glossary | None" = None,
         memory: "TranslationMemory | None" = None,
-        taught: Container[str] = (),
     ) -> Line:
-        """One line as the decoder will see it. `taught` are folded words that must not be split into known parts."""
+        """One line as the decoder will see it."""
         segment = given = Segment(text) if isinstance(text, str) else text
         stored, accelerator = memory.find(given) if memory and given.text.strip() else None, None
         if self._keeps_form and stored is None:
@@ -101,7 +99,7 @@ class Reader:
             accelerator,
             self._keeps_form,
         )
-        return self._rewriter.rewrite(line, taught) if self._rewriter else line
+        return self._rewriter.rewrite(line) if self._rewriter else line
 
     def _accelerator(self, segment: Segment) -> Accelerator | None:
         """Outside a program's messages, only the markers that the training text used count."""

@@ -1,6 +1,5 @@
 """Rewrites source words that the phrase table cannot be trusted to translate as they stand."""
 
-from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from topicbtg.data.markup.words import Word
@@ -19,28 +18,32 @@ class Rewriter:
         self._lexicon, self._unseen = lexicon, unseen
         self._amounts, self._capitals = AmountRewriter(lexicon), Capitals(lexicon)
 
-    def rewrite(self, line: Line, taught: Container[str] = ()) -> Line:
-        """`taught` are folded words that have a translation from outside the table, and so are not split."""
+    def rewrite(self, line: Line) -> Line:
         words = self._amounts.rewrite(line.segment.text, line.words, line.folded)
         line = self._capitals.mark(line if words is line.words else self._with_words(line, words))
-        if not all(map(self._lexicon.rank, line.folded)):
-            words = list(self._with_known_parts(line, taught))
-            if words != line.words:
-                line = self._with_words(line, words)
+        splits = {
+            at: parts
+            for at in self._lexicon.untranslatable(line.folded)
+            if len(parts := self._parts(line, at)) > 1
+        }
+        if splits:
+            line = self._with_words(
+                line, [part for at, word in enumerate(line.words) for part in splits.get(at, [word])]
+            )
         return line
 
-    def _with_known_parts(self, line: Line, taught: Container[str]) -> Iterator[Word]:
-        rank, unseen = self._lexicon.rank, set(self._unseen.positions(line))
-        for at, (word, folded) in enumerate(zip(line.words, line.folded, strict=True)):
-            parts: Sequence[str] = ()
-            if word.output is None and not rank(folded) and folded not in taught:
-                parts = self._unseen.parts(folded) if at in unseen else split_unknown(folded, rank)
-            if len(parts) < 2:
-                yield word
-                continue
-            # The first part keeps the word's capital, which may start a sentence.
-            first = parts[0].capitalize() if word.text[0].isupper() else parts[0]
-            yield from (Word(part, word.start, word.end) for part in (first, *parts[1:]))
+    def _parts(self, line: Line, at: int) -> list[Word]:
+        """The known parts of a word that the table cannot translate."""
+        word, folded = line.words[at], line.folded[at]
+        if word.output is not None:
+            return []
+        if self._unseen.is_ordinary(line, at):
+            parts = list(self._unseen.parts(folded))
+        else:
+            parts = split_unknown(folded, self._lexicon.rank)
+        if len(parts) > 1 and word.text[0].isupper():
+            parts[0] = parts[0].capitalize()  # It may start a sentence.
+        return [Word(part, word.start, word.end) for part in parts]
 
     def _with_words(self, line: Line, words: list[Word]) -> Line:
         return replace(line, words=words, folded=folded_words(words, self._lexicon.source_tokenizer))

@@ -45,7 +45,9 @@ class Speller:
         self._detokenizer = Detokenizer(folder.target_language)
         self._punctuator = Punctuator(lexicon.habits, self._detokenizer)
         self._forms = forms
-        self._case_follower = CaseFollower(self._recaser, self._usual_form, folder.target_language)
+        self._case_follower = CaseFollower(
+            self._recaser, self._usual_form, (folder.source_language, folder.target_language)
+        )
         joins_nouns = folder.target_language in CAPITALISING_NOUNS
         self._joiner = CompoundJoiner(target, self._usual_form) if joins_nouns else None
 

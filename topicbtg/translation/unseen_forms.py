@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from heapq import nlargest
+from itertools import filterfalse
 
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.data.text.languages import CAPITALISING_NOUNS, COMPOUNDING
@@ -11,7 +12,6 @@ from topicbtg.data.text.negations import negations_of
 from topicbtg.data.text.signs import QUOTES
 from topicbtg.data.text.stop_words import stop_list
 from topicbtg.data.text.word_forms import FormRules, without_accents
-from topicbtg.translation.capitals import runs_of
 from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.line import Line
 from topicbtg.translation.span_options import SpanOption
@@ -41,61 +41,65 @@ class UnseenForms:
         self.parts = lru_cache(_REMEMBERED_WORDS)(self._known_parts)
 
     def options(self, line: Line) -> Iterator[SpanOption]:
-        for at in self.positions(line):
-            for words, weight in self._guesses(line.folded[at]):
-                # The costs alternate between the two directions, and only the direct one is known.
-                yield SpanOption(at, at + 1, words, costs=[-math.log(weight), 0] * 3)
-        for run in self._names(line):
-            yield SpanOption(run.start, run.stop, line.folded[run.start : run.stop])
+        names_end = 0
+        for at in self._lexicon.untranslatable(line.folded):
+            if self.is_ordinary(line, at):
+                for words, weight in self._guesses(line.folded[at]):
+                    # The costs alternate between the two directions, and only the direct one is known.
+                    yield SpanOption(at, at + 1, words, costs=[-math.log(weight), 0] * 3)
+            if at >= names_end and self._is_name(line, at):
+                # The language model knows nothing of their order, and would scatter the words of "Newt Gingrich".
+                start, names_end = at, at + 1
+                while start and self._is_name(line, start - 1):
+                    start -= 1
+                while names_end < len(line.words) and self._is_name(line, names_end):
+                    names_end += 1
+                if 1 < names_end - start <= _LONGEST_NAME:
+                    yield SpanOption(start, names_end, line.folded[start:names_end])
 
-    def _names(self, line: Line) -> Iterator[range]:
-        """Runs of capitalised words that are all copied. The language model knows nothing of their order."""
-        lexicon, words = self._lexicon, line.words
-        if all(map(lexicon.rank, line.folded)):
-            return
-        capitalised = (at for at, word in enumerate(words) if word.text[0].isupper() and word.output is None)
-        for run in runs_of([at for at in capitalised if lexicon.is_copied(line.folded[at])]):
-            if 1 < len(run) <= _LONGEST_NAME and not all(lexicon.rank(line.folded[at]) for at in run):
-                yield range(run[0], run[-1] + 1)
+    def is_ordinary(self, line: Line, at: int) -> bool:
+        """Whether a word that the table lacks may be guessed. Names, code and quoted terms are copied instead."""
+        word, folded = line.words[at], line.folded[at]
+        if not _SHORTEST_WORD <= len(folded) <= _LONGEST_WORD or word.output is not None:
+            return False
+        if not folded[0].isalpha() or not folded.replace("-", "").isalpha() or is_unspaced(folded[0]):
+            return False
+        if at and line.folded[at - 1] in QUOTES and not QUOTES.isdisjoint(line.folded[at + 1 : at + 2]):
+            return False
+        # A capital may be a name's even at the start of a sentence. In a label, or in German, any word has one.
+        is_styled = word.text.istitle() and (line.segment.is_message or self._capitalises_nouns)
+        return word.text == word.text.lower() or is_styled or word.start in line.in_capitals
 
-    def positions(self, line: Line) -> list[int]:
-        """Where the line has ordinary words that the table cannot translate. Names and quoted terms are copied."""
-        rank, found = self._lexicon.rank, []
-        for at, folded in enumerate(line.folded):
-            if rank(folded) or not _SHORTEST_WORD <= len(folded) <= _LONGEST_WORD or is_unspaced(folded[0]):
-                continue
-            word, before = line.words[at], line.folded[at - 1] if at else ""
-            if word.output is not None or not folded[0].isalpha() or not folded.replace("-", "").isalpha():
-                continue
-            is_quoted = before in QUOTES and not QUOTES.isdisjoint(line.folded[at + 1 : at + 2])
-            # A capital may be a name's even at the start of a sentence, but not in a label or a German noun.
-            is_styled = word.text.istitle() and (line.segment.is_message or self._capitalises_nouns)
-            if (
-                word.text == word.text.lower() or is_styled or word.start in line.in_capitals
-            ) and not is_quoted:
-                found.append(at)
-        return found
+    def _is_name(self, line: Line, at: int) -> bool:
+        word = line.words[at]
+        return word.text[0].isupper() and word.output is None and self._lexicon.is_copied(line.folded[at])
 
     def _best_guesses(self, word: str) -> list[tuple[list[str], float]]:
+        if word.endswith(self._negative_suffixes):
+            return []  # "Stateless" is no form of "state".
         lexicon, known = self._lexicon, self._lexicon.source_vocabulary.ids
         weights = self._rules.guesses(word, lexicon.translations, known, lexicon.target_vocabulary.ids)
-        # The same word with its accents, or without them.
-        if (spelling := self._spellings.get(without_accents(word), word)) != word:
+        plain = without_accents(word)
+        for spelling in sorted({plain, self._accented.get(plain, plain)} - {word}):
+            translations = lexicon.translations(spelling)
             weights |= {
-                text: share for text, share in lexicon.translations(spelling).items() if text.isalpha()
+                text: share for text, share in translations.items() if text.isalpha() and text != spelling
             }
-        negations = negations_of(lexicon.target_tokenizer.language).first_tokens
-        best = nlargest(_MOST_GUESSES, weights.items(), key=lambda each: each[1])
+        best = nlargest(_MOST_GUESSES, weights.items(), key=lambda each: each[::-1])
         return [
             (text.split(" "), weight)
             for text, weight in best
-            if weight >= _LEAST_WEIGHT and negations.isdisjoint(text.split(" "))
+            if weight >= _LEAST_WEIGHT and self._negations.isdisjoint(text.split(" "))
         ]
 
     def _known_parts(self, word: str) -> tuple[str, ...]:
         """The parts of a compound that can be translated part by part, or else nothing."""
         lexicon = self._lexicon
-        if word in lexicon.target_vocabulary.ids or self._guesses(word):
+        if (
+            word in lexicon.target_vocabulary.ids
+            or self._guesses(word)
+            or word.endswith(self._negative_suffixes)
+        ):
             return ()
         if "-" in word:
             parts = tuple(filter(None, word.split("-")))
@@ -122,7 +126,16 @@ class UnseenForms:
         return FormRules.read(self._lexicon.form_rules)
 
     @cached_property
-    def _spellings(self) -> dict[str, str]:
-        """For letters without accents, the commonest source word that has them."""
-        words = self._lexicon.source_vocabulary.words[_ACCENTED_WORDS:0:-1]
+    def _accented(self) -> dict[str, str]:
+        """For letters without accents, the commonest source word that has them with accents."""
+        words = list(filterfalse(str.isascii, self._lexicon.source_vocabulary.words[_ACCENTED_WORDS:0:-1]))
         return dict(zip(without_accents("\n".join(words)).split("\n"), words, strict=False))
+
+    @cached_property
+    def _negations(self) -> frozenset[str]:
+        """A guess is not checked by the search, so it must hold none of these target words."""
+        return negations_of(self._lexicon.target_tokenizer.language).first_tokens
+
+    @cached_property
+    def _negative_suffixes(self) -> tuple[str, ...]:
+        return negations_of(self._lexicon.source_tokenizer.language).suffixes
