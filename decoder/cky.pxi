@@ -151,6 +151,13 @@ cdef class Parser:
         cdef uint32_t beam = 1
         cdef Candidate best
         cdef int split
+        cdef Range wide
+        wide.begin = wide.end = 0
+        if rule == kPrefix and end > self.widest and chart.options.HasExtra(0, end):
+            # An extra option from the sentence's start may be wider than any cell, as a repaired match is.
+            chart.Open(self.limits.threshold)
+            chart.AddLeaves(0, end, self.limits.beam + 1)
+            wide = chart.Close(self.limits.beam)
         if greedy:
             chart.Open(INFINITY)
         elif node.slack < self.limits.threshold:
@@ -164,6 +171,8 @@ cdef class Parser:
             chart.AddLeaves(begin, end, FIRST_PASS_OPTIONS if greedy else max(beam, FIRST_PASS_OPTIONS))
         elif rule == kStraight:
             chart.AddList(self.cell(begin, end).units.hypotheses)
+        else:
+            chart.AddGrid(self.prefixes[0].hypotheses, wide, 0, 0, end, rule)
         for split in range(end - 1, self.first_split(begin, end, rule) - 1, -1):
             if not self.can_join(begin, split, end, rule):
                 continue

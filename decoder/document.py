@@ -41,6 +41,8 @@ TOKEN = np.dtype(
 EXTRA_OPTION = np.dtype(
     [("start", "u4"), ("first_word", "u4"), ("width", "u2"), ("has_entry", "u1"), ("entry", OPTION)]
 )
+# This mirrors csrc/decoder/features/favoured_bigrams.hh.
+BIGRAM = np.dtype([("start", "u4"), ("end", "u4"), ("first", "u4"), ("second", "u4"), ("values", "f4", 2)])
 
 LONGEST_SENTENCE = 500
 """A longer one is decoded in pieces, which bounds the chart's memory and the depth of a derivation."""
@@ -57,14 +59,25 @@ class ExtraOptions:
     values: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 0), np.float32))
     """[records, features], for the features `extra.0`, `extra.1` and so on."""
 
+    def merged(self, other: Self) -> Self:
+        """Both lists as one. An option has 0 for each feature that only the other list has."""
+        records = np.concatenate([self.records, other.records])
+        records["first_word"][len(self.records) :] += np.uint32(len(self.words))
+        values = np.zeros((len(records), max(self.values.shape[1], other.values.shape[1])), np.float32)
+        values[: len(self.records), : self.values.shape[1]] = self.values
+        values[len(self.records) :, : other.values.shape[1]] = other.values
+        order = np.argsort(records["start"], kind="stable")
+        return type(self)(records[order], np.concatenate([self.words, other.words]), values[order])
+
     def part(self, tokens: range) -> Self:
         """Those that start among these tokens, counted from the first of them."""
         first, last = np.searchsorted(self.records["start"], [tokens.start, tokens.stop])
         records = self.records[first:last].copy()
-        firsts = np.append(self.records["first_word"][first : last + 1], len(self.words))
-        words = self.words[firsts[0] : firsts[last - first]]
+        lengths = records["entry"]["length"].astype(np.int64)
+        firsts = np.cumsum(lengths) - lengths
+        words = self.words[np.repeat(records["first_word"] - firsts, lengths) + np.arange(lengths.sum())]
         records["start"] -= np.uint32(tokens.start)
-        records["first_word"] -= np.uint32(firsts[0])
+        records["first_word"] = firsts
         return type(self)(records, words, self.values[first:last])
 
 
@@ -77,6 +90,8 @@ class Document:
     """Where each line starts among the sentences. A blank line has none."""
     topics: NDArray[np.float32]
     extra: ExtraOptions = field(default_factory=ExtraOptions)
+    bigrams: NDArray[np.void] = field(default_factory=lambda: np.empty(0, BIGRAM))
+    """Pairs of target words to favour, line by line."""
     given: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """More arrays for features to read, such as those of csrc/decoder/features/given_values.hh."""
 
@@ -84,7 +99,7 @@ class Document:
     def arrays(self) -> dict[str, NDArray[Any]]:
         """What the native code may ask a document for, by name."""
         extra = {f"extra.{name}": array for name, array in vars(self.extra).items()}
-        return {"tokens": self.tokens, "topics": self.topics, **extra, **self.given}
+        return {"tokens": self.tokens, "topics": self.topics, "bigrams": self.bigrams, **extra, **self.given}
 
     def token_range(self, lines: range) -> range:
         return range(*self.sentence_offsets[self.line_offsets[[lines.start, lines.stop]]])
@@ -92,8 +107,14 @@ class Document:
     def part(self, lines: range) -> Self:
         """Only these lines, under the topics of the whole document."""
         tokens, sentences = self.token_range(lines), self.line_offsets[lines.start : lines.stop + 1]
+        bigrams = self.bigrams[
+            slice(*np.searchsorted(self.bigrams["start"], [tokens.start, tokens.stop]))
+        ].copy()
+        for edge in ("start", "end"):
+            bigrams[edge] -= np.uint32(tokens.start)
         return replace(
             self,
+            bigrams=bigrams,
             tokens=self.tokens[tokens.start : tokens.stop],
             sentence_offsets=self.sentence_offsets[sentences[0] : sentences[-1] + 1] - tokens.start,
             line_offsets=sentences - sentences[0],

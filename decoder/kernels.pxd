@@ -53,6 +53,7 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         Options(const Resources&, int, float, bint) except +
         void BeginDocument(const Resources&) except +
         int Longest(int)
+        bint HasExtra(int, int)
         void Forget()
         size_t Bytes()
 

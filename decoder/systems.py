@@ -31,6 +31,11 @@ class System:
     """Takes its place in a model that had too little text for the extra parts."""
 
     @property
+    def option_features(self) -> list[str]:
+        """The features whose values come with recalled options. A system that has none ignores corrections."""
+        return [name for name in _RECALLED_OPTIONS if name in self.default_weights]
+
+    @property
     def parts(self) -> list[str]:
         optional = [self.embeddings] if self.embeddings else []
         return ["text", "phrases", "lm", self.topics, self.reordering, *optional, *self.extra_parts]
@@ -63,6 +68,22 @@ _TARGET_COSINE = {"target_cosine": 0.3}
 # Under the default objective the cosines are small corrections to the table, so they need large weights.
 _RESIDUAL_COSINES = {"source_cosine": 5.5, "target_cosine": 5.5}
 _EMBEDDED = _BASELINE | _SOURCE_COSINE | _TARGET_COSINE
+# The features of what is recalled from corrections, memories and the training text. docs/learn.md explains each.
+# The first group is in the order of Value in csrc/recall/offers.hh.
+_RECALLED_OPTIONS = {
+    "learnt_words": 0.75,
+    "learnt_phrases": 0.1,
+    "newest": 0.35,
+    "whole_pairs": 2.0,
+    "like_learnt": 0.15,
+    "like_training": 1.5,
+    "repaired_words": 0.9,
+    "repairs": -1.5,
+    "new_words": 5.0,
+}
+RECALL_WEIGHTS = _RECALLED_OPTIONS | {"unlisted": -0.65, "learnt_bigrams": 0.28, "match_bigrams": 4.5}
+LEARNING_FEATURES = ("learnt_words", "learnt_phrases", "newest", "like_learnt", "learnt_bigrams")
+"""Those that `tune` fits by replaying its set. `whole_pairs` and `new_words` keep a promise, and are not fitted."""
 _FULL_WITHOUT_CONTEXT = {
     "direct_smoothed": 0.35,
     "inverse_smoothed": 0.3,
@@ -80,6 +101,7 @@ _FULL_WITHOUT_CONTEXT = {
     "phrases": 0.3,
     "copied": -1.0,
     **_RESIDUAL_COSINES,
+    **RECALL_WEIGHTS,
 }
 _FULL = {
     "direct_smoothed": 0.62,
@@ -105,6 +127,7 @@ _FULL = {
     "inversions": 1.65,
     "source_cosine": 1.0,
     "target_cosine": 2.5,
+    **RECALL_WEIGHTS,
 }
 _SMALL_FULL = System(
     _FULL_WITHOUT_CONTEXT,

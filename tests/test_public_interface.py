@@ -27,11 +27,15 @@ CALLS = {
         span_limit resume features plot pretokenized encoding cluster threads seed reporter""",
     topicbtg.evaluate: """systems! references * corpus format target_lang docs lowercase metrics tokenize samples seed
         encoding html latex csv""",
-    Translator.load: """model! * system beam span_limit unknown pretokenized glossary memory encoding features weights
+    Translator.load: """model! * system beam span_limit unknown pretokenized glossary memory corrections encoding
+        features weights
         reporter""",
     Translator.translate: "lines! * topics details alternatives window mbr cluster threads",
     Translator.nbest: "lines! count! * topics details alternatives window mbr cluster threads",
     Translator.stream: "documents! * nbest features review topics details alternatives window mbr cluster threads",
+    Translator.learn: "sources! targets! * contexts",
+    Translator.forget: "ids! *",
+    Translator.complete: "line! prefix! * document",
     Translator.topics: "lines! *",
     Translator.topic_words: "count *",
     Translator.candidates: "phrase! topics *",
@@ -42,7 +46,7 @@ CALLS = {
 
 ATTRIBUTES = {
     Translator: """weights system source_language target_language load translate nbest stream topics topic_words
-        candidates embed""",
+        candidates embed learn forget complete""",
     topicbtg.Reporter: "task notice",
     topicbtg.Translation: "text score features details confidence warnings origin match",
     topicbtg.TranslationWarning: "kind words",
@@ -65,18 +69,21 @@ COMMANDS = {
         --seed --memory-limit --cluster""",
     "tune": """--model! --source --reference --corpus --format --docs --window --system --optimizer --runs --rounds
         --nbest --resume --plot --beam --span-limit --pretokenized --encoding --threads --seed --cluster""",
-    "translate": """--model! file --format --docs --window --output --system --beam --span-limit --unknown --mbr
-        --nbest --nbest-output --glossary --memory --alignments-output --output-format --pretokenized --encoding
+    "translate": """--model! file --format --include --rename --docs --window --output --system --beam --span-limit
+        --unknown --mbr
+        --nbest --nbest-output --corrections --glossary --memory --alignments-output --output-format --pretokenized
+        --encoding
         --threads --cluster""",
     "explain": """--model! file --html --docs --document --lines --alternatives --system --beam --span-limit --unknown
-        --glossary --memory --pretokenized --encoding --threads""",
-    "serve": """--model! --host --port --api-key --max-bytes --max-queue --system --beam --span-limit --unknown
-        --glossary --memory --pretokenized --encoding --threads""",
+        --corrections --glossary --memory --pretokenized --encoding --threads""",
+    "serve": """--model! --host --port --api-key --max-bytes --max-queue --learn --system --beam --span-limit --unknown
+        --corrections --glossary --memory --pretokenized --encoding --threads""",
     "evaluate": """systems! --reference --corpus --format --target-lang --docs --lowercase --json --html --latex --csv
         --metric --tokenize --samples --encoding --seed""",
     "experiment": """--model! --source! --reference! --docs --test --dir --table --system --set --topic-count
         --dimension --search --grid --runs --optimizer --rounds --beam --span-limit --resample --report-only --device
         --encoding --threads --seed --memory-limit --cluster""",
+    "learn": "--model! --corpus --source --target --list --export --forget --corrections --format --encoding",
     "info": "--model! --verify --json",
     "export": "--model! --output!",
     "tokenize": "--lang! file --encoding",

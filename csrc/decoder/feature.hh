@@ -46,6 +46,7 @@ struct Phrase {
   int length;
   int extra = -1;  // its number among the document's extra options, if it is one
   NegationChange negation = kNegationKept;
+  bool is_unlisted = false;  // an extra option with costs of its own, since the table lacks it
 };
 
 // A prefix is the block that starts with the sentence-start marker and grows by straight merges alone.

@@ -1,11 +1,15 @@
 #include "decoder/options.hh"
 
+#include <functional>
+
 namespace topicbtg {
 namespace {
 
 void Require(bool sound) {
   if (!sound) throw std::out_of_range("the phrase table points outside itself");
 }
+
+bool ChangesNegation(const Phrase& phrase) { return phrase.negation == kNegationDropped || phrase.negation == kNegationAdded; }
 
 ScoredPhrase ScoreAlone(const Phrase& phrase, Features& features) {
   ScoredPhrase scored{phrase, 0, {}, {}};
@@ -70,7 +74,7 @@ void Options::Collect(Sentence sentence, bool strict, Features& features) {
       if (width == 1 && token.is_fixed) source.phrases = {};
       if (source.node == kAbsent && width > widest) break;
       if (width == 1 && !source.phrases.size() && !token.is_fixed) source.phrases = Copy(token, features);
-      spans_.push_back(extras.size() ? WithExtras(source, extras, width, features) : source.phrases);
+      spans_.push_back(extras.size() ? WithExtras(source, extras, sentence.tokens + begin, width, features) : source.phrases);
     }
     by_begin_[begin].end = static_cast<uint32_t>(spans_.size());
   }
@@ -148,8 +152,7 @@ void Options::KeepFaithful(uint64_t node, const Token* tokens, int width) {
     }
   }
   if (strict_) {
-    const auto is_kept = [](const Phrase& each) { return each.negation == kNegationKept || each.negation == kNegationImplied; };
-    const auto rest = std::stable_partition(allowed_.begin(), allowed_.end(), is_kept);
+    const auto rest = std::stable_partition(allowed_.begin(), allowed_.end(), std::not_fn(ChangesNegation));
     if (rest == allowed_.begin() && width == 1) {
       SupplyNegation(tokens->copy);
     } else {
@@ -179,7 +182,8 @@ void Options::SupplyNegation(bool has_copy) {
 }
 
 meaning::Verdict Options::Review(const Phrase& phrase, int begin, int end) {
-  if (!judge_ || phrase.extra >= 0) return {};
+  if (!judge_) return {};
+  if (phrase.extra >= 0) return {false, false, false, phrase.negation};
   uint64_t node = kRoot;
   for (int at = begin; at < end && node != kAbsent; ++at) node = Child(node, sentence_.tokens[at].word);
   judge_->Begin(sentence_.tokens + begin, end - begin, node);
@@ -207,11 +211,13 @@ Range Options::Copy(const Token& token, Features& features) {
 }
 
 // A new list of the source phrase's options and those extra ones that have its width.
-Range Options::WithExtras(Source source, Range extras, int width, Features& features) {
+Range Options::WithExtras(Source source, Range extras, const Token* tokens, int width, Features& features) {
+  bool has_begun = false;
   const uint32_t first = static_cast<uint32_t>(phrases_.size());
   for (uint32_t index = extras.begin; index < extras.end; ++index) {
     const ExtraOption& extra = extras_[index];
-    if (extra.width != width) continue;
+    // A word with a fixed translation has that one alone.
+    if (extra.width != width || (width == 1 && tokens->is_fixed && extra.has_entry)) continue;
     if (!extra.entry.length || size_t{extra.first_word} + extra.entry.length > extra_words_.size) {
       throw std::invalid_argument("an extra option has no words");
     }
@@ -219,6 +225,13 @@ Range Options::WithExtras(Source source, Range extras, int width, Features& feat
     if (extra.has_entry) {
       const Option* known = Find(source.node, phrase);
       phrase.option = known ? known : &extra.entry;
+      phrase.is_unlisted = !known;
+      if (keeps_meaning_) {
+        if (!std::exchange(has_begun, true)) judge_->Begin(tokens, width, source.node);
+        const meaning::Verdict verdict = judge_->Of(extra.entry, {phrase.words, phrase.length});
+        phrase.negation = verdict.negation;
+        if (verdict.breaks_marks || (strict_ && ChangesNegation(phrase))) continue;
+      }
     }
     phrases_.push_back(ScoreAlone(phrase, features));
   }

@@ -52,6 +52,10 @@ class Options {
   Range At(int begin, int end) const {
     return static_cast<uint32_t>(end - begin) <= by_begin_[begin].size() ? spans_[by_begin_[begin].begin + end - begin - 1] : Range{};
   }
+  bool HasExtra(int begin, int end) const {
+    const Range range = At(begin, end);
+    return std::any_of(phrases_.begin() + range.begin, phrases_.begin() + range.end, [](const auto& each) { return each.phrase.extra >= 0; });
+  }
   int Longest(int begin) const { return static_cast<int>(by_begin_[begin].size()); }
   ScoredPhrase& operator[](uint32_t index) { return phrases_[index]; }
 
@@ -74,7 +78,7 @@ class Options {
   void SupplyNegation(bool has_copy);
   const Option* Find(uint64_t node, const Phrase& phrase) const;
   Range Copy(const Token& token, Features& features);
-  Range WithExtras(Source source, Range extras, int width, Features& features);
+  Range WithExtras(Source source, Range extras, const Token* tokens, int width, Features& features);
 
   Array<TrieNode> nodes_;
   Array<Option> options_;

@@ -13,7 +13,7 @@ MANIFEST = "manifest.json"
 PARTS = "parts"
 WEIGHTS = "weights"
 _OWN_NAMES = (MANIFEST, PARTS, WEIGHTS)
-_CORRECTIONS = "corrections.sqlite"
+CORRECTIONS = "corrections.sqlite"
 """SQLite keeps its journals under longer names that start the same."""
 _PART_FOLDERS = f"{PARTS}/*-{'[0-9a-f]' * 16}"
 
@@ -35,7 +35,7 @@ def require_outside_models(option: str, output: Path, model: Path | None = None)
 
 def _is_own_name(name: str) -> bool:
     # Some file systems ignore case.
-    return name.lower() in _OWN_NAMES or name.lower().startswith(_CORRECTIONS)
+    return name.lower() in _OWN_NAMES or name.lower().startswith(CORRECTIONS)
 
 
 def _is_model(folder: Path) -> bool:

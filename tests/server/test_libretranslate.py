@@ -100,3 +100,10 @@ def test_a_malformed_request_gets_400_and_the_cause(server, body, cause):
 def test_a_malformed_multipart_form_gets_400(server, parameters):
     reply = server.ask("/translate", b"nonsense", {"Content-Type": f"multipart/form-data{parameters}"})
     reply.assert_refused(400, "multipart")
+
+
+def test_weblates_check_is_answered_by_a_model_of_any_languages(keyed_server):
+    check = {"q": ["test"], "source": "en", "target": "de", "api_key": "sesame"}
+    assert keyed_server.ask("/translate", check).ok() == {"translatedText": ["test"]}
+    keyed_server.ask("/translate", check | {"api_key": "wrong"}).assert_refused(403, "API key")
+    keyed_server.ask("/translate", check | {"q": ["Open"]}).assert_refused(400, "translates fr to en")

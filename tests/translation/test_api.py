@@ -109,7 +109,7 @@ def test_a_swapped_pair_is_an_inverted_node(toy_model):
     # A reward for each phrase makes every word one.
     (result,) = Translator.load(toy_model, weights={"phrases": 30}).translate(["pomme rouge"], details=True)
     (tree,) = result.details.trees
-    assert result.text == "Red apple"
+    assert result.text == "red apple"
     assert isinstance(tree, Node) and tree.inverted
     assert [(leaf.source, leaf.target) for leaf in tree.children] == [("pomme", "apple"), ("rouge", "Red")]
 

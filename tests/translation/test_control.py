@@ -126,7 +126,6 @@ def test_missing_and_conflicting_translations_get_a_notice(translate, table):
     [
         ("terms.tsv", b"", "two columns"),
         ("terms.txt", b"chat cat\n", "two columns"),
-        ("terms.csv", b"texte,text\nchat,cat\n", "taken for a column's name"),
         ("terms.xlsx", b"PK\3\4", "CSV"),
         ("terms.csv", "clé,key".encode("cp1252"), "--encoding"),
         ("terms.tbx", TBX_3.replace('"fr"', '"de"').encode(), "de, en"),

@@ -11,6 +11,11 @@ from topicbtg.cli import shared
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
 
+Corrections = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="The file of corrections.  [default: the one in the model folder]"),
+]
+
 
 @dataclass(frozen=True)
 class Loading:
@@ -30,6 +35,7 @@ class Loading:
     memory: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Finished translations to reuse, such as a TMX file.")
     ] = None
+    corrections: Corrections = None
     pretokenized: shared.Pretokenized = False
     encoding: shared.Encoding = "utf-8"
 
@@ -40,4 +46,9 @@ class Loading:
     @property
     def inputs(self) -> dict[str, list[Path]]:
         """The files that no output may overwrite, by how a message names them."""
-        return {"a --glossary": self.glossary or [], "a --memory": self.memory or []}
+        corrections = [self.corrections] if self.corrections else []
+        return {
+            "a --glossary": self.glossary or [],
+            "a --memory": self.memory or [],
+            "--corrections": corrections,
+        }

@@ -24,6 +24,7 @@ def serve(
     ] = None,
     max_bytes: Annotated[int, Option(metavar="N", help="The largest request.")] = 1_000_000,
     max_queue: Annotated[int, Option(metavar="N", help="The most requests that wait for a thread.")] = 64,
+    learn: Annotated[bool, Option("--learn", help="Let clients teach the model their corrections.")] = False,
     threads: shared.Threads = None,
 ) -> None:
     """Translate over HTTP: a web page, a JSON API, and LibreTranslate's routes.
@@ -39,10 +40,13 @@ def serve(
     from topicbtg.server.listening import listen, url_of
     from topicbtg.server.settings import Settings
 
-    settings = Settings(thread_count(threads), max_bytes, max_queue, api_key)
+    settings = Settings(thread_count(threads), max_bytes, max_queue, api_key, learn)
     with listen(host, port, has_key=api_key is not None) as listener:
         from topicbtg.server.application import http_server
 
-        server = http_server(loading.load(), settings)
+        translator = loading.load()
+        if learn:
+            translator.learn([], [])  # refuses a system that ignores corrections
+        server = http_server(translator, settings)
         print(f"Serving {loading.model} at {url_of(listener)} until Ctrl-C.", file=sys.stderr, flush=True)
         server.run([listener])

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from starlette.types import ASGIApp
 
 from topicbtg import Translator
-from topicbtg.server import documents, libretranslate
+from topicbtg.server import corrections, documents, libretranslate
 from topicbtg.server.access import BrowserRules, LocalOnly
 from topicbtg.server.connections import TimedConnection
 from topicbtg.server.failures import answer_failures
@@ -49,6 +49,7 @@ def _application(translator: Translator, settings: Settings) -> FastAPI:
     workers = Workers(settings.threads, settings.max_queue)
     answer_failures(app)
     app.include_router(documents.routes(translator, workers, settings))
+    app.include_router(corrections.routes(translator, workers, settings))
     app.include_router(libretranslate.routes(translator, workers, settings))
 
     @app.head("/health", include_in_schema=False)  # as many monitors ask

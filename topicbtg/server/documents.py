@@ -95,6 +95,7 @@ class Model(BaseModel):
     system: str
     weights: dict[str, float]
     topic_words: list[list[str]] = Field(description="Each topic's commonest words.")
+    learns: bool = Field(description="Whether the server was started with --learn.")
     limits: Limits
 
 
@@ -106,6 +107,7 @@ def routes(translator: topicbtg.Translator, workers: Workers, settings: Settings
         system=translator.system,
         weights=translator.weights,
         topic_words=translator.topic_words(),
+        learns=settings.learns,
         limits=Limits(bytes=settings.max_bytes, queue=settings.max_queue),
     )
     if settings.api_key is not None:

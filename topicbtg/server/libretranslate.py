@@ -6,6 +6,7 @@ from typing import Literal
 
 from babel import Locale
 from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from topicbtg import Translator
@@ -13,8 +14,9 @@ from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.text.languages import base_language
 from topicbtg.server import bodies
 from topicbtg.server.access import bearer_key, is_admitted
+from topicbtg.server.corrections import require_learning
 from topicbtg.server.failures import documented
-from topicbtg.server.settings import MOST_TRANSLATIONS, Settings
+from topicbtg.server.settings import MOST_PAIRS, MOST_TRANSLATIONS, Settings
 from topicbtg.server.workers import Client, Workers
 from topicbtg.translation.file_translation import translate_file
 
@@ -31,6 +33,18 @@ class Query(BaseModel):
         default=0, ge=0, lt=MOST_TRANSLATIONS, description="Runners-up to add. HTML has none."
     )
     api_key: str | None = None
+
+
+class Suggestion(BaseModel):
+    q: str = Field(description="The source text.")
+    s: str = Field(description="Its better translation.")
+    source: str
+    target: str
+    api_key: str | None = None
+
+
+class Accepted(BaseModel):
+    success: bool = True
 
 
 class AssumedLanguage(BaseModel):
@@ -96,16 +110,59 @@ def routes(translator: Translator, workers: Workers, settings: Settings) -> APIR
     async def translate(request: Request) -> Response:
         """Translates text or HTML."""
         query = await bodies.read_json_or_form(request, Query, settings.max_bytes)
-        if not is_admitted(query.api_key or await bearer_key(request), settings.api_key):
-            raise HTTPException(403, "The API key is missing or wrong. Send it as `api_key`.")
-        if base_language(query.source) not in (_AUTO, source) or base_language(query.target) != target:
-            raise HTTPException(
-                400,
-                f"This model translates {source} to {target}, not {query.source[:20]!r} to {query.target[:20]!r}.",
-            )
+        await _require_key(request, query.api_key, settings)
+        if _is_weblates_check(query) and (source, target) != ("en", "de"):
+            return JSONResponse({"translatedText": query.q})
+        _require_languages(translator, query.source, query.target)
         return await workers.answer(request, lambda client: _answer(translator, query, client))
 
+    @router.post(
+        "/suggest",
+        response_model=Accepted,
+        responses=documented(400, 403, 413, 503),
+        openapi_extra=bodies.documented_body(
+            Suggestion, example | {"s": "..."}, bodies.JSON, bodies.FORM, bodies.MULTIPART
+        ),
+    )
+    async def suggest(request: Request) -> Response:
+        """Learns a better translation of a text, if the server was started with --learn."""
+        suggestion = await bodies.read_json_or_form(request, Suggestion, settings.max_bytes)
+        await _require_key(request, suggestion.api_key, settings)
+        require_learning(settings)
+        _require_languages(translator, suggestion.source, suggestion.target)
+        return await workers.answer(request, lambda _: _learn(translator, suggestion))
+
     return router
+
+
+async def _require_key(request: Request, given: str | None, settings: Settings) -> None:
+    if not is_admitted(given or await bearer_key(request), settings.api_key):
+        raise HTTPException(403, "The API key is missing or wrong. Send it as `api_key`.")
+
+
+def _require_languages(translator: Translator, source: str, target: str) -> None:
+    own_source, own_target = translator.source_language, translator.target_language
+    if base_language(source) not in (_AUTO, own_source) or base_language(target) != own_target:
+        raise HTTPException(
+            400,
+            f"This model translates {own_source} to {own_target}, not {source[:20]!r} to {target[:20]!r}.",
+        )
+
+
+def _learn(translator: Translator, suggestion: Suggestion) -> Accepted:
+    """`/translate` works line by line, so a suggestion with as many lines is learnt line by line too."""
+    sources, targets = (list(filter(str.strip, text.split("\n"))) for text in (suggestion.q, suggestion.s))
+    if len(sources) != len(targets) or not sources:
+        sources, targets = [suggestion.q], [suggestion.s]
+    if len(sources) > MOST_PAIRS:
+        raise HTTPException(413, f"The suggestion has {len(sources):,} lines. Send at most {MOST_PAIRS:,}.")
+    translator.learn(sources, targets)
+    return Accepted()
+
+
+def _is_weblates_check(query: Query) -> bool:
+    """Weblate saves a service only if it answers this request, whichever languages the service lists."""
+    return (query.source, query.target) == ("en", "de") and query.q in ("test", ["test"])
 
 
 def _answer(translator: Translator, query: Query, client: Client) -> Answer:
@@ -149,7 +206,7 @@ def _spaced_like(line: str, translation: str) -> str:
 
 
 def _translate_html(translator: Translator, html: str, client: Client) -> str:
-    page = _Page(None, "html", target_language=translator.target_language, html=html)
+    page = _Page(None, "html", "utf-8", translator.source_language, translator.target_language, html=html)
     return translate_file(
         page,
         lambda documents: (

@@ -7,6 +7,8 @@ from topicbtg.data.errors import InputError
 from topicbtg.options import require_range
 
 MOST_LINES = 10_000
+MOST_PAIRS = 1000
+"""To learn in one request."""
 MOST_TRANSLATIONS = 20
 """The most translations of one line. With `MOST_LINES`, this bounds the size of an answer."""
 MOST_DETAILED_CHARACTERS = 50_000
@@ -23,6 +25,7 @@ class Settings:
     max_bytes: int
     max_queue: int
     api_key: str | None = field(default=None, repr=False)
+    learns: bool = False
 
     def __post_init__(self) -> None:
         require_range("--max-bytes", self.max_bytes, 1, 2**30)

@@ -13,10 +13,13 @@ from topicbtg.data.files.documents import require_equal_lengths
 from topicbtg.data.files.lines import read_lines
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.progress import Reporter
+from topicbtg.data.terms.translation_memory import memory_key
 from topicbtg.data.text.tokenizer import TOKENIZER_VERSION, Tokenizer
 from topicbtg.decoder.defaults import DEFAULT_SYSTEM
 from topicbtg.decoder.systems import SYSTEMS
+from topicbtg.learning.store import CorrectionStore
 from topicbtg.model_folder import ModelFolder
+from topicbtg.models.store.model_files import CORRECTIONS
 from topicbtg.models.store.part import Part
 from topicbtg.options import PathLike, path_list, require_seed, thread_count
 from topicbtg.training.context import source_context
@@ -29,6 +32,7 @@ from topicbtg.training.memory import memory_bytes, open_workspace
 from topicbtg.training.parts import PartStore, building, publish
 from topicbtg.training.phrases import extracted_phrases, forced_pairs
 from topicbtg.training.raw_text import read_text
+from topicbtg.training.recall_index import recall_index
 from topicbtg.training.reordering import reordering_model
 from topicbtg.training.room import RoomCheck
 from topicbtg.training.settings import TrainingSettings
@@ -114,6 +118,7 @@ def train(
         window,
         InputFile(None, format, encoding, source_lang, target_lang),
         reporter,
+        _corrections(folder, languages, not (alignments or phrase_table or topic_shares), reporter),
     )
     source_list, target_list = (
         None if path is None else read_stop_words(Path(path), tokenizer, encoding)
@@ -181,6 +186,8 @@ def train(
         parts["lm"] = estimated_lm(stages) if lm is None else given_lm(stages, Path(lm))
         links = parts["links"] = parts.get("links") or aligned_links(stages)
         parts["phrases"] = table.phrases(stages) if table else extracted_phrases(stages, links)
+        if system == "full":
+            parts["memory"] = recall_index(stages, raw)
         parts["reordering"] = reordering_model(stages, links)
         if system != "baseline":
             parts["forced"] = forced_pairs(stages, links)
@@ -249,13 +256,30 @@ def _holds_already(folder: Path, parts: Mapping[str, Part]) -> bool:
     return False
 
 
+def _corrections(
+    folder: Path, languages: tuple[str, str], can_be_used: bool, reporter: Reporter
+) -> list[tuple[str, str, str]]:
+    """The newest correction of each source and context, to train on after the user's text."""
+    stored = CorrectionStore(folder / CORRECTIONS, *languages).corrections()
+    newest = {
+        (memory_key(each.source), each.context): (each.source, each.target, each.context) for each in stored
+    }
+    if newest and can_be_used:
+        reporter.notice(f"Also training on the {len(newest):,} corrections in {folder / CORRECTIONS}.")
+    elif newest:
+        reporter.notice(
+            "The corrections still count, but your own links, phrases or shares keep them out of training."
+        )
+    return list(newest.values()) if can_be_used else []
+
+
 def _experiment_parts(folder: Path, parts: Mapping[str, Part]) -> dict[str, Part]:
     """The parts that `experiment` has added. They may have taken hours, so they stay if their inputs have."""
     with suppress(ModelError):
         if _holds_already(folder, parts):
             old = ModelFolder.open(folder).parts
             # An optional part that this run left out is still training's own.
-            own = {*parts, *SYSTEMS["full"].parts}
+            own = {*parts, "memory", *SYSTEMS["full"].parts}
             added = {name: part for name, part in old.items() if name not in own}
             for part in added.values():
                 part.verify()

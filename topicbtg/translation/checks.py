@@ -34,11 +34,13 @@ def written(line: Line, positions: Iterable[int]) -> list[str]:
 
 
 def unknown_words(line: Line, verdicts: Verdicts) -> list[int]:
-    """The positions of the words that were copied for want of a translation."""
+    """The positions of the words that the table has no translation for."""
     return [
-        begin
-        for begin, _, count, *_ in verdicts
-        if not count and line.words[begin].output is None and is_ordinary_word(line.folded[begin])
+        at
+        for begin, end, count, *_ in verdicts
+        if not count
+        for at in range(begin, end)
+        if line.words[at].output is None and is_ordinary_word(line.folded[at])
     ]
 
 

@@ -44,7 +44,7 @@ class LoadedSystem:
         with self.naming_damage():
             check_binary(self._lm_path)
             self.table = folder.part("phrases").load(PhraseTable)
-            self._arrays = self._open_arrays()
+            self.arrays = self._open_arrays()
 
     @property
     def default_weights(self) -> dict[str, float]:
@@ -98,11 +98,13 @@ class LoadedSystem:
         by number. Without the `meaning` arrays of word_kinds.py, nothing keeps the search from changing the meaning.
         """
         numbered = {name: f"given.{number}" for number, name in enumerate(of_phrases)}
-        numbered |= {name: f"extra.{number}" for number, name in enumerate(of_options)}
+        numbered |= {
+            name: f"extra.{number}" for number, name in enumerate([*self.system.option_features, *of_options])
+        }
         renamed = {numbered.get(name, name): weight for name, weight in weights.items()}
         with self.naming_damage():
             return Decoder(
-                {**self._arrays, **(meaning or {})},
+                {**self.arrays, **(meaning or {})},
                 renamed,
                 pruning,
                 self.system.keeps_meaning and bool(meaning),

@@ -1,10 +1,11 @@
 """Translating a stream of documents on a cluster.
 
 A worker gets whole documents as text. Two kinds are prepared here instead and go out as batches: a long one, so
-that the workers can share it under one set of topics, and one that needs the caller's glossary, memory or features.
+that the workers can share it under one set of topics, and one that needs the caller's glossary, memory,
+corrections or features.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 
@@ -28,21 +29,23 @@ _Document = Sequence[str | Segment]
 def spread(
     documents: Iterator[_Document],
     request: Request,
-    pipeline: Pipeline,
+    current: Callable[[], Pipeline],
     cluster: str | Workers,
     threads: int,
 ) -> Iterator[list[Translation]]:
-    """Each line's translations, in order."""
+    """Each line's translations, in order. `current` gives the pipeline for each next document."""
+    pipeline = current()
 
     def pieces() -> Iterator[tuple[_Document | Batch, int]]:
         for lines in documents:
             texts = (line if isinstance(line, str) else line.text for line in lines)
             tokens = sum(1 + len(text.encode()) // _BYTES_A_TOKEN for text in texts)
-            if tokens <= LONG_DOCUMENT and not pipeline.additions:
+            own = current()
+            if tokens <= LONG_DOCUMENT and not own.additions:
                 yield lines, tokens
             else:
                 yield from (
-                    (each, len(each.tokens) + len(each.lines)) for each in pipeline.batches(lines, request)
+                    (each, len(each.tokens) + len(each.lines)) for each in own.batches(lines, request)
                 )
 
     with ExitStack() as stack:

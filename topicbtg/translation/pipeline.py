@@ -15,31 +15,27 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any, Self
 
-from topicbtg.data.markup.review import MEMORY
+from topicbtg.data.markup.review import TRAINING
 from topicbtg.data.markup.segment import Segment
 from topicbtg.decoder.mbr import MBR_CANDIDATES
 from topicbtg.decoder.search import Candidates, Decoder, Pruning
-from topicbtg.models.lm.language_model import LanguageModelWords
 from topicbtg.options import require_range
 from topicbtg.translation.choice import Rescorer, best_of_lines, rescored
 from topicbtg.translation.confidence import RIVALS, LineCandidates
-from topicbtg.translation.lexicon import Lexicon
-from topicbtg.translation.line_notes import LineNotes, terms_in
+from topicbtg.translation.line import Line
 from topicbtg.translation.loaded_system import LoadedSystem
-from topicbtg.translation.reader import Reader
 from topicbtg.translation.request import Request
 from topicbtg.translation.result import Translation, reviewed
 from topicbtg.translation.source_document import Batch, SourceDocument
 from topicbtg.translation.span_options import FixedWords, OptionSource, feature_names, with_options
-from topicbtg.translation.spelling import Speller
-from topicbtg.translation.word_kinds import meaning_arrays
-from topicbtg.translation.word_roles import RoleFinder
-from topicbtg.translation.writer import Writer
+from topicbtg.translation.term_notes import with_terms
+from topicbtg.translation.text_steps import TextSteps as TextSteps
 
 if TYPE_CHECKING:
     from topicbtg.data.terms.glossary import Glossary
     from topicbtg.data.terms.translation_memory import TranslationMemory
     from topicbtg.translation.phrase_features import PhraseFeatures
+    from topicbtg.translation.recall import Recall
     from topicbtg.translation.reviewer import Reviewer
 
 
@@ -47,20 +43,6 @@ def choose_pruning(beam: int, span_limit: int) -> Pruning:
     require_range("--beam", beam, 1, 100_000)
     require_range("--span-limit", span_limit, 0, 100_000)
     return Pruning.for_beam(beam, span_limit)
-
-
-class TextSteps:
-    """A system's reader and writer. They do not depend on the weights, so pipelines can share them."""
-
-    def __init__(self, system: LoadedSystem, pretokenized: bool = False, unknown: str | None = None) -> None:
-        self.options = pretokenized, unknown
-        with system.naming_damage():
-            self.lexicon = Lexicon(system.folder, system.table, pretokenized)
-            usual = "copy" if self.lexicon.source_tokenizer.pretokenized else system.system.unknown
-            speller = Speller(system.folder, self.lexicon, unknown or usual)
-            self.reader, self.writer = Reader(system, self.lexicon), Writer(self.lexicon, speller)
-            self.meaning = meaning_arrays(system.folder, self.lexicon)
-            self.roles = RoleFinder(self.lexicon, system.folder.part("lm").load(LanguageModelWords))
 
 
 @dataclass(frozen=True)
@@ -71,6 +53,8 @@ class Additions:
     memory: "TranslationMemory | None" = None
     phrase_features: "PhraseFeatures | None" = None
     option_sources: Sequence[OptionSource] = ()
+    recall: "Recall | None" = None
+    """Recalls from the memory and the corrections, as well as from the training text."""
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -110,6 +94,12 @@ class Pipeline:
         names = AddedFeatures(of_phrases, feature_names(additions.option_sources))
         return cls(system, text, weights, pruning, additions, names, rescorers)
 
+    def with_additions(self, additions: Additions) -> Self:
+        """The same under other additions that bring no new features, so that it can share this one's decoder."""
+        other = replace(self, additions=additions)
+        vars(other)["decoder"] = self.decoder
+        return other
+
     def __reduce__(self) -> tuple[Any, ...]:
         from topicbtg.translation.resident import by_reference
 
@@ -137,33 +127,38 @@ class Pipeline:
 
     def prepare(self, lines: Sequence[str | Segment], request: Request) -> Iterator[SourceDocument]:
         """Reads a document and adds its options. With a window, the result is several short documents."""
-        additions, lexicon, reader = self.additions, self.text.lexicon, self.text.reader
-        documents = reader.read(lines, request.window, additions.glossary, additions.memory)
-        sources = [FixedWords(lexicon.target_tokenizer), *additions.option_sources]
-        while True:
-            # The caller's own code runs outside this block, so that the model is not blamed for its errors.
-            with self.system.naming_damage():
-                document = next(documents, None)
-            if document is None:
-                return
+        additions, lexicon, system = self.additions, self.text.lexicon, self.system.system
+        sources = [
+            FixedWords(lexicon.target_tokenizer),
+            *self.text.reader.option_sources,
+            *additions.option_sources,
+        ]
+        with self.system.naming_damage():
+            documents = self._read(lines, request)
+        # The caller's own code runs outside that block, so that the model is not blamed for its errors.
+        for document in documents:
             if request.topics is not None:
                 from topicbtg.translation.given_topics import under_topics
 
-                document = under_topics(document, request.topics, reader.topic_model)
-            if self.system.system.keeps_meaning or request.review:
-                document = self.text.roles.with_roles(document)
-            if request.review:
-                document = self._with_notes(document)
-            document = with_options(document, sources, lexicon.target_vocabulary)
+                document = under_topics(document, request.topics, self.text.reader.topic_model)
+            if request.review and additions.glossary:
+                document = with_terms(document, additions.glossary, lexicon.source_tokenizer)
+            document = with_options(document, sources, lexicon.target_vocabulary, system.option_features)
             yield additions.phrase_features.attach(document) if additions.phrase_features else document
 
-    def _with_notes(self, document: SourceDocument) -> SourceDocument:
-        glossary, tokenizer = self.additions.glossary, self.text.lexicon.source_tokenizer
-        notes = [LineNotes(MEMORY, 1.0) if line.stored else LineNotes() for line in document.lines]
-        if glossary:
-            pairs = zip(document.lines, notes, strict=True)
-            notes = [replace(own, terms=tuple(terms_in(line, glossary, tokenizer))) for line, own in pairs]
-        return replace(document, notes=notes)
+    def _read(self, lines: Sequence[str | Segment], request: Request) -> list[SourceDocument]:
+        glossary, text = self.additions.glossary, self.text
+        if recall := request.recall and (self.additions.recall or text.recall):
+            with recall.session(glossary) as session:
+                documents = text.reader.read(
+                    lines, request.window, glossary, session if request.exact else None
+                )  # type: ignore[arg-type]
+                return [session.with_offers(text.roles.with_roles(document)) for document in documents]
+        documents = text.reader.read(
+            lines, request.window, glossary, self.additions.memory if request.exact else None
+        )
+        needs_roles = self.system.system.keeps_meaning or request.review
+        return list(map(text.roles.with_roles, documents) if needs_roles else documents)
 
     def batches(self, lines: Sequence[str | Segment], request: Request) -> Iterator[Batch]:
         for document in self.prepare(lines, request):
@@ -190,14 +185,19 @@ class Pipeline:
         found = self.search(batch, Request(count, features=True))
         firsts = zip(batch.lines, found.line_offsets.tolist(), strict=False)
         with self.system.naming_damage():
-            texts = [self.text.writer.trace(batch.document, line, found, at).text for line, at in firsts]
+            texts = [self._best_text(batch.document, line, found, at) for line, at in firsts]
         return found.without_leaves(), texts
+
+    def _best_text(self, document: SourceDocument, line: int, found: Candidates, index: int) -> str:
+        if document.lines[line].stored:
+            return self.text.writer.trace_stored(document, line, False).text
+        return self.text.writer.trace(document, line, found, index).text
 
     def evidence(self, batch: Batch) -> list[tuple[str, list[float]] | None]:
         """For calibration: each line's best text and the evidence for its confidence, unless it is not decoded."""
         document, found = batch.document, self.search(batch, Request(review=True))
         results: list[tuple[str, list[float]] | None] = []
-        for line, rivals in zip(batch.lines, self._by_line(found), strict=True):
+        for line, rivals in zip(batch.lines, self.by_line(found), strict=True):
             if not document.lines[line].words or document.lines[line].stored:
                 results.append(None)
                 continue
@@ -207,29 +207,39 @@ class Pipeline:
             )
         return results
 
-    def _by_line(self, found: Candidates) -> list[LineCandidates]:
+    def by_line(self, found: Candidates) -> list[LineCandidates]:
         names, spans = list(self.weights), pairwise(found.line_offsets.tolist())
         return [LineCandidates(found, range(*span), names, self.decoder.unit) for span in spans]
 
     def translate(self, batch: Batch, request: Request) -> list[list[Translation]]:
         """For each line, its distinct translations, best first."""
         document, translated = batch.document, []
-        for is_stored, group in groupby(batch.lines, lambda line: document.lines[line].stored is not None):
+        for is_decoded, group in groupby(
+            batch.lines, lambda line: _needs_search(document.lines[line], request)
+        ):
             run = list(group)
-            if is_stored:
-                translated += [[self._recall(document, line, request)] for line in run]
-            else:
+            if is_decoded:
                 translated += self._decode(Batch(document, range(run[0], run[-1] + 1)), request)
-        return translated
+            else:
+                translated += [[] for _ in run]
+        return [
+            self._with_stored(document, line, found, request) if document.lines[line].stored else found
+            for line, found in zip(batch.lines, translated, strict=True)
+        ]
 
-    def _recall(self, document: SourceDocument, line: int, request: Request) -> Translation:
+    def _with_stored(
+        self, document: SourceDocument, line: int, decoded: list[Translation], request: Request
+    ) -> list[Translation]:
+        """The line's stored translation, and after it the others. If the decoder agrees, its score and trees stay."""
         writer, zeros = self.text.writer, dict.fromkeys(self.weights if request.features else (), 0.0)
         with self.system.naming_damage():
             trace = writer.trace_stored(document, line, request.details)
-            translation = writer.finish(document, line, trace, 0.0, zeros, request.details)
+            best = writer.finish(document, line, trace, 0.0, zeros, request.details)
+        if decoded and decoded[0].text == best.text and best._segment == decoded[0]._segment:
+            best = decoded[0]
         if request.review:
-            return reviewed(translation, self.reviewer.of_stored(document, line, trace))
-        return translation
+            best = reviewed(best, self.reviewer.of_stored(document, line, trace))
+        return [best, *(other for other in decoded if other.text != best.text)][: request.nbest]
 
     def _decode(self, batch: Batch, request: Request) -> list[list[Translation]]:
         found, ranking = self.search(batch, request), None
@@ -241,7 +251,7 @@ class Pipeline:
         names = self.weights if request.features else ()
         chosen = best_of_lines(found, request.nbest, self.decoder.unit if request.mbr else None)
         with self.system.naming_damage():
-            for line, indices, rivals in zip(batch.lines, chosen, self._by_line(found), strict=True):
+            for line, indices, rivals in zip(batch.lines, chosen, self.by_line(found), strict=True):
                 # Different tokens can be written as the same text.
                 by_text: dict[str, Translation] = {}
                 for index in indices:
@@ -255,3 +265,11 @@ class Pipeline:
                     by_text.setdefault(translation.text, translation)
                 translated.append(list(by_text.values()))
         return translated
+
+
+def _needs_search(line: Line, request: Request) -> bool:
+    """A line that training has seen is still searched if the caller wants to see how the model translates it."""
+    if line.stored is None:
+        return True
+    is_trained = line.stored.review is not None and line.stored.review.origin == TRAINING
+    return is_trained and (request.nbest > 1 or request.features or request.details or request.review)

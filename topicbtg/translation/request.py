@@ -18,3 +18,7 @@ class Request:
     review: bool = False
     window: int | None = None
     topics: NDArray[np.float32] | None = None
+    recall: bool = True
+    """Internal: without it, the corrections and the training text's memory are left out."""
+    exact: bool = True
+    """Internal: without it, a line is translated even if it has a stored translation."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from topicbtg.data.markup.review import Review, TranslationWarning
+from topicbtg.data.markup.review import CORRECTION, MEMORY, TRAINING, Review, TranslationWarning
 from topicbtg.data.text.negations import negations_of
 from topicbtg.translation import checks
 from topicbtg.translation.confidence import LineCandidates, confidence, evidence
@@ -10,7 +10,7 @@ from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.source_document import SourceDocument
 from topicbtg.translation.trace import Trace
 
-_STORED_CONFIDENCE = {"correction": 1.0, "memory": 1.0, "training": 0.95}
+_STORED_CONFIDENCE = {CORRECTION: 1.0, MEMORY: 1.0, TRAINING: 0.95}
 _WARNED_CONFIDENCE = 0.6
 """Of a stored translation that has a warning."""
 
@@ -30,8 +30,10 @@ class Reviewer:
         line, notes = document.lines[number], document.notes_of(number)
         warnings = checks.warning("number", checks.changed_numbers(line, trace, ()))
         warnings += checks.warning("glossary", checks.missed_terms(trace.text, notes.terms))
-        sureness = _WARNED_CONFIDENCE if warnings else _STORED_CONFIDENCE[notes.origin]
-        return Review(sureness, tuple(warnings), notes.origin, notes.match)
+        origin = line.stored.review.origin if line.stored and line.stored.review else MEMORY
+        return Review(
+            _WARNED_CONFIDENCE if warnings else _STORED_CONFIDENCE[origin], tuple(warnings), origin, 1.0
+        )
 
     def of_candidate(
         self, document: SourceDocument, number: int, trace: Trace, rivals: LineCandidates, index: int

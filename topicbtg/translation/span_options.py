@@ -64,9 +64,12 @@ def feature_names(sources: Iterable[OptionSource]) -> tuple[str, ...]:
 
 
 def with_options(
-    document: SourceDocument, sources: Sequence[OptionSource], vocabulary: Vocabulary
+    document: SourceDocument,
+    sources: Sequence[OptionSource],
+    vocabulary: Vocabulary,
+    own_features: Sequence[str],
 ) -> SourceDocument:
-    """The document with the options that these sources offer for its lines."""
+    """The document with the options that these sources offer for its lines. `own_features` are the system's."""
     placed: list[tuple[int, SpanOption]] = []
     first = 0
     for line in document.lines:
@@ -78,7 +81,7 @@ def with_options(
     starts, options = zip(*placed, strict=True)
     target_ids = TargetIds(vocabulary, document.new_words)
     words = np.array([target_ids(word) for option in options for word in option.words], np.uint32)
-    names = feature_names(sources)
+    names = [*own_features, *feature_names(sources)]
     values = np.array([[option.values.get(name, 0) for name in names] for option in options], np.float32)
 
     records = np.zeros(len(options), EXTRA_OPTION)
@@ -89,5 +92,7 @@ def with_options(
     costs = np.array([option.costs or [0] * 6 for option in options])
     records["entry"]["costs"] = (costs * COSTS_PER_NAT).round().clip(0, 2**16 - 1)
     records["entry"]["orientation"] = _USUAL_ORIENTATIONS
-    encoded = replace(document.encoded, extra=ExtraOptions(records, words, values))
+    encoded = replace(
+        document.encoded, extra=document.encoded.extra.merged(ExtraOptions(records, words, values))
+    )
     return replace(document, encoded=encoded, new_words=target_ids.new_words)

@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.cluster.streaming import map_in_threads
+from topicbtg.data.arguments import checks_arguments
 from topicbtg.data.errors import InputError, ModelError
+from topicbtg.data.markup.review import MEMORY, Review
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text.windows import require_window
@@ -23,6 +25,7 @@ from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.pipeline import Additions, Pipeline, TextSteps, choose_pruning
 from topicbtg.translation.request import Request
 from topicbtg.translation.result import Translation
+from topicbtg.translation.teacher import Teacher
 from topicbtg.translation.topic_words import commonest_words
 
 if TYPE_CHECKING:
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
     from topicbtg.translation.phrase_features import PhraseFeature
     from topicbtg.translation.phrase_vectors import PhraseVectors
 
+_COLUMNS = ("sources", "targets", "contexts")
 _Line = TypeVar("_Line", bound=str | Segment)
 
 
@@ -76,11 +80,13 @@ def _read_memory(paths: list[Path], folder: ModelFolder, encoding: str) -> "Tran
 class Translator:
     """Threads may share one. Make it with `load`."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self, pipeline: Pipeline, corrections: Path | None = None) -> None:
         self._pipeline, self._system = pipeline, pipeline.system
+        self._teacher = Teacher(self._system.folder, pipeline.text, pipeline.additions.memory, corrections)
         self._lexicon, self._topic_model = pipeline.text.lexicon, pipeline.text.reader.topic_model
 
     @classmethod
+    @checks_arguments
     def load(
         cls,
         model: PathLike,
@@ -92,12 +98,14 @@ class Translator:
         pretokenized: bool = False,
         glossary: PathLike | Sequence[PathLike] = (),
         memory: PathLike | Sequence[PathLike] = (),
+        corrections: PathLike | None = None,
         encoding: str = "utf-8",
         features: "Mapping[str, PhraseFeature] | None" = None,
         weights: Mapping[str, float] | None = None,
         reporter: Reporter | None = None,
     ) -> Self:
         """`encoding` is that of the `glossary` and `memory` files. Among those, later entries win.
+        `corrections` names the file that `learn` writes, in place of the one in the model folder.
 
         `weights` take the place of the stored ones that they name, and each of the added `features` needs one.
         """
@@ -128,7 +136,7 @@ class Translator:
         with suppress(ModelError):
             # Retraining deletes these files, and `embed` needs them even where the search does not.
             _ = loaded.embedding_arrays
-        return cls(pipeline)
+        return cls(pipeline, None if corrections is None else Path(corrections))
 
     @property
     def source_language(self) -> str:
@@ -146,6 +154,7 @@ class Translator:
     def weights(self) -> dict[str, float]:
         return dict(self._pipeline.weights)
 
+    @checks_arguments
     def translate(
         self,
         lines: Sequence[str],
@@ -175,6 +184,7 @@ class Translator:
         )
         return [candidates[0] for candidates in lists]
 
+    @checks_arguments
     def nbest(
         self,
         lines: Sequence[str],
@@ -203,6 +213,7 @@ class Translator:
         )
         return list(lists)
 
+    @checks_arguments
     def stream(
         self,
         documents: Iterable[Sequence[str | Segment]],
@@ -238,17 +249,73 @@ class Translator:
         if cluster is not None:
             from topicbtg.translation.on_cluster import spread
 
-            return spread(checked, request, self._pipeline, cluster, threads)
-        batches = (batch for lines in checked for batch in self._pipeline.batches(lines, request))
+            return spread(checked, request, self._current, cluster, threads)
+        batches = (batch for lines in checked for batch in self._current().batches(lines, request))
         results = map_in_threads(partial(self._pipeline.translate, request=request), batches, threads)
         return (line for batch in results for line in batch)
 
+    @checks_arguments
+    def learn(
+        self, sources: Sequence[str], targets: Sequence[str], *, contexts: Sequence[str] | None = None
+    ) -> list[int]:
+        """Learns corrected translations, which count from the next document on. They are durable when it returns.
+
+        A context, such as a `msgctxt`, tells equal sources apart. Returns the pairs' ids, for `forget`.
+        If any pair is empty, swapped or wildly unequal, none is learnt.
+        """
+        if not self._system.system.option_features:
+            raise InputError(f"The system {self.system} ignores corrections. Load the system full to learn.")
+        sources = _checked_lines(sources, "`sources`")
+        columns = (
+            sources,
+            _checked_lines(targets, "`targets`"),
+            _checked_lines(contexts or [""] * len(sources), "`contexts`"),
+        )
+        if len(set(map(len, columns))) > 1:
+            counts = ", ".join(f"{len(each)} {name}" for each, name in zip(columns, _COLUMNS, strict=True))
+            raise InputError(f"There are {counts}. Give as many of each.")
+        return self._teacher.learn(list(zip(*columns, strict=True)))
+
+    @checks_arguments
+    def forget(self, ids: Sequence[int]) -> int:
+        """Forgets the corrections with these ids, and returns how many of them there were."""
+        return self._teacher.store.forget([int(each) for each in ids if 0 < each < 2**63])
+
+    @checks_arguments
+    def complete(self, line: str, prefix: str, *, document: Sequence[str] = ()) -> Translation:
+        """A translation of the line that starts with `prefix`. The lines of its `document` give the topics."""
+        from topicbtg.translation.completion import complete
+
+        line, prefix = _checked_lines([line, prefix])
+        topics = self._shares(self.topics(document)) if document else None
+        return complete(self._current(), line, prefix, topics)
+
+    def _current(self) -> Pipeline:
+        """The pipeline for the next document: with the user's corrections and memory, once there are any."""
+        is_taught = self._system.system.option_features and self._teacher.recall()
+        return self._taught_pipeline if is_taught else self._pipeline
+
+    @cached_property
+    def _taught_pipeline(self) -> Pipeline:
+        return self._pipeline.with_additions(replace(self._pipeline.additions, recall=self._teacher.recall()))
+
+    def _stored(self, segment: Segment) -> Segment | None:
+        """For our file formats: a whole message's translation in the corrections or the memory, with its review."""
+        additions = self._current().additions
+        if additions.recall:
+            with additions.recall.session() as session:
+                return session.find_users(segment)
+        stored = additions.memory.find(segment) if additions.memory else None
+        return stored and replace(stored, review=Review(1.0, origin=MEMORY, match=1.0))
+
+    @checks_arguments
     def topics(self, lines: Sequence[str]) -> list[float]:
         """The share of each topic in one document."""
-        (document,) = self._pipeline.prepare(_checked_lines(lines), Request())
+        (document,) = self._pipeline.prepare(_checked_lines(lines), Request(recall=False))
         shares: list[float] = document.encoded.topics.tolist()
         return shares
 
+    @checks_arguments
     def topic_words(self, count: int = 10) -> list[list[str]]:
         """Each topic's commonest source words, up to `count` of them."""
         require_range("count", count, 1, 100_000)
@@ -256,11 +323,12 @@ class Translator:
         with self._system.naming_damage():
             return commonest_words(model, words, count)
 
+    @checks_arguments
     def candidates(self, phrase: str, topics: Sequence[float] | None = None) -> list["Candidate"]:
         """The table's translations of a phrase that stands alone, best first. The default topics are neutral."""
         from topicbtg.translation.derivation import Ranking
 
-        pipeline, request = self._pipeline, Request(topics=self._shares(topics))
+        pipeline, request = self._pipeline, Request(topics=self._shares(topics), recall=False)
         # The glossary and the memory are no part of the table.
         table_only = replace(
             pipeline, additions=Additions(phrase_features=pipeline.additions.phrase_features)
@@ -272,6 +340,7 @@ class Translator:
             ranking = Ranking(pipeline.decoder.score_phrase(document.encoded), pipeline.search_weights)
             return ranking.candidates(0, partial(pipeline.text.writer.phrase_text, document, 0))
 
+    @checks_arguments
     def embed(
         self,
         phrases: Sequence[str],

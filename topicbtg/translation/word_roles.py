@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from topicbtg.data.text.languages import CAPITALISING_NOUNS
 from topicbtg.data.text.negations import negations_of
 from topicbtg.data.text.paired_marks import PAIRED_MARKS, pair_sides
 from topicbtg.data.text.unknown_words import is_written_in_latin
@@ -15,7 +16,6 @@ from topicbtg.translation.lexicon import SCRIPT_SAMPLE, Lexicon
 from topicbtg.translation.line import Line
 from topicbtg.translation.source_document import SourceDocument, TargetIds
 
-_CAPITALISES_NOUNS = ("de", "lb")
 _FEW_OPTIONS = 4
 _REMEMBERED_WORDS = 1 << 15
 _BEFORE_CAPITALS = frozenset(".!?:\"'([«„“")
@@ -27,7 +27,7 @@ class RoleFinder:
         self._lexicon, self._lm_ids = lexicon, lm_words.ids
         self._negations = negations_of(language)
         self._negation_starts = self._negations.first_tokens
-        self._capitals_mark_names = language not in _CAPITALISES_NOUNS
+        self._capitals_mark_names = language not in CAPITALISING_NOUNS
         self._is_latin = is_written_in_latin(lexicon.source_vocabulary.words[:SCRIPT_SAMPLE])
         self._usual_role = lru_cache(_REMEMBERED_WORDS)(self._role_by_spelling)
 

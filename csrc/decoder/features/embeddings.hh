@@ -55,12 +55,15 @@ class Embeddings : public Feature<Embeddings> {
   template <class Sum>
   void ScoreLeaf(const Phrase& phrase, int begin, int end, Memo& memo, State&, Sum& sum) {
     if (!scorer_ || !phrase.option) return;
+    if (phrase.is_unlisted && std::max(phrase.length, end - begin) > kLongestEmbedded) return;
     if (memo.document != document_) Remember(phrase, begin, end, memo);
     sum.Add(slots_[0], memo.cosines[0]);
     sum.Add(slots_[1], memo.cosines[1]);
   }
 
  private:
+  static constexpr int kLongestEmbedded = 7;  // training has seen no longer phrase, such as a whole repaired line
+
   void Remember(const Phrase& phrase, int begin, int end, Memo& memo) {
     const int width = scorer_->width();
     if (!memo.target_half) {

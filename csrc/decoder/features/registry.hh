@@ -5,6 +5,7 @@
 #include "decoder/features/counts.hh"
 #include "decoder/features/embeddings.hh"
 #include "decoder/features/extra_values.hh"
+#include "decoder/features/favoured_bigrams.hh"
 #include "decoder/features/given_values.hh"
 #include "decoder/features/inversions.hh"
 #include "decoder/features/language_model.hh"
@@ -17,6 +18,6 @@
 namespace topicbtg {
 
 using Features = FeatureSet<PhraseScores, Counts, Inversions, LanguageModel, Reordering, Orientations, Embeddings,
-                            SourceContext, GivenValues, ExtraValues, Negation>;
+                            SourceContext, GivenValues, ExtraValues, Negation, FavouredBigrams>;
 
 }  // namespace topicbtg

@@ -29,6 +29,17 @@ const Entry& Dictionary::Look(uint32_t word) {
   return entries_[id];
 }
 
+uint64_t Dictionary::NodeOf(const uint32_t* words, int length) const {
+  uint64_t node = words[0] < source.size() ? words[0] : UINT64_MAX;
+  for (int i = 1; i < length && node < nodes_.size - 1; ++i) {
+    const TrieNode *first = nodes_.data + std::min<uint64_t>(nodes_[node].children, nodes_.size),
+                   *last = std::max(first, nodes_.data + std::min<uint64_t>(nodes_[node + 1].children, nodes_.size));
+    const TrieNode* child = std::partition_point(first, last, [&](const TrieNode& each) { return each.word < words[i]; });
+    node = child != last && child->word == words[i] ? static_cast<uint64_t>(child - nodes_.data) : UINT64_MAX;
+  }
+  return node;
+}
+
 Array<Option> Dictionary::OptionsOf(uint64_t node) const {
   if (node >= nodes_.size) return {};
   const uint64_t first = nodes_[node].options, last = first + nodes_[node].option_count;

@@ -48,6 +48,8 @@ class Dictionary {
 
   // The reference lasts until Forget. Throws std::out_of_range if the table is damaged.
   const Entry& Look(uint32_t word);
+  // The node of a source phrase in the table's trie. If there is none, a number that has no options.
+  uint64_t NodeOf(const uint32_t* words, int length) const;
   Array<Option> OptionsOf(uint64_t node) const;
   Target TargetOf(const Option& option) const { return {&target_text_[option.target], option.length}; }
 

@@ -22,6 +22,7 @@ class Words {
         text_(model.Get<char>("meaning." + side + "_text")),
         ends_(model.Get<int64_t>("meaning." + side + "_ends")) {}
 
+  uint32_t size() const { return static_cast<uint32_t>(ends_.size); }
   bool Is(uint32_t word, Kind kind) const { return kinds_.Or(word, 0) & kind; }
   uint8_t MarkOf(uint32_t word) const { return kinds_.Or(word, 0) & kMarkBits; }
 
@@ -30,12 +31,15 @@ class Words {
     return {text_.data + ends_[word - 1] + 1, static_cast<size_t>(ends_[word] - ends_[word - 1] - 1)};
   }
 
-  // A word of letters that is neither a function word nor a negation.
+  // A word of letters that is neither a function word nor a negation. One that training never saw counts.
   bool IsContent(uint32_t word) const {
+    if (word >= size()) return true;
     if (kinds_.Or(word, kFunctionWord) & (kFunctionWord | kNegationWord | kMarkBits)) return false;
     const std::string_view spelling = Spelling(word);
     return !spelling.empty() && ((spelling[0] >= 'a' && spelling[0] <= 'z') || (spelling[0] >= 'A' && spelling[0] <= 'Z') || spelling[0] & 0x80);
   }
+
+  bool HasDigit(uint32_t word) const { return Spelling(word).find_first_of("0123456789") != std::string_view::npos; }
 
   // Adds the word's digits to `digits`, without the separators that differ between languages.
   void AddDigits(uint32_t word, std::string& digits) const {

@@ -1,0 +1,157 @@
+#include "recall/aligner.hh"
+
+#include <cmath>
+
+namespace topicbtg::recall {
+namespace {
+
+constexpr int kWidestPhrase = 3;
+constexpr uint32_t kCommonWords = 3000;  // a word with a higher id is rare, so the table may lack its senses
+constexpr float kNullShare = 0.1f;
+
+// [words, words of the other side]
+struct Matrix {
+  Matrix(int rows, int columns) : rows(rows), columns(columns), values(static_cast<size_t>(rows) * columns) {}
+  float& operator()(int row, int column) { return values[static_cast<size_t>(row) * columns + column]; }
+
+  int rows, columns;
+  std::vector<float> values;
+};
+
+size_t SharedStart(std::string_view a, std::string_view b) {
+  return std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+}
+
+// Whether `word` may be another form of `known`, or a compound of it.
+bool IsRelated(std::string_view word, std::string_view known) {
+  // Lengths are in bytes, and letters beyond ASCII take at least two.
+  const size_t letter = !known.empty() && known[0] & 0x80 ? 2 : 1;
+  if (known.size() < 4 * letter) return false;
+  const size_t stem = std::max(4 * letter, known.size() - 2 * letter);
+  return SharedStart(word, known) >= stem || word.find(known.substr(0, stem)) != std::string_view::npos;
+}
+
+// The probability of each target word given each source word, and of each source word given each target word.
+void Translations(meaning::Dictionary& dictionary, const Side& source, const Side& target, Matrix& direct, Matrix& inverse) {
+  const auto rarity = [](uint32_t id) { return id == 0 ? 12.0f : id > kCommonWords ? 4.0f : 1.0f; };
+  for (int i = 0; i < source.Length(); ++i) {
+    const meaning::Entry& entry = dictionary.Look(source.ids[i]);
+    for (int j = 0; j < target.Length(); ++j) {
+      const std::string_view from = source.spellings[i], to = target.spellings[j];
+      const bool both_bear_meaning = (!source.ids[i] || dictionary.source.IsContent(source.ids[i])) &&
+                                     (!target.ids[j] || dictionary.target.IsContent(target.ids[j]));
+      float forward = (both_bear_meaning ? 3e-4f : 5e-5f) * rarity(source.ids[i]) * rarity(target.ids[j]);
+      if (from == to) forward = 1;
+      else if (IsRelated(to, from)) forward += 0.2f;
+      float backward = forward;
+      for (const meaning::Sense& sense : entry.senses) {
+        if (sense.word == target.ids[j]) {
+          forward += sense.inverse ? sense.direct : 0.3f * sense.direct;
+          backward += sense.inverse ? sense.inverse : 0.05f * sense.direct;
+        } else if (sense.inverse && IsRelated(to, dictionary.target.Spelling(sense.word))) {
+          forward += 0.2f * sense.direct;
+          backward += 0.2f * std::min(sense.direct, sense.inverse);
+        }
+      }
+      direct(j, i) = forward;
+      inverse(i, j) = backward;
+    }
+  }
+  // A longer phrase of the table that the pair holds ties all its words together a little.
+  for (int begin = 0; begin < source.Length(); ++begin) {
+    for (int width = 2; width <= std::min(kWidestPhrase, source.Length() - begin); ++width) {
+      for (const Option& option : dictionary.OptionsOf(dictionary.NodeOf(&source.ids[begin], width))) {
+        const meaning::Target words = dictionary.TargetOf(option);
+        const int at = static_cast<int>(std::search(target.ids.begin(), target.ids.end(), words.begin(), words.end()) - target.ids.begin());
+        const float tie = 0.2f * meaning::Probability(option.costs[kDirectSmoothed]) / static_cast<float>(width * words.length);
+        for (int j = at; j < std::min(at + words.length, target.Length()); ++j) {
+          for (int i = begin; i < begin + width; ++i) direct(j, i) += tie, inverse(i, j) += tie;
+        }
+      }
+    }
+  }
+}
+
+float JumpWeight(int jump) {
+  return jump == 1 ? 1 : jump == 0 ? 0.3f : 0.25f / static_cast<float>(std::abs(jump - 1) * std::abs(jump - 1)) + 0.008f;
+}
+
+// Replaces each emission probability with the posterior of that link. A word may also come from no word, and the
+// state is then the last linked position.
+void Posteriors(Matrix& emissions, const std::vector<float>& from_nothing) {
+  const int length = emissions.rows, states = emissions.columns;
+  Matrix jumps(states + 1, states), linked(length, states), reached(length + 1, states + 1);
+  for (int from = 0; from <= states; ++from) {  // row 0 is the place before the sentence
+    float total = 0;
+    for (int to = 0; to < states; ++to) total += jumps(from, to) = JumpWeight(to + 1 - from);
+    for (int to = 0; to < states; ++to) jumps(from, to) *= (1 - kNullShare) / total;
+  }
+  std::vector<float> scales(length);
+  reached(0, 0) = 1;
+  for (int word = 0; word < length; ++word) {
+    float total = 0;
+    for (int from = 0; from <= states; ++from) {
+      for (int to = 0; to < states; ++to) linked(word, to) += reached(word, from) * jumps(from, to);
+    }
+    for (int at = 0; at <= states; ++at) {
+      if (at) linked(word, at - 1) *= emissions(word, at - 1);
+      total += reached(word + 1, at) = reached(word, at) * kNullShare * from_nothing[word] + (at ? linked(word, at - 1) : 0);
+    }
+    scales[word] = 1 / total;
+    for (int at = 0; at <= states; ++at) reached(word + 1, at) *= scales[word];
+  }
+  std::vector<float> ahead(states + 1, 1), behind(states + 1), onward(states);
+  for (int word = length - 1; word >= 0; --word) {
+    for (int to = 0; to < states; ++to) {
+      onward[to] = emissions(word, to) * ahead[to + 1];
+      emissions(word, to) = linked(word, to) * scales[word] * ahead[to + 1];
+    }
+    for (int from = 0; from <= states; ++from) {
+      float total = kNullShare * from_nothing[word] * ahead[from];
+      for (int to = 0; to < states; ++to) total += jumps(from, to) * onward[to];
+      behind[from] = total * scales[word];
+    }
+    ahead.swap(behind);
+  }
+}
+
+std::vector<float> FromNothing(const meaning::Words& words, const Side& side) {
+  std::vector<float> probabilities;
+  for (const uint32_t id : side.ids) probabilities.push_back(!id || words.IsContent(id) ? 3e-4f : 0.02f);
+  return probabilities;
+}
+
+}  // namespace
+
+std::vector<Link> Align(meaning::Dictionary& dictionary, const Side& source, const Side& target, bool is_partial) {
+  const int sources = source.Length(), targets = target.Length();
+  if (!sources || !targets || sources > kLongest || targets > kLongest) return {};
+  Matrix direct(targets, sources), inverse(sources, targets);
+  Translations(dictionary, source, target, direct, inverse);
+  Posteriors(direct, FromNothing(dictionary.target, target));
+  Posteriors(inverse, is_partial ? std::vector<float>(sources, 0.05f) : FromNothing(dictionary.source, source));
+
+  std::vector<std::pair<float, Link>> ranked;
+  for (uint16_t i = 0; i < sources; ++i) {
+    for (uint16_t j = 0; j < targets; ++j) {
+      if (const float sum = direct(j, i) + inverse(i, j); sum > 0.5f) ranked.push_back({sum, {i, j}});
+    }
+  }
+  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+  // A link that only one direction wants must touch another, or join two words that have none (grow-diag-final-and).
+  std::vector<Link> links;
+  std::bitset<kLongest + 1> has_source, has_target;
+  for (int pass = 0; pass < 3; ++pass) {
+    for (const auto& [sum, link] : ranked) {
+      const auto touches = [link = link](Link other) { return std::abs(other.source - link.source) <= 1 && std::abs(other.target - link.target) <= 1; };
+      const int free = !has_source[link.source] + !has_target[link.target];
+      if (!free || !(pass == 0 ? sum > 1.2f : (pass == 2 && free == 2) || std::any_of(links.begin(), links.end(), touches))) continue;
+      links.push_back(link);
+      has_source[link.source] = has_target[link.target] = true;
+    }
+  }
+  std::sort(links.begin(), links.end(), [](Link a, Link b) { return std::pair(a.source, a.target) < std::pair(b.source, b.target); });
+  return links;
+}
+
+}  // namespace topicbtg::recall

@@ -1,0 +1,55 @@
+// Extracts phrase pairs for one line from the recalled pairs that share words with it.
+//
+// Nothing is extracted when a pair is learnt. A line instead samples the newest places of each of its words and word
+// pairs, as a suffix array would, and adds every phrase that it shares with its closest matches.
+#pragma once
+
+#include "decoder/id_table.hh"
+#include "recall/collections.hh"
+#include "recall/offers.hh"
+
+namespace topicbtg::recall {
+
+class PhraseCollector {
+ public:
+  void Begin(const Line& line);
+  void AddSamples(const LearntPairs& pairs);
+  void AddMatch(const Pair& pair, float similarity, bool is_learnt);
+  // Appends the best few translations of each span.
+  void End(std::vector<Offer>& offers);
+
+  std::vector<Bigram> bigrams;
+
+ private:
+  static constexpr int kWidest = 10;
+
+  struct Found {
+    Span span;
+    Text words;
+    int unlinked_source, unlinked_target;
+    float weight, count;  // of its samples; newer ones weigh more
+    float orientations[2][kOrientations];
+    float like_learnt, like_training;
+    bool is_newest, is_whole;
+  };
+  struct Samples {
+    float weight = 0;
+    int count = 0;
+  };
+
+  // Calls use(found) for each translation that the pair gives the span of the line, which starts at `at` in its source.
+  template <class Use>
+  void Extract(const Pair& pair, const Linked& linked, Span span, int at, Use use);
+  Found* Enter(Span span, Text words);
+  void AddSample(const Pair& pair, int begin, int at, Span widths);
+  void AddWhole(const Pair& pair, Span span);
+  void AddBigrams(const Pair& pair, Span target, float learnt, float similar);
+  Samples& SamplesOf(Span span) { return samples_[span.begin * kWidest + std::min(span.size(), kWidest) - 1]; }
+
+  Line line_{};
+  std::vector<Found> found_;
+  std::vector<Samples> samples_;
+  IdTable found_ids_, bigram_ids_;
+};
+
+}  // namespace topicbtg::recall

@@ -1,0 +1,119 @@
+#include "recall/recaller.hh"
+
+namespace topicbtg::recall {
+namespace {
+
+constexpr size_t kLearntMatches = 3, kTrainingMatches = 2, kRepairedMatches = 2;
+// The least similarity of a match that lends its phrases, and of one that is repaired.
+constexpr float kLeastLearnt = 0.3f, kLeastTraining = 0.5f, kLeastRepaired = 0.5f;
+constexpr size_t kDictionaryBytes = 16 << 20;
+// How many occurrences the usual orientations count for, and what they are.
+constexpr float kOrientationPrior = 1, kUsualOrientations[kOrientations] = {0.7f, 0.1f, 0.2f};
+
+Side SideOf(Text ids, std::string_view spellings) {
+  Side side{ids, {}};
+  Split(spellings, ' ', [&](std::string_view word) { side.spellings.push_back(word); });
+  if (side.spellings.size() != ids.size) throw std::invalid_argument("the words and their ids differ in number");
+  return side;
+}
+
+}  // namespace
+
+std::vector<Link> Recaller::AlignPair(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings, bool is_partial) {
+  if (dictionary_.Bytes() > kDictionaryBytes) dictionary_.Forget();
+  return Align(dictionary_, SideOf(source, source_spellings), SideOf(target, target_spellings), is_partial);
+}
+
+// Whether the pair's sides differ wildly in length, or its well-known words are not translated as they are elsewhere.
+bool Recaller::LooksMisaligned(const Pair& pair) {
+  const float expected = training_.UsualRatio() * static_cast<float>(pair.source.size), actual = static_cast<float>(pair.target.size);
+  if (std::max(expected, actual) > 2.5f * std::min(expected, actual) + 4) return true;
+  int known = 0, translated = 0;
+  for (const uint32_t word : pair.source) {
+    if (word >= dictionary_.source.size() || !dictionary_.source.IsContent(word)) continue;
+    bool is_known = false, is_translated = false;
+    // The pair itself has counted once towards every sense that it has.
+    for (const meaning::Sense& sense : dictionary_.Look(word).senses) {
+      const bool is_here = std::find(pair.target.begin(), pair.target.end(), sense.word) != pair.target.end();
+      is_known |= sense.count > 2;
+      is_translated |= is_here && sense.count > 1 && (sense.direct > 0.1f || dictionary_.target.IsContent(sense.word));
+    }
+    known += is_known;
+    translated += is_known && is_translated;
+  }
+  return known >= 3 ? 4 * translated < known : known == 2 && !translated && pair.target.size > 1;
+}
+
+template <class Collection>
+void Recaller::UseMatches(const Collection& pairs, bool is_learnt, const Line& line, Closest& closest) {
+  const size_t count = is_learnt ? kLearntMatches : kTrainingMatches;
+  for (const Match& match : matcher_.Find(pairs, line.words, count, is_learnt ? kLeastLearnt : kLeastTraining)) {
+    const Pair pair = pairs[match.pair];
+    const auto is_known = [&](uint32_t word) { return word < dictionary_.target.size(); };
+    if (!is_learnt && (LooksMisaligned(pair) || !std::all_of(pair.target.begin(), pair.target.end(), is_known))) continue;
+    // A correction overrules the training text that is no closer.
+    if (!is_learnt && closest.is_learnt && match.similarity <= closest.similarity) continue;
+    phrases_.AddMatch(pair, match.similarity, is_learnt);
+    if (match.similarity >= kLeastRepaired) to_repair_.emplace_back(pair, match.similarity);
+    if (match.similarity > closest.similarity) closest = {match.pair, is_learnt, match.similarity};
+  }
+}
+
+void Recaller::Recall(const Line& line, uint32_t first, Recalled& found) {
+  Closest& closest = found.closest.emplace_back(Closest{});
+  if (!line.Length()) return;
+  if (dictionary_.Bytes() > kDictionaryBytes) dictionary_.Forget();
+  phrases_.Begin(line);
+  to_repair_.clear();
+  offers_.clear();
+  if (learnt.size()) phrases_.AddSamples(learnt);
+  if (line.Length() <= kLongest) {
+    UseMatches(learnt, true, line, closest);
+    UseMatches(training_, false, line, closest);
+  }
+  phrases_.End(offers_);
+  std::stable_sort(to_repair_.begin(), to_repair_.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
+  to_repair_.resize(std::min(to_repair_.size(), kRepairedMatches));
+  for (size_t i = 0; i < to_repair_.size(); ++i) {
+    const auto& [pair, similarity] = to_repair_[i];
+    // Of two equally close matches, the newer has a small lead.
+    const float lead = i ? 0.95f : 1;
+    repairer_.Repair(line, pair, lead * similarity, matcher_.Gaps(line.words, pair.source), offers_);
+  }
+  std::stable_sort(offers_.begin(), offers_.end(), [](const Offer& a, const Offer& b) { return a.span.begin < b.span.begin; });
+  for (const Offer& offer : offers_) {
+    // A placeholder that the source lacks would break the program that shows the message.
+    const auto is_stray = [&](uint32_t word) {
+      const std::string_view spelling = learnt.target_words.Spelling(word);
+      const uint32_t *begin = line.copies + offer.span.begin, *end = line.copies + offer.span.end;
+      return spelling.size() > 1 && spelling.find_first_of("%{$<") == 0 &&
+             std::count(begin, end, word) != std::count(offer.words.begin(), offer.words.end(), word);
+    };
+    if (std::none_of(offer.words.begin(), offer.words.end(), is_stray)) Write(offer, first, found);
+  }
+  for (const Bigram& each : phrases_.bigrams) {
+    found.bigrams.push_back({first, first + line.Length(), each.first, each.second, {each.learnt, each.similar}});
+  }
+}
+
+void Recaller::Write(const Offer& offer, uint32_t first, Recalled& found) const {
+  Option entry{};
+  entry.length = static_cast<uint8_t>(offer.words.size());
+  // A person chose these words, which is better evidence than one line of a corpus.
+  entry.count = static_cast<uint8_t>(std::min(offer.count + 2, 255.0f));
+  for (int i = 0; i < kPhraseCosts; ++i) entry.costs[i] = ToCost(offer.costs[i]);
+  for (int side = 0; side < 2; ++side) {
+    const float* seen = offer.orientations[side];
+    for (int i = 0; i < kOrientations; ++i) {
+      const float share = (seen[i] + kOrientationPrior * kUsualOrientations[i]) / (seen[0] + seen[1] + seen[2] + kOrientationPrior);
+      entry.orientation[side][i] = static_cast<uint8_t>(std::min(-std::log(share) * kOrientationCostsPerNat, 255.0f));
+    }
+  }
+  found.options.push_back({first + offer.span.begin, static_cast<uint32_t>(found.words.size()), static_cast<uint16_t>(offer.span.size()), true, entry});
+  found.words.insert(found.words.end(), offer.words.begin(), offer.words.end());
+  found.values.insert(found.values.end(), offer.values, offer.values + kValues);
+  const auto is_new = [&](uint32_t word) { return word >= dictionary_.target.size(); };
+  found.values[found.values.size() - kValues + kNewWords] = static_cast<float>(std::count_if(offer.words.begin(), offer.words.end(), is_new));
+}
+
+}  // namespace topicbtg::recall

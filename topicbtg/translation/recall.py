@@ -1,0 +1,211 @@
+"""Brings corrections, memories and the training text to bear on a document, as part of adding its options.
+
+An exact match takes the place of the decoder. Otherwise the index offers phrases, repairs of close matches and
+favoured word pairs, which the decoder weighs against the phrase table's.
+"""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.markup.review import CORRECTION, MEMORY, TRAINING, Origin, Review
+from topicbtg.data.markup.segment import Segment
+from topicbtg.data.terms.translation_memory import TranslationMemory, with_marks
+from topicbtg.data.text.word_ids import offsets_of
+from topicbtg.learning.index import RecallIndex
+from topicbtg.learning.training_memory import PART, TrainingMemory
+from topicbtg.model_folder import ModelFolder
+from topicbtg.translation.lexicon import Lexicon
+from topicbtg.translation.line_notes import LineNotes
+from topicbtg.translation.reader import Reader
+from topicbtg.translation.recalled_options import freedoms_of, with_recalled
+from topicbtg.translation.source_document import SourceDocument
+from topicbtg.translation.stored_checks import is_trustworthy
+
+if TYPE_CHECKING:
+    from topicbtg.data.terms.glossary import Glossary
+    from topicbtg.learning.store import CorrectionStore, Snapshot, State
+    from topicbtg.translation.lessons import Analyser
+
+CLOSE_MATCH = 0.5
+"""From this similarity up, a translation names its closest match."""
+
+
+class Recall:
+    """Threads may share one. Each document is recalled for under one state of the corrections."""
+
+    def __init__(
+        self,
+        folder: ModelFolder,
+        lexicon: Lexicon,
+        reader: Reader,
+        arrays: Mapping[str, NDArray[Any]],
+        memory: TranslationMemory | None = None,
+        store: "CorrectionStore | None" = None,
+    ) -> None:
+        """`arrays` are the table's and the judge's."""
+        self._folder, self._lexicon, self._reader = folder, lexicon, reader
+        self._memory, self._store = memory, store
+        self._training = TrainingMemory(folder) if PART in folder.parts else None
+        self._arrays = {**arrays, **(self._training.arrays if self._training else {})}
+        self._lock = threading.RLock()
+        self._state: State | None = None
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._index = self.new_index()
+        self._forms: dict[str, str] = {}
+        # For each learnt pair, oldest first: its translation as written, or its id among the corrections.
+        self._learnt: list[str | int] = []
+        if self._memory:
+            self._add(*self._analysed_memory)
+
+    def new_index(self) -> RecallIndex:
+        return RecallIndex(self._arrays, self._lexicon.source_vocabulary, self._lexicon.target_vocabulary)
+
+    @cached_property
+    def analyser(self) -> "Analyser":
+        from topicbtg.translation.lessons import Analyser
+
+        return Analyser(self._folder, self._lexicon, self._reader, self.new_index())
+
+    @cached_property
+    def _analysed_memory(self) -> tuple[list[str], str, str]:
+        assert self._memory
+        pairs = [pair for pair in self._memory.pairs() if not self.analyser.objection(*pair)]
+        return [target for _, target in pairs], *self._analysed(pairs)
+
+    def _analysed(self, pairs: Iterable[tuple[str, str]]) -> tuple[str, str]:
+        analyses = [self.analyser.analyse(source, target) for source, target in pairs]
+        return "\n".join(each.words for each in analyses), " ".join(
+            each.forms for each in analyses if each.forms
+        )
+
+    def _add(self, names: Sequence[str | int], words: str, forms: str) -> None:
+        self._index.add(words)
+        self._learnt += names
+        listed = forms.split(" ")
+        self._forms.update(zip(listed[::2], listed[1::2], strict=False))
+
+    def rehearse(self, source: str, target: str) -> None:
+        """Learns a pair in this object alone, as tuning does when it replays its set."""
+        with self._lock:
+            self._add([target], *self._analysed([(source, target)]))
+
+    @contextmanager
+    def session(self, glossary: "Glossary | None" = None) -> Iterator["Session"]:
+        """One unchanging state of the corrections. Other threads wait until the block ends."""
+        store = self._store
+        with self._lock, store.reading() if store else nullcontext() as snapshot:
+            self._catch_up(snapshot)
+            yield Session(self, snapshot, glossary)
+
+    def _catch_up(self, snapshot: "Snapshot | None") -> None:
+        state, known = snapshot.state() if snapshot else None, self._state
+        if state == known:
+            return
+        if known and not (state and state.edition == known.edition and state.last_id > known.last_id):
+            self._start_afresh()
+            known = self._state = None
+        after = known.last_id if known else 0
+        if snapshot and state and state.last_id:
+            if (found := snapshot.analyses(after, self.analyser.rules)) is None:
+                later = snapshot.corrections(after)
+                found = (
+                    [each.id for each in later],
+                    *self._analysed((each.source, each.target) for each in later),
+                )
+            self._add(*found)
+        self._state = state
+
+    def users_translation(self, segment: Segment, snapshot: "Snapshot | None") -> Segment | None:
+        """The translation of exactly this segment in the corrections, or else in the memory."""
+        for target in snapshot.targets(segment.text, segment.context) if snapshot else ():
+            if stored := with_marks(segment, target):
+                return _from(CORRECTION, stored)
+        stored = self._memory.find(segment) if self._memory else None
+        return stored and _from(MEMORY, stored)
+
+    def trained_translation(self, segment: Segment, glossary: "Glossary | None") -> Segment | None:
+        """The best translation of exactly this segment in the training text that does not look wrong."""
+        if not self._training:
+            return None
+        for pair, count in self._training.ranked(segment.text, segment.context):
+            stored = with_marks(segment, self._training.target(pair))
+            if not stored or (count == 1 and not self._index.is_sound_training_pair(pair)):
+                continue
+            line = self._reader.line(segment, glossary)
+            if self._is_corrected(line.folded):
+                return None
+            if is_trustworthy(line, stored.text, count, self._lexicon):
+                return _from(TRAINING, stored)
+        return None
+
+    def _is_corrected(self, words: list[str]) -> bool:
+        """Whether these words were learnt, with or without their closing sign, which overrules the training text."""
+        bare = words[:-1] if words and not words[-1][0].isalnum() else words
+        return any(map(self._index.has_source, (words, bare)))
+
+    def with_offers(self, document: SourceDocument, snapshot: "Snapshot | None") -> SourceDocument:
+        """The document with what the index offers for the lines that have no stored translation."""
+        if not (self._training or len(self._index)):
+            return document
+        starts = offsets_of([len(line.words) for line in document.lines])
+        is_open = [line.stored is None for line in document.lines]
+        spans = np.stack([starts[:-1], np.where(is_open, starts[1:], starts[:-1])], axis=1)
+        words = [word for line in document.lines for word in line.folded]
+        recalled = self._index.recall(words, freedoms_of(document), spans)
+        notes, forms = [LineNotes()] * len(document.lines), {}
+        for number, (pair, is_learnt, similarity) in enumerate(recalled.closest):
+            if similarity >= CLOSE_MATCH:
+                origin, target = self._origin_and_target(pair, is_learnt, snapshot)
+                # Equal words can still differ in case or accelerator, and then the match is not exact.
+                notes[number] = LineNotes(origin, min(round(similarity, 4), 0.99))
+                _, written = self.analyser.without_markup(document.lines[number].written.text, target)
+                folded = self._lexicon.target_tokenizer.fold(written)
+                forms[number] = self.analyser.unusual_forms(written, folded, trusts_headings=True)
+        document = replace(document, notes=notes)
+        return with_recalled(
+            document, recalled, self._index, self._lexicon.target_vocabulary, self._forms, forms
+        )
+
+    def _origin_and_target(
+        self, pair: int, is_learnt: bool, snapshot: "Snapshot | None"
+    ) -> tuple[Origin, str]:
+        if not is_learnt:
+            assert self._training
+            return TRAINING, self._training.target(pair)
+        if isinstance(name := self._learnt[pair], str):
+            return MEMORY, name
+        assert snapshot
+        return CORRECTION, snapshot.target(name)
+
+
+@dataclass(frozen=True)
+class Session:
+    """What the pipeline asks of a `Recall` while it prepares one document."""
+
+    _recall: Recall
+    _snapshot: "Snapshot | None"
+    _glossary: "Glossary | None"
+
+    def find(self, segment: Segment) -> Segment | None:
+        """The stored translation of exactly this segment. Its `review` says where it is from."""
+        recall = self._recall
+        return self.find_users(segment) or recall.trained_translation(segment, self._glossary)
+
+    def find_users(self, segment: Segment) -> Segment | None:
+        return self._recall.users_translation(segment, self._snapshot)
+
+    def with_offers(self, document: SourceDocument) -> SourceDocument:
+        return self._recall.with_offers(document, self._snapshot)
+
+
+def _from(origin: Origin, stored: Segment) -> Segment:
+    return replace(stored, review=Review(1.0, origin=origin, match=1.0))

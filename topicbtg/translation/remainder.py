@@ -1,0 +1,102 @@
+"""What is left to translate of a line once some words of its translation have been typed."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicbtg.data.markup.words import Word
+from topicbtg.data.text.negations import negations_of
+from topicbtg.data.text.stop_words import stop_list
+from topicbtg.decoder.document import EXTRA_OPTION, Document, ExtraOptions, Role
+from topicbtg.translation.pipeline import Pipeline, TextSteps
+from topicbtg.translation.source_document import SourceDocument, TargetIds
+
+_LONGEST_HEAD = 100
+"""The search sees at most this many of the translated source words, and of the typed ones."""
+
+
+def covered_words(text: TextSteps, document: SourceDocument, typed: list[str]) -> NDArray[np.bool_]:
+    """For each word of a one-line document, whether the folded `typed` words translate it."""
+    line, tokens, lexicon = document.lines[0], document.encoded.tokens, text.lexicon
+    # A term or a converted number is best recognised by what it must become.
+    spellings = [
+        folded
+        if word.output is None
+        else "".join(lexicon.target_tokenizer.fold(word.output.split()[-1:])) or folded
+        for word, folded in zip(line.words, line.folded, strict=True)
+    ]
+    covered = np.zeros(len(spellings), bool)
+    links = text.aligner.align(spellings, typed, is_partial=True)
+    if not len(links):
+        covered[: round(len(typed) / text.usual_ratio) if max(len(typed), len(covered)) > 255 else 0] = True
+        return covered
+    covered[links[:, 0]] = True
+    # A word among translated ones has been left out on purpose, unless it bears meaning of its own.
+    function_words = stop_list(lexicon.source_tokenizer.language) or ()
+    is_light = np.array([word in function_words or not word[0].isalnum() for word in spellings])
+    is_light &= np.isin(tokens["role"], [Role.PLAIN, Role.OPTIONAL_NEGATION]) & (tokens["is_fixed"] == 0)
+    passed = True
+    for at in range(len(covered)):
+        if is_light[at] and not covered[at]:
+            following = np.flatnonzero(covered[at:] | ~is_light[at:])
+            covered[at] = passed and len(following) > 0 and covered[at + following[0]]
+        passed = covered[at]
+    # German has typed "kann" for "cannot" long before its "nicht".
+    if not any(negations_of(lexicon.target_tokenizer.language).find(typed)):
+        covered &= tokens["role"] != Role.NEGATION
+    return covered
+
+
+def remainder(
+    pipeline: Pipeline, document: SourceDocument, typed: list[str], covered: NDArray[np.bool_]
+) -> tuple[SourceDocument, int, int]:
+    """A document that starts with a head of covered words, whose one translation is the typed words.
+
+    The uncovered words follow behind a wall. Also returns the head's length, and how many typed words it leaves out.
+    """
+    line, encoded = document.lines[0], document.encoded
+    head = np.flatnonzero(covered)[-_LONGEST_HEAD:] if covered.any() else np.zeros(1, np.int64)
+    tail, shown = np.flatnonzero(~covered), typed[-_LONGEST_HEAD:]
+    order = np.concatenate([head, tail])
+    tokens = encoded.tokens[order]
+    tokens["is_fixed"][: len(head)], tokens["role"][: len(head)] = True, Role.PLAIN
+    tokens["is_wall"][len(head) - 1] = True
+
+    target_ids = TargetIds(pipeline.text.lexicon.target_vocabulary, document.new_words)
+    prefix = np.zeros(1, EXTRA_OPTION)
+    prefix["width"], prefix["entry"]["length"] = len(head), len(shown)
+    words = np.array(list(map(target_ids, shown)), np.uint32)
+    extra = _options_of_tail(encoded.extra, covered, len(head)).merged(
+        ExtraOptions(prefix, words, np.zeros((1, 0), np.float32))
+    )
+    bigrams = encoded.bigrams.copy()
+    bigrams["end"] = len(order)
+    # The head goes on into the first sentence that has words left.
+    sentences = np.searchsorted(encoded.sentence_offsets, tail, "right")
+    starts = len(head) + 1 + np.flatnonzero(np.diff(sentences))
+    offsets = np.concatenate([[0], starts, [len(order)]]).astype(np.int64)
+    left = Document(
+        tokens, offsets, np.array([0, len(offsets) - 1]), encoded.topics, extra, bigrams, encoded.given
+    )
+
+    # The typed text has taken the place of whatever the head's words had to become.
+    kept = [Word(word.text, word.start, word.end) for word in map(line.words.__getitem__, head.tolist())]
+    line = replace(
+        line,
+        words=[*kept, *map(line.words.__getitem__, tail.tolist())],
+        folded=[line.folded[at] for at in order.tolist()],
+        accelerator=None,
+    )
+    rest = replace(document, lines=[line], encoded=left, new_words=target_ids.new_words)
+    return rest, len(head), len(typed) - len(shown)
+
+
+def _options_of_tail(extra: ExtraOptions, covered: NDArray[np.bool_], head: int) -> ExtraOptions:
+    """The options whose words are all uncovered, at their new places."""
+    before = np.append(0, np.cumsum(covered))
+    starts = extra.records["start"].astype(np.int64)
+    is_kept = before[np.minimum(starts + extra.records["width"], len(covered))] == before[starts]
+    records = extra.records[is_kept]
+    records["start"] = (starts - before[starts] + head)[is_kept]
+    return ExtraOptions(records, extra.words, extra.values[is_kept])

@@ -1,0 +1,67 @@
+"""The parts of a pipeline that do not depend on the weights, so that pipelines can share them."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+from topicbtg.models.lm.language_model import LanguageModelWords
+from topicbtg.translation.lexicon import Lexicon
+from topicbtg.translation.loaded_system import LoadedSystem
+from topicbtg.translation.reader import Reader
+from topicbtg.translation.spelling import Speller
+from topicbtg.translation.word_kinds import meaning_arrays
+from topicbtg.translation.word_roles import RoleFinder
+from topicbtg.translation.writer import Writer
+
+if TYPE_CHECKING:
+    from topicbtg.data.terms.translation_memory import TranslationMemory
+    from topicbtg.learning.index import RecallIndex
+    from topicbtg.learning.store import CorrectionStore
+    from topicbtg.translation.recall import Recall
+
+
+class TextSteps:
+    """A system's reader and writer, and what the judge and the recall need of its model."""
+
+    def __init__(self, system: LoadedSystem, pretokenized: bool = False, unknown: str | None = None) -> None:
+        self.options = pretokenized, unknown
+        with system.naming_damage():
+            self.lexicon = Lexicon(system.folder, system.table, pretokenized)
+            usual = "copy" if self.lexicon.source_tokenizer.pretokenized else system.system.unknown
+            speller = Speller(system.folder, self.lexicon, unknown or usual)
+            self.reader, self.writer = Reader(system, self.lexicon), Writer(self.lexicon, speller)
+            self.meaning = meaning_arrays(system.folder, self.lexicon)
+            self.roles = RoleFinder(self.lexicon, system.folder.part("lm").load(LanguageModelWords))
+            self._system = system
+            # The training text's own memory, which needs nothing from the caller.
+            self.recall = (
+                self.new_recall()
+                if system.system.option_features and "memory" in system.folder.parts
+                else None
+            )
+
+    def new_recall(
+        self, memory: "TranslationMemory | None" = None, store: "CorrectionStore | None" = None
+    ) -> "Recall":
+        from topicbtg.translation.recall import Recall
+
+        return Recall(self._system.folder, self.lexicon, self.reader, self._judged_arrays, memory, store)
+
+    @cached_property
+    def aligner(self) -> "RecallIndex":
+        from topicbtg.learning.index import RecallIndex
+
+        return RecallIndex(
+            self._judged_arrays, self.lexicon.source_vocabulary, self.lexicon.target_vocabulary
+        )
+
+    @property
+    def usual_ratio(self) -> float:
+        """Target words for each source word, in the training text."""
+        report = self._system.folder.part("text").report
+        return report["target_tokens"] / report["source_tokens"]
+
+    @property
+    def _judged_arrays(self) -> dict[str, NDArray[Any]]:
+        return {**self._system.arrays, **self.meaning}
