@@ -13,6 +13,7 @@ from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.reports.evaluation import Evaluation, SystemScores
 from topicbtg.scoring.tuner import TunedWeights
 from topicbtg.training.settings import TrainingSettings
+from topicbtg.translation.forcing import Diagnosis
 from topicbtg.tuning.loop import Trial
 from topicbtg.tuning.significance import Estimate
 
@@ -22,20 +23,22 @@ NAMES = """Candidate Details InputError ModelError Node Phrase PhrasePair Report
 # `!` marks what is required, and what stands before `*` is taken by position.
 CALLS = {
     topicbtg.train: """model! * source_lang! target_lang! source target corpus format docs window mono mono_docs
-        alignments lm phrase_table pretokenized encoding settings device memory_limit cluster threads seed reporter""",
+        alignments lm phrase_table system stop_words target_stop_words topic_shares pretokenized encoding
+        settings device memory_limit cluster threads seed reporter""",
     topicbtg.tune: """model! * source references corpus format docs window system optimizer runs rounds nbest beam
-        span_limit resume features plot pretokenized encoding cluster threads seed reporter""",
+        span_limit all_bracketings metric tokenize stop_words topic_shares resume features plot
+        pretokenized encoding cluster threads seed reporter""",
     topicbtg.evaluate: """systems! references * corpus format target_lang docs lowercase metrics tokenize samples seed
         encoding html latex csv""",
     Translator.load: """model! * system beam span_limit unknown pretokenized glossary memory corrections encoding
-        features weights
-        reporter""",
+        all_bracketings stop_words features weights reporter""",
     Translator.translate: "lines! * topics details alternatives window mbr cluster threads",
     Translator.nbest: "lines! count! * topics details alternatives window mbr cluster threads",
     Translator.stream: "documents! * nbest features review topics details alternatives window mbr cluster threads",
     Translator.learn: "sources! targets! * contexts",
     Translator.forget: "ids! *",
     Translator.complete: "line! prefix! * document",
+    Translator.force: "lines! references! * topics threads",
     Translator.topics: "lines! *",
     Translator.topic_words: "count *",
     Translator.candidates: "phrase! topics *",
@@ -46,7 +49,7 @@ CALLS = {
 
 ATTRIBUTES = {
     Translator: """weights system source_language target_language load translate nbest stream topics topic_words
-        candidates embed learn forget complete""",
+        candidates embed learn forget complete force""",
     topicbtg.Reporter: "task notice",
     topicbtg.Translation: "text score features details confidence warnings origin match",
     topicbtg.TranslationWarning: "kind words",
@@ -55,10 +58,11 @@ ATTRIBUTES = {
     topicbtg.Node: "inverted children",
     topicbtg.Candidate: "text score features",
     topicbtg.PhrasePair: "source target topics",
-    TunedWeights: "weights bleu start_bleu history",
-    Trial: "run round bleu",
+    TunedWeights: "weights bleu start_bleu history metric score start_score signature",
+    Trial: "run round bleu score candidates moved",
+    Diagnosis: "verdict output forced missing_source missing_target",
     Evaluation: "systems signature signatures notices as_dict",
-    SystemScores: "name bleu scores",
+    SystemScores: "name bleu scores precisions brevity_penalty length_ratio",
     Estimate: "score ci p",
 }
 
@@ -66,27 +70,30 @@ COMMANDS = {
     "demo": "--sample --dir --threads --seed",
     "train": """--model! --source-lang! --target-lang! --source --target --corpus --format --docs --window --mono
         --mono-docs --alignments --lm --phrase-table --topics --set --device --pretokenized --encoding --threads
-        --seed --memory-limit --cluster""",
-    "tune": """--model! --source --reference --corpus --format --docs --window --system --optimizer --runs --rounds
-        --nbest --resume --plot --beam --span-limit --pretokenized --encoding --threads --seed --cluster""",
+        --seed --memory-limit --cluster --system --stop-words --target-stop-words --topic-shares""",
+    "tune": """--model --source --reference --corpus --format --docs --window --system --optimizer --runs --rounds
+        --nbest --resume --plot --beam --span-limit --pretokenized --encoding --threads --seed --cluster
+        --metric --tokenize --nbest-input --output --topic-shares --stop-words --all-bracketings""",
+    "rerank": "--weights! file --encoding",
     "translate": """--model! file --format --include --rename --docs --window --output --system --beam --span-limit
-        --unknown --mbr
-        --nbest --nbest-output --corrections --glossary --memory --alignments-output --output-format --pretokenized
-        --encoding
-        --threads --cluster""",
+        --unknown --mbr --nbest --nbest-output --corrections --glossary --memory --alignments-output --output-format
+        --pretokenized --encoding --threads --cluster --all-bracketings --stop-words --topic-shares""",
     "explain": """--model! file --html --docs --document --lines --alternatives --system --beam --span-limit --unknown
-        --corrections --glossary --memory --pretokenized --encoding --threads""",
+        --corrections --glossary --memory --pretokenized --encoding --threads --all-bracketings --stop-words --format
+        --topic-shares --reference --forest --summary --json""",
     "serve": """--model! --host --port --api-key --max-bytes --max-queue --learn --system --beam --span-limit --unknown
-        --corrections --glossary --memory --pretokenized --encoding --threads""",
+        --corrections --glossary --memory --pretokenized --encoding --threads --all-bracketings --stop-words""",
     "evaluate": """systems! --reference --corpus --format --target-lang --docs --lowercase --json --html --latex --csv
         --metric --tokenize --samples --encoding --seed""",
-    "experiment": """--model! --source! --reference! --docs --test --dir --table --system --set --topic-count
+    "experiment": """--model! --source --reference --docs --test --dir --table --system --set --topic-count
         --dimension --search --grid --runs --optimizer --rounds --beam --span-limit --resample --report-only --device
-        --encoding --threads --seed --memory-limit --cluster""",
+        --encoding --threads --seed --memory-limit --cluster --metric --all-bracketings""",
     "learn": "--model! --corpus --source --target --list --export --forget --corrections --format --encoding",
     "info": "--model! --verify --json",
     "export": "--model! --output!",
     "tokenize": "--lang! file --encoding",
+    "align": """files --source --target --source-lang --target-lang --pretokenized --gold --output --set --encoding
+        --memory-limit --threads --seed""",
 }
 
 

@@ -149,7 +149,8 @@ def test_train_takes_a_moses_table_with_words_of_its_own(cli, train, model, tmp_
         ("|", "[x]"),
     }
     assert found["chat", "cat"] == (4, 532, 177, 0, 355)  # 256 times the nats of 1/8, 1/2, 1 and 1/4
-    assert cli("translate", model=model, stdin="L'ornithorynque\nchat").lines == ["The platypus", "Cat"]
+    # Release 0.1.0 gave "Cat". A fragment that starts in lower case now stays so.
+    assert cli("translate", model=model, stdin="L'ornithorynque\nchat").lines == ["The platypus", "cat"]
 
     before = contents(model)
     assert "Reading the phrase table (unchanged)" in train(phrase_table=table).ok().err

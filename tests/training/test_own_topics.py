@@ -32,6 +32,7 @@ def test_baseline_is_built_alone_and_a_later_run_adds_the_rest(cli, train, toy, 
         part.files == ModelFolder.open(toy_model).parts[name].files
         for name, part in ModelFolder.open(model).parts.items()
     )
+    assert cli("translate", model=model, system="baseline", stdin="chat").notices == ""
     whole = contents(model)
     train(system="baseline").ok()
     assert contents(model) == whole
@@ -73,7 +74,7 @@ def test_training_keeps_the_given_shares_and_learns_their_words(cli, model, tmp_
     ]
 
 
-def test_tuning_and_explain_use_the_given_shares(cli, sample, model_copy, tmp_path):
+def test_translating_tuning_and_explain_use_the_given_shares(cli, sample, model_copy, tmp_path):
     names = list(dict.fromkeys(lines_of(sample.test.docs)))
     shares = write_lines(tmp_path / "shares", [f"{name},0,1,0,0" for name in names])
     files = {"docs": sample.test.docs, "topic_shares": shares, "system": "topics"}
@@ -125,3 +126,12 @@ def test_shares_are_read_as_users_save_them(tmp_path, rows, topics):
 def test_bad_shares_are_named(tmp_path, rows, message):
     with pytest.raises(topicbtg.InputError, match=message):
         read_topic_shares(write_lines(tmp_path / "shares", rows), 2, ["a", "b"], 3, "utf-8")
+
+
+def test_a_stop_list_at_translation_takes_words_out_of_the_topics(cli, toy, old_model, tmp_path):
+    own = write_lines(tmp_path / "stop", ["Voiture roue"])
+    usual, stopped = (topicbtg.Translator.load(old_model, stop_words=path) for path in (None, own))
+    assert usual.topics(["voiture roue pomme"]) != usual.topics(["pomme"])
+    assert stopped.topics(["voiture roue pomme"]) == stopped.topics(["pomme"])
+    assert "topics are neutral" in cli("explain", model=old_model, stop_words=own, stdin="voiture").ok().out
+    cli("tune", model=old_model, source=toy["source"], reference=toy["target"], rounds=1, stop_words=own).ok()

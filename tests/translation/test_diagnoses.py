@@ -123,3 +123,28 @@ def test_the_best_path_through_a_forest_is_the_translation(cli, sample, sample_m
         if translation.text.isascii() and not translation.warnings:
             assert "".join(words) == "".join(translation.text.lower().split())
     assert choices
+
+
+def test_python_forces_references_too(toy_model):
+    translator = topicbtg.Translator.load(toy_model, system="baseline")
+    references = [["No.", "The red apple sees the cat."], "", "Cat"]
+    swapped, blank, unfounded = translator.force(["Le chat voit la pomme rouge.", "", ""], references)
+    assert (swapped.verdict, blank.verdict, unfounded.verdict) == ("model error", "correct", "missing phrase")
+    total = sum(translator.weights[name] * value for name, value in swapped.forced.features.items())
+    assert total == pytest.approx(swapped.forced.score) and total < swapped.output.score
+    assert [phrase.target for phrase in swapped.forced.details.phrases][-1].endswith(".")
+    for bad in ("cat", [], [1], [[]]):
+        with pytest.raises(topicbtg.InputError, match="reference"):
+            translator.force(["chat"], bad)
+
+
+def test_other_bracketings_only_add_derivations(sample, sample_model):
+    lines = lines_of(sample.test.source)
+    usual, lifted = (
+        topicbtg.Translator.load(sample_model, system="baseline", all_bracketings=each)
+        for each in (False, True)
+    )
+    references = [each.text for each in usual.translate(lines)]
+    pairs = zip(usual.force(lines, references), lifted.force(lines, references), strict=True)
+    gains = [more.forced.score - fewer.forced.score for fewer, more in pairs]
+    assert min(gains) > -1e-3 and max(gains) > 0.01

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from topicbtg.cli import shared
+from topicbtg.cli.loading import AllBracketings
 from topicbtg.cli.option_groups import was_given
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
@@ -65,6 +66,7 @@ def experiment(
     rounds: Annotated[int, Option(metavar="N", help="The most rounds of decoding in a run.")] = 10,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
+    all_bracketings: AllBracketings = False,
     metrics: Annotated[
         list[str] | None,
         Option("--metric", metavar="NAME", help="Report chrf or ter beside BLEU. Repeat for both."),
@@ -103,7 +105,17 @@ def experiment(
         "metrics": metrics or None,
     }
     # A default must not hide the stored value of an option from --report-only.
-    for name in ("runs", "optimizer", "rounds", "beam", "span_limit", "resample", "encoding", "seed"):
+    for name in (
+        "runs",
+        "optimizer",
+        "rounds",
+        "beam",
+        "span_limit",
+        "all_bracketings",
+        "resample",
+        "encoding",
+        "seed",
+    ):
         if was_given(context, name):
             options[name] = context.params[name]
     report = run_experiment(

@@ -15,6 +15,13 @@ Corrections = Annotated[
     Path | None,
     Option(metavar="FILE", help="The file of corrections.  [default: the one in the model folder]"),
 ]
+AllBracketings = Annotated[
+    bool,
+    Option(
+        "--all-bracketings", help="Search every bracketing of straight merges, not only the left-branching."
+    ),
+]
+StopWords = Annotated[Path | None, Option(metavar="FILE", help="More source words that carry no topic.")]
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,8 @@ class Loading:
     system: shared.System = DEFAULT_SYSTEM
     beam: shared.Beam = DEFAULT_BEAM
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT
+    all_bracketings: AllBracketings = False
+    stop_words: StopWords = None
     unknown: Annotated[
         str | None,
         Option(metavar="HOW", help="copy, romanize or drop.  [default: romanize for full, else copy]"),
@@ -51,4 +60,5 @@ class Loading:
             "a --glossary": self.glossary or [],
             "a --memory": self.memory or [],
             "--corrections": corrections,
+            "--stop-words": [self.stop_words] if self.stop_words else [],
         }

@@ -5,6 +5,7 @@ from typer import Context, Option
 
 import topicbtg
 from topicbtg.cli import shared
+from topicbtg.cli.loading import AllBracketings, StopWords
 from topicbtg.cli.option_groups import was_given
 from topicbtg.cli.tables import format_table
 from topicbtg.cli.terminal import TerminalReporter
@@ -56,6 +57,8 @@ def tune(
     ] = None,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
+    all_bracketings: AllBracketings = False,
+    stop_words: StopWords = None,
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
     cluster: shared.Cluster = None,
@@ -111,6 +114,8 @@ def tune(
             plot=plot,
             beam=beam,
             span_limit=span_limit,
+            all_bracketings=all_bracketings,
+            stop_words=stop_words,
             pretokenized=pretokenized,
             encoding=encoding,
             cluster=cluster,

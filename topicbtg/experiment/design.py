@@ -34,6 +34,7 @@ class Design:
     rounds: int = TuningSettings.rounds
     beam: int = DEFAULT_BEAM
     span_limit: int = DEFAULT_SPAN_LIMIT
+    all_bracketings: bool = False
     metrics: Sequence[str] = ("bleu",)
     resample: str = "documents"
     seed: int = 1

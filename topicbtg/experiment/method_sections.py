@@ -16,7 +16,8 @@ def method(report: Json) -> str:
     return (
         f"Each row is tuned for BLEU by {options['optimizer'].upper()} in {counted(options['runs'], 'run')} "
         f"({seeds}) of up to {counted(options['rounds'], 'round')}, with beam {options['beam']} and span limit "
-        f"{options['span_limit']}. A score ignores case, and is the mean of the runs ± their standard deviation. "
+        f"{options['span_limit']}{', over all bracketings' * options['all_bracketings']}. "
+        "A score ignores case, and is the mean of the runs ± their standard deviation. "
         f"p is two-sided, from a paired bootstrap of {SAMPLES:,} samples. It allows for the test sample and, with "
         "two runs or more, for tuning noise. * and ** mark a gain over baseline at p < 0.05 and p < 0.01."
         + f" Changed settings: {changed}."

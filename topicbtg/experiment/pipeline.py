@@ -81,7 +81,7 @@ def run_experiment(
     require_cluster(cluster)
     limit, seed, runs = memory_bytes(memory_limit), design.seed, design.runs
     tuning_settings = TuningSettings(optimizer=design.optimizer, rounds=design.rounds)
-    pruning = choose_pruning(design.beam, design.span_limit)
+    pruning = choose_pruning(design.beam, design.span_limit, design.all_bracketings)
     catalogue = all_tables(design.topic_counts, design.dimensions)
     chosen = choose(catalogue, tables, systems)
     if report_only:

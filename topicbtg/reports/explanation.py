@@ -192,14 +192,14 @@ def diagnoses_of(
         [list(filter(str.strip, references[n - 1])) for n in numbers],
     )
     found = diagnose(
-        translator._pipeline, [sources], usable, _request(translator, document), thread_count(threads)
+        translator._current(), [sources], usable, _request(translator, document), thread_count(threads)
     )
     yield from ((number, each, references[number - 1]) for number, each in zip(numbers, found, strict=True))
 
 
 def forests_of(translator: Translator, document: ExplainedDocument, numbers: Sequence[int]) -> Iterator[Json]:
     sources = [document.lines[number - 1] for number in numbers]
-    found = forests(translator._pipeline, sources, _request(translator, document))
+    found = forests(translator._current(), sources, _request(translator, document))
     return ({"line": number} | forest for number, forest in zip(numbers, found, strict=True))
 
 

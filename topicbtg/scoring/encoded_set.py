@@ -85,8 +85,10 @@ class EncodedSet:
 
 def written_lists(pipeline: Pipeline, batch: Batch, count: int) -> tuple[Candidates, list[str]]:
     """Each line's candidates, and the text of every one."""
-    found, writer = pipeline.search(batch, Request(count, features=True)), pipeline.text.writer
+    found = pipeline.search(batch, Request(count, features=True))
     lines = np.repeat(batch.lines, np.diff(found.line_offsets)).tolist()
     with pipeline.system.naming_damage():
-        texts = [writer.trace(batch.document, line, found, index).text for index, line in enumerate(lines)]
+        texts = [
+            pipeline.candidate_text(batch.document, line, found, index) for index, line in enumerate(lines)
+        ]
     return found.without_leaves(), texts

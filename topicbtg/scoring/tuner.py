@@ -31,7 +31,7 @@ from topicbtg.scoring.objective import Objective
 from topicbtg.scoring.overlap import count_overlap
 from topicbtg.scoring.set_files import read_set
 from topicbtg.scoring.tuned_weights import TunedWeights
-from topicbtg.translation.given_files import document_names, read_topic_shares
+from topicbtg.translation.given_files import document_names, read_stop_words, read_topic_shares
 from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.phrase_features import PhraseFeature, PhraseFeatures
 from topicbtg.translation.pipeline import Additions, Pipeline, TextSteps, choose_pruning
@@ -60,6 +60,8 @@ def tune(
     nbest: int = 100,
     beam: int = DEFAULT_BEAM,
     span_limit: int = DEFAULT_SPAN_LIMIT,
+    all_bracketings: bool = False,
+    stop_words: PathLike | None = None,
     resume: bool = False,
     features: Mapping[str, PhraseFeature] | None = None,
     plot: PathLike | None = None,
@@ -87,14 +89,19 @@ def tune(
         raise InputError(
             "--topic-shares are for documents, which --window does without. Give only one of them."
         )
-    settings, pruning = TuningSettings(optimizer=optimizer, rounds=rounds), choose_pruning(beam, span_limit)
+    settings, pruning = (
+        TuningSettings(optimizer=optimizer, rounds=rounds),
+        choose_pruning(beam, span_limit, all_bracketings),
+    )
     loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
-    inputs = [source, docs, topic_shares, *path_list(references), *path_list(corpus)]
+    inputs = [source, docs, topic_shares, stop_words, *path_list(references), *path_list(corpus)]
     require_new_outputs({"--plot": plot}, {"an input": inputs}, model)
     path = loaded.folder.weights_path(system)
     with nullcontext() if features else reserved_weights(path):
         start = loaded.weights(reporter) if resume else loaded.default_weights
-        steps = TextSteps(loaded, pretokenized)
+        tokenizer, _ = loaded.folder.tokenizers(pretokenized)
+        stop_list = () if stop_words is None else read_stop_words(Path(stop_words), tokenizer, encoding)
+        steps = TextSteps(loaded, pretokenized, stop_words=stop_list)
         added = PhraseFeatures(features, loaded, steps.lexicon) if features else None
         start |= dict.fromkeys(features or (), 0.0)
         languages = loaded.folder.language_tags
@@ -132,7 +139,7 @@ def tune(
                 tried = dict(zip(start, values.tolist(), strict=True))
                 return tuning_set.decode(replace(pipeline, weights=tried), nbest, workers.executor)
 
-            deciding = repr([loaded.version, text, pruning, nbest, pretokenized, metric, tokenize])
+            deciding = repr([loaded.version, text, pruning, nbest, steps.options, metric, tokenize])
             checkpoints = Checkpoints(decode, path.with_name(f".{system}.rounds"), deciding)
 
             def show(trial: Trial) -> None:

@@ -26,7 +26,7 @@ _RULES = (
 
 
 def forests(pipeline: Pipeline, lines: Sequence[str | Segment], request: Request) -> Iterator[Json]:
-    """One forest for each line of a document. The memory's translations play no part in it."""
+    """One forest for each line of a document. A line with a stored translation is decoded all the same."""
     for document in pipeline.prepare(lines, request):
         for line in range(len(document.lines)):
             with pipeline.system.naming_damage():

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,7 @@ class LoadedSystem:
         if name not in (available := available_systems(folder)):
             raise ModelError(
                 f"{folder.path} lacks a part that the system {name} needs. It has: {', '.join(available) or 'none'}."
+                " Choose one with --system. `train` builds topics and full, and `experiment` the rest."
             )
         self._lm_path = folder.part("lm").path(BINARY_FILE)
         try:
@@ -65,7 +67,12 @@ class LoadedSystem:
         return read_weights(path, self.default_weights, self.version) if path.exists() else None
 
     def is_stale(self, stored: StoredWeights) -> bool:
-        return stored.tuned_for not in (None, self.version)
+        if stored.tuned_for is None:
+            return False
+        # No feature of baseline reads the topic model, which `train --system baseline` leaves empty until later.
+        unread = self.system.topics if self.name == "baseline" else None
+        versions = zip_longest(self.system.parts, stored.tuned_for.split(), self.version.split())
+        return any(old != new for part, old, new in versions if part is None or part != unread)
 
     def weights(self, reporter: Reporter) -> dict[str, float]:
         """The stored weights, with a notice if they are stale, or else the default ones."""

@@ -39,10 +39,10 @@ if TYPE_CHECKING:
     from topicbtg.translation.reviewer import Reviewer
 
 
-def choose_pruning(beam: int, span_limit: int) -> Pruning:
+def choose_pruning(beam: int, span_limit: int, all_bracketings: bool = False) -> Pruning:
     require_range("--beam", beam, 1, 100_000)
     require_range("--span-limit", span_limit, 0, 100_000)
-    return Pruning.for_beam(beam, span_limit)
+    return replace(Pruning.for_beam(beam, span_limit), normal_form=not all_bracketings)
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class Pipeline:
     def reviewer(self) -> "Reviewer":
         from topicbtg.translation.reviewer import Reviewer
 
-        _, unknown = self.text.options
+        unknown = self.text.options[1]
         return Reviewer(self.text.lexicon, self.system.calibration(), unknown == "drop")
 
     def prepare(self, lines: Sequence[str | Segment], request: Request) -> Iterator[SourceDocument]:
@@ -185,10 +185,11 @@ class Pipeline:
         found = self.search(batch, Request(count, features=True))
         firsts = zip(batch.lines, found.line_offsets.tolist(), strict=False)
         with self.system.naming_damage():
-            texts = [self._best_text(batch.document, line, found, at) for line, at in firsts]
+            texts = [self.candidate_text(batch.document, line, found, at) for line, at in firsts]
         return found.without_leaves(), texts
 
-    def _best_text(self, document: SourceDocument, line: int, found: Candidates, index: int) -> str:
+    def candidate_text(self, document: SourceDocument, line: int, found: Candidates, index: int) -> str:
+        """What the line becomes if this candidate wins. A stored translation overrules every candidate."""
         if document.lines[line].stored:
             return self.text.writer.trace_stored(document, line, False).text
         return self.text.writer.trace(document, line, found, index).text

@@ -24,13 +24,23 @@ if TYPE_CHECKING:
 class TextSteps:
     """A system's reader and writer, and what the judge and the recall need of its model."""
 
-    def __init__(self, system: LoadedSystem, pretokenized: bool = False, unknown: str | None = None) -> None:
-        self.options = pretokenized, unknown
+    def __init__(
+        self,
+        system: LoadedSystem,
+        pretokenized: bool = False,
+        unknown: str | None = None,
+        stop_words: tuple[str, ...] = (),
+    ) -> None:
+        """`stop_words` are source words that carry no topic, besides those that training left out."""
+        self.options = pretokenized, unknown, stop_words
         with system.naming_damage():
             self.lexicon = Lexicon(system.folder, system.table, pretokenized)
             usual = "copy" if self.lexicon.source_tokenizer.pretokenized else system.system.unknown
             speller = Speller(system.folder, self.lexicon, unknown or usual)
             self.reader, self.writer = Reader(system, self.lexicon), Writer(self.lexicon, speller)
+            if stop_words:
+                topics = self.reader.topic_model
+                self.reader.topic_model = topics.without(stop_words, self.lexicon.source_vocabulary)
             self.meaning = meaning_arrays(system.folder, self.lexicon)
             self.roles = RoleFinder(self.lexicon, system.folder.part("lm").load(LanguageModelWords))
             self._system = system

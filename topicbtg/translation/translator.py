@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from topicbtg.data.terms.glossary import Glossary
     from topicbtg.data.terms.translation_memory import TranslationMemory
     from topicbtg.translation.details import Candidate
+    from topicbtg.translation.forcing import Diagnosis
     from topicbtg.translation.phrase_features import PhraseFeature
     from topicbtg.translation.phrase_vectors import PhraseVectors
 
@@ -94,6 +95,8 @@ class Translator:
         system: str = DEFAULT_SYSTEM,
         beam: int = DEFAULT_BEAM,
         span_limit: int = DEFAULT_SPAN_LIMIT,
+        all_bracketings: bool = False,
+        stop_words: PathLike | None = None,
         unknown: str | None = None,
         pretokenized: bool = False,
         glossary: PathLike | Sequence[PathLike] = (),
@@ -109,12 +112,21 @@ class Translator:
 
         `weights` take the place of the stored ones that they name, and each of the added `features` needs one.
         """
-        pruning, reporter = choose_pruning(beam, span_limit), reporter or Reporter()
+        pruning, reporter = choose_pruning(beam, span_limit, all_bracketings), reporter or Reporter()
         folder = ModelFolder.open(Path(model))
+        stop_list: tuple[str, ...] = ()
+        if stop_words is not None:
+            from topicbtg.translation.given_files import read_stop_words
+
+            stop_list = read_stop_words(Path(stop_words), folder.tokenizers(pretokenized)[0], encoding)
         while True:
             try:
                 loaded = LoadedSystem(folder, system)
-                chosen, text, added = loaded.weights(reporter), TextSteps(loaded, pretokenized, unknown), None
+                chosen, text, added = (
+                    loaded.weights(reporter),
+                    TextSteps(loaded, pretokenized, unknown, stop_list),
+                    None,
+                )
                 if features or weights:
                     from topicbtg.translation.phrase_features import PhraseFeatures, changed_weights
 
@@ -307,6 +319,23 @@ class Translator:
                 return session.find_users(segment)
         stored = additions.memory.find(segment) if additions.memory else None
         return stored and replace(stored, review=Review(1.0, origin=MEMORY, match=1.0))
+
+    @checks_arguments
+    def force(
+        self,
+        lines: Sequence[str],
+        references: "Sequence[str | Sequence[str]]",
+        *,
+        topics: Sequence[float] | None = None,
+        threads: int | None = 1,
+    ) -> list["Diagnosis"]:
+        """Finds the best derivation of each line's reference, or references, and says why the output differs."""
+        from topicbtg.translation.forcing import diagnose, references_by_line
+
+        checked = _checked_lines(lines)
+        request = Request(topics=None if topics is None else self._shares(topics))
+        by_line = references_by_line(references, len(checked))
+        return list(diagnose(self._current(), [checked], by_line, request, thread_count(threads)))
 
     @checks_arguments
     def topics(self, lines: Sequence[str]) -> list[float]:
