@@ -75,9 +75,10 @@ def message_template(
     )
     body = message.body(count)
     # The translator's own lookup finds a message that is one passage. Any other is looked up whole first, to get
-    # the stored line breaks, columns, tags and branches.
+    # the stored line breaks, columns, tags, branches and numbered arguments.
     is_simple = [each.segment.text for each in passages_in(body)] == [text.strip()]
-    is_stored_whole = is_for_one or parsed is not None or (is_message and not is_simple)
+    cannot_reorder = any(len(each.ordered or ()) > 1 for each in passages_in(body))
+    is_stored_whole = is_for_one or cannot_reorder or parsed is not None or (is_message and not is_simple)
     whole = (
         Segment(text, (), context) if is_stored_whole and not count and not STAND_IN.search(text) else None
     )

@@ -128,8 +128,10 @@ def test_a_test_set_is_translated_and_scored_as_its_plain_text_is(cli, translate
     else:
         source = reference = saved(tmp_path, form, (as_wmt if form == "a.xml" else as_tsv)(rows)).path
     output, plain = tmp_path / f"out-{form}", tmp_path / "plain"
-    translate(source, output=output, beam=1, span_limit=1).ok()
-    translate(toy["source"], docs=toy["docs"], output=plain, beam=1, span_limit=1).ok()
+    # `full` would recall its training text word for word.
+    search = {"system": "topics", "beam": 1, "span_limit": 1}
+    translate(source, output=output, **search).ok()
+    translate(toy["source"], docs=toy["docs"], output=plain, **search).ok()
     report = json.loads(cli("evaluate", output, reference=reference, metric="bleu", json=True).ok().out)
     expected = cli("evaluate", plain, reference=toy["target"], docs=toy["docs"], metric="bleu", json=True)
     assert 0 < report["systems"][0]["bleu"] == json.loads(expected.out)["systems"][0]["bleu"] < 100
@@ -239,10 +241,10 @@ msgstr "The apple."
 def test_a_structured_file_ends_with_what_became_of_its_segments(translate, tmp_path):
     path = saved(tmp_path, "a.po", CATALOGUE).path
     memory = saved(
-        tmp_path, "m.po", 'msgid "Le chat voit la\\npomme rouge."\nmsgstr "Puss spots\\nan apple."\n'
+        tmp_path, "m.po", 'msgid "Le chat voit la\\npomme rouge."\nmsgstr "Puss\\nspots\\nan apple."\n'
     )
     result = translate(path, memory=memory.path).ok()
-    assert polib.pofile(result.out)[0].msgstr == "Puss spots\nan apple."
+    assert polib.pofile(result.out)[0].msgstr == "Puss\nspots\nan apple."
     summary = result.err.splitlines()[-1]
     assert "1 translated, 1 from memory, 1 skipped (1 already translated), 0 flagged." in summary
 

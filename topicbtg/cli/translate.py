@@ -40,6 +40,10 @@ class Source:
     format: shared.Format = None
     docs: shared.Docs = None
     window: shared.Window = None
+    topic_shares: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Your own topic shares: a line of numbers for each document."),
+    ] = None
     include: Annotated[
         list[str] | None,
         Option(
@@ -49,6 +53,10 @@ class Source:
 
     def __post_init__(self) -> None:
         require_window(self.window, self.docs is not None)
+        if self.topic_shares and (self.window is not None or not self.is_plain):
+            raise topicbtg.InputError(
+                "--topic-shares are for the documents of a plain text, without --window."
+            )
         if not self.is_plain and self.docs is not None:
             raise topicbtg.InputError(f"{name_of(self.path)} has documents of its own. Leave out --docs.")
 
@@ -64,6 +72,19 @@ class Source:
     @property
     def is_plain(self) -> bool:
         return not self.folder and format_of(self.path, self.format) == TEXT
+
+    def plain_documents(
+        self, encoding: str, translator: "topicbtg.Translator"
+    ) -> Iterator[tuple[Iterable[list[str]], list[float] | None]]:
+        """Runs of documents, each with the topic shares that the user gives it, if any."""
+        documents = read_documents(self.path, self.docs, encoding)
+        if self.topic_shares is None:
+            yield documents, None
+            return
+        from topicbtg.translation.given_files import shares_by_document
+
+        shares = shares_by_document(self.topic_shares, self.docs, len(translator.topics([])), encoding)
+        yield from (([document], own) for document, own in zip(documents, shares, strict=False))
 
     def structured(self, encoding: str, translator: "topicbtg.Translator") -> "InputFile":
         from topicbtg.data.formats.input_file import InputFile
@@ -95,13 +116,16 @@ def translate(
     translator = loading.load()
     with outputs.opened(bool(source.folder)) as opened, _workers(cluster, threads, loading.model) as workers:
 
-        def best(documents: Iterable[Sequence["str | Segment"]]) -> Iterator["topicbtg.Translation"]:
+        def best(
+            documents: Iterable[Sequence["str | Segment"]], topics: list[float] | None = None
+        ) -> Iterator["topicbtg.Translation"]:
             for candidates in translator.stream(
                 documents,
                 nbest=outputs.nbest or 1,
                 features=outputs.needs_features,
                 details=outputs.needs_details,
                 review=outputs.as_json or not source.is_plain,
+                topics=topics,
                 window=source.window,
                 mbr=mbr,
                 cluster=workers,
@@ -111,8 +135,9 @@ def translate(
                 yield candidates[0]
 
         if source.is_plain:
-            for translation in best(read_documents(source.path, source.docs, loading.encoding)):
-                opened.write_line(translation)
+            for documents, topics in source.plain_documents(loading.encoding, translator):
+                for translation in best(documents, topics):
+                    opened.write_line(translation)
             return
 
         from topicbtg.translation.file_translation import translated_file
@@ -120,7 +145,7 @@ def translate(
         # Small files keep a cluster busy only side by side, but n-best lists must come in order.
         at_once = 2 * workers.slots if workers and not outputs.nbest else 1
         given, reporter = source.structured(loading.encoding, translator), TerminalReporter()
-        translate_one = partial(translated_file, best=best)
+        translate_one = partial(translated_file, best=best, stored=translator._stored)
         if source.folder:
             tally = _translate_folder(source, given, outputs, opened, translate_one, at_once, reporter)
         else:
@@ -169,7 +194,14 @@ def _require_fitting_outputs(loading: Loading, source: Source, outputs: Outputs)
         raise topicbtg.InputError(f"{name} is a folder. Name a folder for its translation with --output.")
     text = source.path or Path("/dev/stdin")
     require_new_outputs(
-        outputs.paths, {"the input": [text], "--docs": [source.docs], **loading.inputs}, loading.model
+        outputs.paths,
+        {
+            "the input": [text],
+            "--docs": [source.docs],
+            "--topic-shares": [source.topic_shares],
+            **loading.inputs,
+        },
+        loading.model,
     )
 
 

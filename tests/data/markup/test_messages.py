@@ -239,6 +239,10 @@ def test_only_the_form_for_one_may_be_stored_without_its_number():
     assert fill([message_template(["%d/%m"])], Remembering("%d.%m.")) == ["%d.%m."]
 
 
+def test_a_translators_numbering_is_used_even_where_the_syntax_is_unknown():
+    assert fill([message_template(["%s of %s"])], Remembering("%2$s: %1$s")) == ["%2$s: %1$s"]
+
+
 ATOMS = "mot|Mot|  |\n  |\r\n|-a|- |%s|{a}|<b>|</b>|[b]|[/b]|\\n"
 
 
