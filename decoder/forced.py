@@ -15,7 +15,7 @@ from topicbtg.models.store.workspace import Workspace
 from topicbtg.models.tbrae.examples import TrainingPairs
 
 BYTES_A_TOKEN = 250
-"""For each source token of the text. Most of it is the unpruned table."""
+"""The memory that forced decoding takes for each source token, mostly for the unpruned table."""
 
 _CANDIDATES = 10
 _SHARD_TOKENS = 100_000

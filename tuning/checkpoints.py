@@ -60,7 +60,7 @@ def _digest(*values: Any) -> str:
 
 
 def _load(path: Path) -> NbestLists | None:
-    """A file that was cut short or damaged fails its checksums, and its round is decoded again."""
+    """Reads a round's lists. Returns None if the file is missing or fails its checksums."""
     with suppress(OSError, ValueError, TypeError, EOFError, BadZipFile), path.open("rb") as file:
         arrays = np.load(file, allow_pickle=False)
         values: dict[str, Any] = {
@@ -71,7 +71,7 @@ def _load(path: Path) -> NbestLists | None:
 
 
 def _save(path: Path, lists: NbestLists) -> None:
-    """A full disk costs only the checkpoint."""
+    """Stores a round's lists if the disk has room. Tuning goes on either way."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         np.savez(path, **vars(lists))

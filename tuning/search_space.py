@@ -32,12 +32,12 @@ class SearchSpace:
         self._longest = _LONGEST_STEP * np.abs(weights).sum() / reach
 
     def axes(self) -> NDArray[np.float64]:
-        """One for each varying feature, measured on the candidates that the feature sets apart."""
+        """A direction along each varying feature, scaled by the candidates that the feature sets apart."""
         variances = self._moments.diagonal()[self._varying] / self._shares[self._varying]
         return self._scale(np.eye(len(self._varying))[self._varying], variances)
 
     def draw(self, count: int, random: np.random.Generator) -> NDArray[np.float64]:
-        """Random ones, uniform once features are decorrelated: they follow ridges where axes zigzag."""
+        """Random directions, uniform once the features are decorrelated. They follow ridges on which axes zigzag."""
         common = self._shares >= _RARE * self._shares.max()
         root = np.linalg.cholesky(self._moments[np.ix_(common, common)])
         noise = random.normal(size=(len(root), count))

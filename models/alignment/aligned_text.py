@@ -45,7 +45,7 @@ class AlignedText:
         return len(self.source)
 
     def shards(self, workspace: Workspace, bytes_a_token: int) -> list[range]:
-        """Runs of sentences for one task each, which takes so many bytes for a token of the longer side."""
+        """Divides the sentences into tasks that fit in memory, given the bytes for each token of the longer side."""
         side = max(self.source, self.target, key=lambda side: len(side.values))
         return side.shards(workspace.portion(len(side.values), bytes_a_token))
 
@@ -63,7 +63,7 @@ class AlignedText:
         return Sample(corpus, Links(*self.links.take(sentences)), documents)
 
     def choose_sentences(self, token_limit: int, seed: int) -> NDArray[np.int64]:
-        """Those of random documents, up to so many source tokens. All of them, if they are no more."""
+        """Chooses the sentences of random documents, up to this many source tokens. A smaller text is taken whole."""
         documents = self.document_offsets.read()
         long = np.flatnonzero(np.diff(documents) > _LONGEST_PIECE)
         cuts = [np.arange(documents[number], documents[number + 1], _LONGEST_PIECE) for number in long]

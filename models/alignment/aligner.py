@@ -42,7 +42,7 @@ class AlignmentSettings:
 
     @property
     def vote_weight(self) -> int:
-        """All the votes of one direction must fit in a byte."""
+        """The weight of one vote, chosen so that all the votes of one direction fit in a byte."""
         return 255 // (self.chains * VOTING_SWEEPS)
 
 
@@ -56,7 +56,7 @@ def align(
     executor: Executor,
     advance: Advance = ignore_progress,
 ) -> Links:
-    """A text in memory, as one shard. The executor's workers are threads."""
+    """Aligns a text that is in memory, as one shard. The executor's workers are threads."""
 
     def votes(backward: bool) -> Path:
         return write_votes(Path(folder), grid, backward, settings, seed, lambda share: advance(share / 2))
@@ -71,7 +71,7 @@ def align(
 
 
 def stem_ids(vocabularies: Sequence[Vocabulary], length: int) -> list[NDArray[np.uint32]]:
-    """For each word, in one numbering for all the vocabularies."""
+    """Gives each word the id of its stem. The vocabularies share the ids, so equal stems match across languages."""
     stems = Numbering()
     return [stems.encode(w[:length] if w.isalpha() else w for w in each.words) for each in vocabularies]
 
@@ -138,7 +138,7 @@ def voted_links(
     target_lengths: NDArray[np.int64],
     settings: AlignmentSettings,
 ) -> Iterator[Links]:
-    """Block after block of sentences.
+    """Turns both directions' votes into links, one block of sentences at a time.
 
     Each direction chooses by the votes of both, which removes most links that only one of them believes in.
     """
@@ -156,7 +156,7 @@ def voted_links(
 def _blocks(
     source_lengths: NDArray[np.int64], target_lengths: NDArray[np.int64]
 ) -> list[tuple[range, range]]:
-    """Runs of sentences, and their cells."""
+    """Divides the text into blocks, each as a range of sentences and the range of their cells."""
     cells = offsets_of(source_lengths * target_lengths)
     starts = np.searchsorted(cells, np.arange(0, cells[-1], BLOCK_CELLS)).tolist()
     ends = pairwise(sorted({*starts, len(source_lengths)}))

@@ -43,7 +43,7 @@ class Links:
 def read_links(
     path: Path, source: StoredRows, target: StoredRows, line_numbers: StoredArray, encoding: str
 ) -> Iterator[Links]:
-    """The links of run after run of the sentences, which stand on `line_numbers`, counted from 0."""
+    """Yields the links of a shard of sentences at a time. `line_numbers` gives each one's line in the file, from 0."""
     lines, lines_read, found = read_lines(path, encoding), 0, 0
     for sentences in source.shards(PIECE_TOKENS):
         numbers = line_numbers.read(sentences.start, sentences.stop)
@@ -66,7 +66,7 @@ def read_links(
 
 
 def _parse_sound_lines(lines: list[str], sizes: NDArray[np.int64]) -> Links | None:
-    """All at once. None if they must be read one by one, to name a fault or for their unusual characters."""
+    """Parses the lines all at once. Returns None if one has a fault or an unusual character, for the slow parser."""
     text = " ".join(lines)
     if not _PLAIN_LINKS.fullmatch(text):
         return None

@@ -69,7 +69,7 @@ class ShardAligner:
         return math.ceil(len(self.sides[0]) / self.settings.shard_pairs)
 
     def plan(self) -> Shards:
-        """There are more shards than the settings ask for only if one task alone would not fit the memory."""
+        """Cuts the text into shards: as many as the settings ask for, or more if one would not fit in memory."""
         count, total = self.fewest_shards, len(self.sides[0])
         while True:
             runs = [range(*ends) for ends in pairwise(total * n // count for n in range(count + 1))]
@@ -79,7 +79,7 @@ class ShardAligner:
             count = min(math.ceil(count * needed / self.workspace.memory), total)
 
     def links(self, shards: Shards, seed: int, advance: Advance) -> Iterator[Links]:
-        """Those of run after run of sentences."""
+        """Aligns every shard, and yields the links in order, a block of sentences at a time."""
         share = 1 / (2 * len(shards.runs))
         jobs = [(run, back, TaskProgress(advance, share)) for run in shards.runs for back in (False, True)]
         task = partial(self.text.vote, self.scratch, self.settings, seed)
@@ -106,12 +106,12 @@ class ShardAligner:
         return max(texts) + max(self._map(self.text.sampler_bytes, runs, max(texts)))
 
     def _text_bytes(self, run: range) -> int:
-        """What a task takes for its text, and for counting its word pairs."""
+        """The memory that a task takes for its text, and for counting its word pairs."""
         words = sum(map(len, self.vocabularies))
         return BUFFER_BYTES + _SENTENCE_BYTES * len(run) + _TOKEN_BYTES * (self._tokens(run) + words)
 
     def _most_sampler_bytes(self, run: range) -> int:
-        """If every token were a new word."""
+        """An upper bound on the sampler's memory: what it would take if every token were a new word."""
         cells = int(self.sides[0].lengths(run) @ self.sides[1].lengths(run))
         return _WORD_PAIR_BYTES * cells + _STEM_BYTES * self._tokens(run)
 

@@ -48,7 +48,7 @@ class _FindingStore(PartStore):
 
 
 class PaperParts:
-    """The caller holds the model's `building` lock."""
+    """Builds or finds each row's parts. The caller must hold the model's `building` lock."""
 
     def __init__(
         self, folder: ModelFolder, device: str, threads: int, workspace: Workspace, reporter: Reporter
@@ -63,7 +63,7 @@ class PaperParts:
         return self._resolve(row, paper, self._store)
 
     def find(self, row: Row, paper: PaperSettings) -> ModelFolder | None:
-        """The same, if nothing needs building."""
+        """Returns what `build` would, or None if a part would have to be built."""
         if row.system != "baseline" and "embeddings" not in self.folder.parts:
             return None
         try:

@@ -33,7 +33,7 @@ class PaperSettings:
         return replace(self, changes={**self.changes, **changes})
 
     def of(self, row: Row | None = None) -> TrainingSettings:
-        """What the papers do not fix, such as how reordering examples are drawn, is as in the model."""
+        """A paper row's settings. Those that the papers do not fix, such as `reordering.examples`, are the model's."""
         changes = dict(self.changes)
         if row and row.topics is not None:
             changes["topics.topics"] = row.topics

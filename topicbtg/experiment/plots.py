@@ -27,7 +27,7 @@ class Mark:
 class Plot:
     axis: str
     marks: Sequence[Mark]
-    """Those of one row stand together."""
+    """The marks of one row must be next to each other."""
 
 
 def svg(plot: Plot, title: str) -> Element:

@@ -34,7 +34,7 @@ _TRAINING_SENTENCES = 30_000
 _LONGEST_SENTENCE = 100
 _LONGEST_PHRASE = 7
 _MOST_PAIRS = 30_000
-"""For each set."""
+"""This limit applies to each test set separately."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from topicbtg.training.parts import fingerprint
 
 
 def contents_key(part: Part) -> str:
-    """A part that is rebuilt with the same contents keeps its results, whatever its folder is called."""
+    """Identifies a part by its files' checksums, so that results survive a rebuild with the same contents."""
     return fingerprint(part.files)
 
 
@@ -37,7 +37,7 @@ class ResultStore:
             file.write(text)
 
     def load(self, name: str) -> Any:
-        """None for a result that is missing or damaged, so that it is computed again."""
+        """Reads a result. Returns None for one that is missing or damaged, so that it is computed again."""
         try:
             return json.loads((self.folder / f"{name}.json").read_bytes())
         except (FileNotFoundError, ValueError):

@@ -15,7 +15,7 @@ from topicbtg.tuning.metrics import ReferenceMetric, prepare_metric
 
 TUNING = "tuning"
 FEWEST_DOCUMENTS = 10
-"""With fewer, resampling whole documents says little."""
+"""A set with fewer documents is resampled by line, since so few would say little."""
 
 _NAME = re.compile(r"\w[\w.+-]{0,39}")
 _FORM = "NAME=SOURCE,REFERENCE[,REFERENCE...][,docs=FILE]"

@@ -1,4 +1,4 @@
-"""What plots share."""
+"""The colours and axis ticks that all plots share."""
 
 import math
 from collections.abc import Sequence

@@ -27,7 +27,7 @@ def marked(pieces: Pieces, name: str) -> Content:
 
 
 def _words(text: str) -> Iterator[str]:
-    """Each with the space after it. In a script without spaces a character is a word."""
+    """Cuts the text into words, each with the space after it. In a script without spaces a character is a word."""
     outline = "".join("." if is_unspaced(character) else character for character in text)
     starts = {word.start() for word in re.finditer(r"\w+|\S", outline)}
     return (text[start:end] for start, end in pairwise(sorted({0, *starts, len(text)})))

@@ -44,7 +44,7 @@ def signed_bar(value: float, largest: float) -> Element:
 
 
 def page(title: str, *content: Content) -> str:
-    """It holds no script, and its policy lets it load nothing."""
+    """A whole HTML page. The page has no script, and its security policy forbids loading anything."""
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">\n'

@@ -16,9 +16,9 @@ class SystemOutputs:
     document_starts: list[int] | None
     notices: list[str]
     line_numbers: list[int]
-    """Of each segment among those read, from 1. Some may have been left out."""
+    """Each scored segment's number in the files, from 1. Segments without a reference are left out."""
     document_names: list[str]
-    """Of each segment, if there are documents."""
+    """The id of each scored segment's document, if there are documents."""
 
 
 @dataclass(frozen=True)

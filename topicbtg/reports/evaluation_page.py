@@ -23,7 +23,7 @@ class BleuByLine:
     statistics: Sequence[NDArray[np.float64]]
     """For each system, a row for each line."""
     score: Callable[[NDArray[np.float64]], float]
-    """Of a sum of rows."""
+    """Computes BLEU from a sum of rows."""
     lowercase: bool
 
 

@@ -27,7 +27,7 @@ class ExplainedDocument:
     name: str
     lines: Sequence[str | Segment]
     references: Sequence[Sequence[str]] | None = None
-    """Those of each line."""
+    """Each line's reference translations."""
     topic_shares: list[float] | None = None
     """The user's own, in place of the inferred ones."""
 
@@ -59,7 +59,7 @@ class FeatureShare:
 @dataclass(frozen=True)
 class Line:
     number: int
-    """From 1, in the document."""
+    """The line's number in its document, from 1."""
     source: str
     text: str
     score: float

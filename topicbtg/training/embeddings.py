@@ -70,7 +70,7 @@ class EmbeddingStages:
         return self.stages.store.build("tbrae", "TBRAE", 2, [brae, *self.topics], asdict(settings), make)
 
     def sides(self) -> tuple[Side, Side]:
-        """Of the sample that forced decoding took, to which the pairs refer."""
+        """The source and the target of the sample that forced decoding took, which the phrase pairs point into."""
         sample = self.stages.aligned(self.links).sample(self.pairs.array("sentences"))
         sides = []
         for text, size, part in zip(

@@ -40,7 +40,7 @@ class GivenTable:
         )
 
     def words(self) -> tuple[list[str], list[str]]:
-        """They join the vocabularies, so the table may know more than the training text does."""
+        """The table's source and target words. They join the vocabularies, even if the training text lacks them."""
         return self._entries.source_words, self._entries.target_words
 
     def phrases(self, stages: Stages) -> Part:

@@ -12,7 +12,7 @@ from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
 
 _BYTES_AN_EXAMPLE = 80
-"""With every template. The models with fewer learn from the same sample, so that they can be compared."""
+"""An example's size under every template. Models with fewer get the same sample, so that they can be compared."""
 _BYTES_A_TOKEN = 70
 """The sample itself, and L-BFGS's history for the features that it brings."""
 _BYTES_A_WORD = 80

@@ -25,7 +25,7 @@ from topicbtg.training.stages import Stages
 Side = Literal["source", "target"]
 
 _SAMPLER_SHARE = 0.8
-"""Of the progress bar."""
+"""The part of the progress bar that sampling takes; inference takes the rest."""
 
 
 def side_topics(stages: Stages, side: Side) -> Part:
@@ -60,7 +60,7 @@ def side_topics(stages: Stages, side: Side) -> Part:
 
 
 def topic_pair(stages: Stages) -> tuple[Part, Part]:
-    """Each side's sampler has one thread, so the two run side by side."""
+    """Trains the source's and the target's topics side by side, since each sampler has only one thread."""
     with thread_pool(stages.workspace.threads) as executor:
         source, target = executor.map(partial(side_topics, stages), ("source", "target"))
     return source, target
