@@ -18,6 +18,7 @@ from topicbtg.data.text.numbers import (
     latin_digits,
     notation_of,
 )
+from topicbtg.data.text.signs import QUOTES
 from topicbtg.data.text.tokenizer import Tokenizer, token_spans
 from topicbtg.data.text.word_lists import word_list
 
@@ -110,31 +111,33 @@ class AmountFinder:
         return amount
 
     def _is_identifier(self, amount: Amount, written: str, tokens: list[str], follows_one: bool) -> bool:
-        start, stop = amount.tokens.start, amount.tokens.stop
-        before, after = tokens[start - 1] if start else "", tokens[stop : stop + 2]
-        if "," in written and before + "".join(after[:1]) in ("[]", "{}", "[[", "]]"):
+        """Whether a number with a separator is a version, a section, a time, a list or a value to be typed."""
+        start, stop, is_grouped = amount.tokens.start, amount.tokens.stop, amount.numbers[0].is_grouped
+        before, after = tokens[start - 1] if start else "", tokens[stop] if stop < len(tokens) else ""
+        if "," in written and before + after in ("[]", "{}", "[[", "]]"):
             return True  # [0,1]
-        is_short_list = "," in written and not amount.numbers[0].is_grouped
-        if amount.power or amount.sign or not ("." in written or is_short_list):
+        if amount.power or amount.sign or not ("." in written or ("," in written and not is_grouped)):
             return False
-        language, following = base_language(self.tag), [f"_{word.lower().rstrip('.')}" for word in after]
-        cues = [before.lower().rstrip("."), *following[:1]]
-        if not _cues("quantity_cues", language).isdisjoint([*cues, f"_{amount.unit.lower().lstrip('-')}"]):
-            return False
-        if follows_one or not _cues("identifier_cues", language).isdisjoint(cues):
-            return True
-        if is_short_list or amount.numbers[0].is_grouped:
-            return False
-        if following[:1] in (["_or"], ["_and"]) and not _cues("identifier_cues", language).isdisjoint(
-            following
+        language = base_language(self.tag)
+        quantities, identifiers = _cues("quantity_cues", language), _cues("identifier_cues", language)
+        # "ver. 1.7", "version (1.4)" and "3.11 or later" have their cue one token further off.
+        earlier = tokens[start - 2] if start > 1 and before in ".(:" else before
+        later = tokens[stop + 1] if stop + 1 < len(tokens) and after in ("or", "and") else after
+        cues = [earlier.lower().rstrip("."), f"_{later.lower().rstrip('.')}"]
+        if not quantities.isdisjoint([*cues, f"_{amount.unit.lower()}"]) or amount.unit.startswith(
+            ("-", "in")
         ):
-            return True  # 3.11 or later
-        if not before:  # A heading's number
-            return bool(after) and after[0][0].isupper()
-        if not (before.isascii() and before[0].isalpha()):
             return False
-        # German gives every noun a capital, but has no decimal point to come here with.
-        return not before[start == 1 :].islower() or self.is_name(before)
+        if follows_one or not identifiers.isdisjoint(cues):
+            return True
+        if "," in written or is_grouped:
+            return False
+        if amount.unit or (before in QUOTES and after in QUOTES):
+            return True  # 802.11n, and the '1.2' that a program expects
+        if not before:
+            return after[:1].isupper()  # A heading's number
+        is_word = before.isascii() and before[0].isalpha()
+        return is_word and (before[start == 1 :] != before[start == 1 :].lower() or self.is_name(before))
 
 
 @cache

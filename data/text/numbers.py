@@ -53,8 +53,8 @@ class Notation:
             fraction, _ = "." + groups.pop(), signs.pop()
         if signs and not self._are_groups(groups, signs):
             return None
-        if len(groups[0]) > 1 and groups[0][0] == "0" and (signs or fraction):
-            return None
+        if len(groups[0]) > 1 and groups[0][0] == "0":
+            return None  # 007 and 01.02 are codes, whose zeros matter.
         return Number(Decimal("".join(groups) + fraction), bool(signs))
 
     def _are_groups(self, groups: list[str], signs: list[str]) -> bool:

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 from topicbtg.data.markup.words import Word
 from topicbtg.data.text.myriads import MYRIAD_LANGUAGES, has_myriads, in_english, trace_myriads
+from topicbtg.data.text.numbers import Notation, Number, latin_digits, notation_of
 from topicbtg.translation.lexicon import Lexicon
 
 if TYPE_CHECKING:
     from topicbtg.data.text.amounts import Amount, AmountFinder
-    from topicbtg.data.text.numbers import Notation
 
-_SEPARATED_OR_FOREIGN_DIGITS = r"\d[^\w:/-]\d|[^\D0-9０-９]"
+_SEPARATED_DIGITS = r"\d[^\w:/-]\d"
+_FOREIGN_DIGIT = re.compile(r"[^\D0-9０-９]")
 _BEFORE_A_WORD = r"\d\s?[^\W\d_]"
 _LONGEST_PARTITIVE = 3
 _OFTEN = 0.15
@@ -32,7 +33,7 @@ class AmountRewriter:
         # Training stores the magnitude words, so that "3 files" need not load the notations.
         magnitudes = lexicon.habits.answer("magnitudes")
         self._magnitudes = frozenset(() if self._counts_in_myriads else (magnitudes or "").split())
-        patterns = [_SEPARATED_OR_FOREIGN_DIGITS]
+        patterns = [_SEPARATED_DIGITS, _FOREIGN_DIGIT.pattern]
         if magnitudes is None and not self._counts_in_myriads:
             patterns.append(_BEFORE_A_WORD)
         elif self._magnitudes:
@@ -44,6 +45,8 @@ class AmountRewriter:
         rewritten = words
         if self._may_have_amounts(text) and self._notations:
             rewritten = list(self._with_amounts(text, words, *self._notations))
+            if _FOREIGN_DIGIT.search(text):
+                rewritten = [_with_latin_digits(word) for word in rewritten]
         if not self._magnitudes.isdisjoint(folded) and self._notations:
             rewritten = [self._as_magnitude(word, *self._notations) for word in rewritten]
         if self._counts_in_myriads and self._target.language not in MYRIAD_LANGUAGES and has_myriads(text):
@@ -53,7 +56,6 @@ class AmountRewriter:
     @cached_property
     def _notations(self) -> "tuple[AmountFinder, Notation] | None":
         from topicbtg.data.text.amounts import AmountFinder
-        from topicbtg.data.text.numbers import notation_of
 
         source, target = notation_of(self._source.tag), notation_of(self._target.tag)
         return (
@@ -63,7 +65,7 @@ class AmountRewriter:
         )
 
     def _with_amounts(
-        self, text: str, words: list[Word], finder: "AmountFinder", target: "Notation"
+        self, text: str, words: list[Word], finder: "AmountFinder", target: Notation
     ) -> Iterator[Word]:
         amounts, done = list(finder.find(text, [(word.start, word.end) for word in words])), 0
         for amount, following in zip(amounts, [*amounts[1:], None], strict=False):
@@ -76,20 +78,13 @@ class AmountRewriter:
             if amount.power and stop < len(words) and self._is_partitive(words[stop], finder, target):
                 covered.append(words[stop])
             start, end, output = covered[0].start, covered[-1].end, amount.written(target)
-            is_whole = output.isdigit()
-            if is_whole and len(covered) == 1 and text[start:end][0] in "0０" and not amount.power:
-                output = output.zfill(end - start)
-            if output != text[start:end] or len(covered) > 1:
+            if output != latin_digits(text[start:end]) or len(covered) > 1:
                 yield from words[done : amount.tokens.start]
-                yield (
-                    Word(output, start, end)
-                    if is_whole
-                    else Word(text[start:end], start, end, output, by_rule=True)
-                )
+                yield Word(text[start:end], start, end, output, by_rule=True)
                 done = amount.tokens.start + len(covered)
         yield from words[done:]
 
-    def _is_partitive(self, word: Word, finder: "AmountFinder", target: "Notation") -> bool:
+    def _is_partitive(self, word: Word, finder: "AmountFinder", target: Notation) -> bool:
         """Whether a word after a magnitude is often left untranslated, as `de` is in `3 millions de gens`."""
         (folded,) = self._source.fold([word.text])
         if word.output is not None or not folded[0].isalpha() or len(folded) > _LONGEST_PARTITIVE:
@@ -105,7 +100,7 @@ class AmountRewriter:
             amount.power or any(has_myriads(word.text) for word in following)
         )
 
-    def _as_magnitude(self, word: Word, finder: "AmountFinder", target: "Notation") -> Word:
+    def _as_magnitude(self, word: Word, finder: "AmountFinder", target: Notation) -> Word:
         """In `trois milliards` the table knows the grammar best, so it is overruled only if it has the wrong power."""
         power = finder.notation.powers.get(word.text.lower(), 0)
         if word.output is not None or power not in target.names:
@@ -113,7 +108,10 @@ class AmountRewriter:
         stems = tuple(name.strip().lower() for name in target.names[power].values())
         if self._lexicon.likeliest_translation(word.text.lower()).startswith(stems):
             return word
-        is_singular = word.text.lower() == finder.notation.names[power].get("one", "").strip().lower()
+        # Where one form serves for any count, as "million" does, the plural is likelier.
+        is_singular = (
+            word.text.lower() != finder.notation.names.get(power, {}).get("other", "").strip().lower()
+        )
         return replace(
             word, output=target.name(power, Decimal(1 if is_singular else 2)).strip(), by_rule=True
         )
@@ -135,9 +133,15 @@ class AmountRewriter:
     def _write_myriads(self, amount: Decimal) -> list[str]:
         if self._target.language == "en" or not self._notations:
             return in_english(amount)
-        from topicbtg.data.text.numbers import Number
-
         return [self._notations[1].write_amount(Number(amount), 0)]
+
+
+def _with_latin_digits(word: Word) -> Word:
+    return (
+        replace(word, text=latin_digits(word.text))
+        if word.output is None and word.text[0].isdigit()
+        else word
+    )
 
 
 def _starts_range(amount: "Amount", following: "Amount") -> bool:

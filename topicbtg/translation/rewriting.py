@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from topicbtg.data.markup.words import Word
+from topicbtg.data.text.signs import quote_pairs
 from topicbtg.data.text.unknown_words import split_unknown
 from topicbtg.translation.amounts import AmountRewriter
 from topicbtg.translation.capitals import Capitals
@@ -20,6 +21,8 @@ class Rewriter:
 
     def rewrite(self, line: Line) -> Line:
         words = self._amounts.rewrite(line.segment.text, line.words, line.folded)
+        if "`" in line.folded:
+            words = _with_straight_quotes(words)
         line = self._capitals.mark(line if words is line.words else self._with_words(line, words))
         splits = {
             at: parts
@@ -47,3 +50,13 @@ class Rewriter:
 
     def _with_words(self, line: Line, words: list[Word]) -> Line:
         return replace(line, words=words, folded=folded_words(words, self._lexicon.source_tokenizer))
+
+
+def _with_straight_quotes(words: list[Word]) -> list[Word]:
+    """Old programs open a quotation with a backtick, as in `file'. The table has seldom seen that."""
+    pairs = quote_pairs([word.text for word in words])
+    openers = {start for start, end in pairs if (words[start].text, words[end].text) == ("`", "'")}
+    return [
+        replace(word, text="'") if at in openers and word.output is None else word
+        for at, word in enumerate(words)
+    ]
