@@ -104,6 +104,14 @@ class Document:
     def token_range(self, lines: range) -> range:
         return range(*self.sentence_offsets[self.line_offsets[[lines.start, lines.stop]]])
 
+    def with_joined_sentences(self, is_joined: NDArray[np.bool_]) -> Self:
+        """Makes one sentence of each of these lines. None may be empty, or longer than a sentence can be."""
+        counts = np.diff(self.line_offsets)
+        is_kept = np.append(~is_joined.repeat(counts), True)
+        is_kept[self.line_offsets] = True
+        line_offsets = np.append(0, np.cumsum(np.where(is_joined, 1, counts)))
+        return replace(self, sentence_offsets=self.sentence_offsets[is_kept], line_offsets=line_offsets)
+
     def part(self, lines: range) -> Self:
         """Only these lines, under the topics of the whole document."""
         tokens, sentences = self.token_range(lines), self.line_offsets[lines.start : lines.stop + 1]

@@ -16,7 +16,7 @@ def snapshot(folder):
 
 @pytest.fixture
 def tuned(old_model):
-    (old_model / "weights").mkdir()
+    (old_model / "weights").mkdir(exist_ok=True)
     write_lines(old_model / "weights" / "baseline.txt", ["lm 1"])
     return old_model
 

@@ -106,7 +106,16 @@ def test_a_wrong_route_or_method_is_refused_in_the_same_form(server):
 
 def test_openapi_describes_every_route_and_its_references_resolve(server):
     described = server.ask("/openapi.json").ok()
-    assert set(described["paths"]) == {ROUTE, "/api/model", "/translate", "/languages", "/health"}
+    assert set(described["paths"]) == {
+        ROUTE,
+        "/api/model",
+        "/api/learn",
+        "/api/complete",
+        "/translate",
+        "/suggest",
+        "/languages",
+        "/health",
+    }
     body = described["paths"][ROUTE]["post"]["requestBody"]["content"]["application/json"]
     assert body["schema"]["required"] == ["lines"]
     assert len(server.ask(ROUTE, body["example"]).ok()["translations"]) == len(body["example"]["lines"])

@@ -111,7 +111,10 @@ def test_a_swapped_pair_is_an_inverted_node(toy_model):
     (tree,) = result.details.trees
     assert result.text == "red apple"
     assert isinstance(tree, Node) and tree.inverted
-    assert [(leaf.source, leaf.target) for leaf in tree.children] == [("pomme", "apple"), ("rouge", "Red")]
+    assert [(leaf.source, leaf.target) for leaf in tree.children] == [
+        ("pomme", "apple"),
+        ("rouge", "red"),
+    ]  # a lower-case start stays so
 
 
 def test_an_alternatives_score_is_that_of_the_derivation_with_it(sample_model, documents):

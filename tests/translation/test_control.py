@@ -142,10 +142,10 @@ def test_a_segment_in_the_memory_comes_back_as_it_is_stored(translate, table, tm
     text = f"chat\n  {LINE.replace(' ', '  ')}\n\n{LINE.lower()}\n"
     stored, decoded = "An APPLE, seen by the cat", "The cat sees the red apple."
     assert translate(text, memory=memory, nbest=2, nbest_output=tmp_path / "nbest").lines == [
-        "Cat",
+        "cat",  # a lower-case start stays so
         stored,
         "",
-        decoded,
+        decoded.lower(),
     ]
     assert [line.split(" ||| ")[1] for line in lines_of(tmp_path / "nbest") if line[0] == "1"] == [stored]
     assert translate(memory=[memory, table((LINE, "Newer"))]).lines == ["Newer"]
@@ -158,7 +158,7 @@ def test_a_stored_translation_takes_the_segments_markup(toy_model, table):
         [parse("Le <b>chat</b> voit ⟦%1⟧ et <i>⟦%10⟧</i>"), parse("chat ⟦%s⟧")]
     )
     assert show(found._segment) == "<i>⟦%10⟧</i>  and ⟦%1⟧: seen by the <b>cat</b>!"
-    assert show(lacking._segment) == "Cat ⟦%s⟧"
+    assert show(lacking._segment) == "cat ⟦%s⟧"  # a lower-case start stays so
 
 
 def test_links_count_the_tokens_of_the_whole_line(translate, table, tmp_path):

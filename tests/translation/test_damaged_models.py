@@ -141,7 +141,9 @@ def test_a_translator_that_loads_as_retraining_ends_gets_the_new_model(train, to
         return loaded_system.find_system(name)
 
     monkeypatch.setattr(loaded_system, "find_system", retrain_first)
-    assert topicbtg.Translator.load(old_model).translate(["cat"])[0].text == "Chat"
+    assert (
+        topicbtg.Translator.load(old_model).translate(["cat"])[0].text == "chat"
+    )  # a lower-case start stays so
 
 
 @pytest.mark.parametrize("system", ["full", "baseline"])

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from numpy.typing import NDArray
 from topicbtg.data.markup.review import CORRECTION, MEMORY, TRAINING, Origin, Review
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.terms.translation_memory import TranslationMemory, with_marks
-from topicbtg.data.text.word_ids import offsets_of
 from topicbtg.learning.index import RecallIndex
 from topicbtg.learning.training_memory import PART, TrainingMemory
 from topicbtg.model_folder import ModelFolder
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 CLOSE_MATCH = 0.5
 """From this similarity up, a translation names its closest match."""
+_WHOLE_LINE = 0.75
 
 
 class Recall:
@@ -156,24 +157,47 @@ class Recall:
         """The document with what the index offers for the lines that have no stored translation."""
         if not (self._training or len(self._index)):
             return document
-        starts = offsets_of([len(line.words) for line in document.lines])
-        is_open = [line.stored is None for line in document.lines]
-        spans = np.stack([starts[:-1], np.where(is_open, starts[1:], starts[:-1])], axis=1)
         words = [word for line in document.lines for word in line.folded]
-        recalled = self._index.recall(words, freedoms_of(document), spans)
-        notes, forms = [LineNotes()] * len(document.lines), {}
-        for number, (pair, is_learnt, similarity) in enumerate(recalled.closest):
-            if similarity >= CLOSE_MATCH:
-                origin, target = self._origin_and_target(pair, is_learnt, snapshot)
-                # Equal words can still differ in case or accelerator, and then the match is not exact.
-                notes[number] = LineNotes(origin, min(round(similarity, 4), 0.99))
-                _, written = self.analyser.without_markup(document.lines[number].written.text, target)
-                folded = self._lexicon.target_tokenizer.fold(written)
-                forms[number] = self.analyser.unusual_forms(written, folded, trusts_headings=True)
-        document = replace(document, notes=notes)
+        freedoms = freedoms_of(document)
+        is_open = np.array([line.stored is None for line in document.lines], bool)
+        encoded = document.encoded
+        if (is_long := is_open & (np.diff(encoded.line_offsets) > 1)).any():
+            # Matches are sought sentence by sentence, unless the whole line has a very close one.
+            spans = _spans(encoded.sentence_offsets[encoded.line_offsets], is_long)
+            closest = self._index.recall(words, freedoms, spans).closest
+            encoded = encoded.with_joined_sentences(np.array([each[2] >= _WHOLE_LINE for each in closest]))
+        spans = _spans(encoded.sentence_offsets, is_open.repeat(np.diff(encoded.line_offsets)))
+        recalled = self._index.recall(words, freedoms, spans)
+        document = replace(document, encoded=encoded)
+        notes, forms = self._described_matches(document, recalled.closest, snapshot)
+        vocabulary = self._lexicon.target_vocabulary
         return with_recalled(
-            document, recalled, self._index, self._lexicon.target_vocabulary, self._forms, forms
+            replace(document, notes=notes), recalled, self._index, vocabulary, self._forms, forms
         )
+
+    def _described_matches(
+        self, document: SourceDocument, closest: list[tuple[int, bool, float]], snapshot: "Snapshot | None"
+    ) -> tuple[list[LineNotes], dict[int, dict[str, str]]]:
+        """From each sentence's closest pair: each line's notes, and how the matches write their words."""
+        encoded, tokenizer = document.encoded, self._lexicon.target_tokenizer
+        lengths = np.diff(encoded.sentence_offsets).tolist()
+        notes, forms = [LineNotes()] * len(document.lines), {}
+        for number, (first, last) in enumerate(pairwise(encoded.line_offsets.tolist())):
+            close = [at for at in range(first, last) if closest[at][2] >= CLOSE_MATCH]
+            if not close:
+                continue
+            line, own = document.lines[number], dict[str, str]()
+            for at in sorted(close, key=lambda at: closest[at][2]):
+                origin, target = self._origin_and_target(*closest[at][:2], snapshot)
+                _, written = self.analyser.without_markup(line.written.text, target)
+                own |= self.analyser.unusual_forms(written, tokenizer.fold(written), trusts_headings=True)
+            if own:
+                forms[number] = own
+            match = sum(closest[at][2] * lengths[at] for at in close) / len(line.words)
+            if match >= CLOSE_MATCH:
+                # Equal words can still differ in case or accelerator, and then the match is not exact.
+                notes[number] = LineNotes(origin, min(round(match, 4), 0.99))
+        return notes, forms
 
     def _origin_and_target(
         self, pair: int, is_learnt: bool, snapshot: "Snapshot | None"
@@ -205,6 +229,11 @@ class Session:
 
     def with_offers(self, document: SourceDocument) -> SourceDocument:
         return self._recall.with_offers(document, self._snapshot)
+
+
+def _spans(offsets: NDArray[np.int64], is_wanted: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """[runs, 2]: where each run of tokens starts and ends. One that is not wanted is empty."""
+    return np.stack([offsets[:-1], np.where(is_wanted, offsets[1:], offsets[:-1])], axis=1)
 
 
 def _from(origin: Origin, stored: Segment) -> Segment:

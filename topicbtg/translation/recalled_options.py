@@ -8,12 +8,9 @@ from numpy.typing import NDArray
 
 from topicbtg.data.text.literals import is_literal
 from topicbtg.data.text.vocabulary import Vocabulary
-from topicbtg.decoder.document import Document, Role
+from topicbtg.decoder.document import Role
 from topicbtg.learning.index import FREE, HAS_ITS_TRANSLATION, MUST_BE_COPIED, Recalled, RecallIndex
 from topicbtg.translation.source_document import SourceDocument, TargetIds
-
-_ONE_SENTENCE = 0.75
-"""A line of several sentences is repaired only if its match is at least this close."""
 
 
 def freedoms_of(document: SourceDocument) -> NDArray[np.uint8]:
@@ -45,10 +42,7 @@ def with_recalled(
     for words in (options.words, bigrams["first"], bigrams["second"]):
         new = np.flatnonzero(words >= len(vocabulary))
         words[new] = list(map(target_ids, index.spellings(words[new].tolist(), recalled)))
-    is_close = np.array([similarity >= _ONE_SENTENCE for *_, similarity in recalled.closest], bool)
-    encoded = replace(
-        _with_whole_lines(document.encoded, options.records, is_close), extra=options, bigrams=bigrams
-    )
+    encoded = replace(document.encoded, extra=options, bigrams=bigrams)
     return replace(document, lines=lines, encoded=encoded, new_words=target_ids.new_words)
 
 
@@ -66,19 +60,3 @@ def _forms_by_line(
     for line, word in set(zip(lines.tolist(), which[has_form].tolist(), strict=True)):
         by_line.setdefault(line, {})[spellings[word]] = forms[spellings[word]]
     return by_line
-
-
-def _with_whole_lines(encoded: Document, options: NDArray[np.void], is_close: NDArray[np.bool_]) -> Document:
-    """Makes one sentence of each close match that an option covers whole, as none crosses a sentence's end."""
-    line_starts = encoded.sentence_offsets[encoded.line_offsets]
-    lines = np.searchsorted(line_starts, options["start"], "right") - 1
-    is_whole = np.zeros(len(encoded), bool)
-    is_whole[lines[options["width"] == np.diff(line_starts)[lines]]] = True
-    is_whole &= is_close
-    counts = np.diff(encoded.line_offsets)
-    if not (is_whole & (counts > 1)).any():
-        return encoded
-    is_kept = np.append(~np.repeat(is_whole, counts), True)
-    is_kept[encoded.line_offsets] = True
-    line_offsets = np.append(0, np.cumsum(np.where(is_whole, 1, counts)))
-    return replace(encoded, sentence_offsets=encoded.sentence_offsets[is_kept], line_offsets=line_offsets)

@@ -71,7 +71,7 @@ def remainder(
         ExtraOptions(prefix, words, np.zeros((1, 0), np.float32))
     )
     bigrams = encoded.bigrams.copy()
-    bigrams["end"] = len(order)
+    bigrams["start"], bigrams["end"] = 0, len(order)
     # The head goes on into the first sentence that has words left.
     sentences = np.searchsorted(encoded.sentence_offsets, tail, "right")
     starts = len(head) + 1 + np.flatnonzero(np.diff(sentences))
