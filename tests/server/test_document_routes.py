@@ -10,9 +10,12 @@ LINES = ["Le chat voit la pomme rouge.", "", "Un roi vend la soupe verte. La fil
 
 
 def test_a_document_is_translated_as_in_python(server, translator):
-    expected = [{"text": each.text, "score": each.score} for each in translator.translate(LINES)]
-    assert server.ask(ROUTE, {"lines": LINES}).ok() == {"translations": expected}
-    assert expected[0]["text"] == "The cat sees the red apple."
+    found = server.ask(ROUTE, {"lines": LINES}).ok()["translations"]
+    for answer, each in zip(found, translator.translate(LINES), strict=True):
+        assert (answer["text"], answer["score"], answer["origin"]) == (each.text, each.score, each.origin)
+        assert answer["confidence"] == pytest.approx(each.confidence, abs=1e-4)
+    assert found[0]["text"] == "The cat sees the red apple."
+    assert found[2]["warnings"] == [{"kind": "unknown", "words": ["xyzzy"]}]
 
 
 @pytest.mark.parametrize("details", [False, True])

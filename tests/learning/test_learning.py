@@ -1,0 +1,156 @@
+"""What a correction changes, and what it leaves alone."""
+
+import random
+import shutil
+
+import pytest
+
+import topicbtg
+from support.commands import lines_of, toy_documents
+from support.corpora import QUICK, write_lines, write_parallel
+from topicbtg import InputError, Translator
+from topicbtg.data.markup.segment import Segment
+
+UNSEEN = "Le chien cherche la roue verte de la fille."
+
+
+def texts(translator, *lines):
+    return [each.text for each in translator.translate(list(lines))]
+
+
+@pytest.fixture
+def translator(old_model):
+    return Translator.load(old_model)
+
+
+def test_a_correction_comes_back_as_written_and_says_so(translator):
+    translator.learn([UNSEEN], ["The hound seeks the girl's GREEN wheel!"])
+    (result,) = translator.translate([f"  {UNSEEN.replace(' ', '  ')}"])
+    assert (result.text, result.origin, result.match) == (
+        "The hound seeks the girl's GREEN wheel!",
+        "correction",
+        1,
+    )
+
+
+def test_new_words_count_in_other_sentences_with_their_case(translator):
+    assert "xyzzy" in texts(translator, "Un roi vend la xyzzy noire.")[0]
+    translator.learn(["Le chat voit la xyzzy rouge."], ["The cat sees the red iGadget."])
+    (result,) = translator.translate(["Un roi vend la xyzzy noire."])
+    assert (result.text, result.warnings) == ("A king sells the black iGadget.", [])
+
+
+def test_the_newest_correction_wins_over_older_ones_and_over_training(translator, toy):
+    trained = lines_of(toy["source"])[0]
+    for word in ("Pippin", "Russet"):
+        translator.learn(["pomme rouge", trained], [word, f"Just a {word}."])
+        assert texts(translator, "pomme rouge…", trained) == [f"{word}…", f"Just a {word}."]
+
+
+def test_a_correction_overrules_a_training_line_that_adds_only_a_closing_sign(translator, toy):
+    trained = lines_of(toy["source"])[0]
+    translator.learn([trained.removesuffix(".")], ["Something quite else happens here"])
+    assert texts(translator, trained) == ["Something quite else happens here."]
+
+
+def test_a_close_match_keeps_the_words_that_agree(translator):
+    translator.learn([UNSEEN], ["It is the girl's green wheel that the dog is after."])
+    (result,) = translator.translate([UNSEEN.replace("roue", "voiture")])
+    assert result.text == "It is the girl's green car that the dog is after."
+    assert (result.origin, result.match) == ("correction", pytest.approx(0.9))
+
+
+def test_a_repair_changes_numbers_and_placeholders_with_the_source(translator):
+    translator.learn(["Le chat voit 17 pommes de %s."], ["Of %s, the cat sees 17 apples."])
+    assert texts(translator, "Le chat voit 90210 pommes de %d.") == ["Of %d, the cat sees 90210 apples."]
+
+
+def test_contexts_tell_equal_sources_apart(translator):
+    translator.learn(["clé"] * 3, ["key", "wrench", "clef"], contexts=["", "tools", "music"])
+    lines = [Segment("clé", context=context) for context in ("tools", "music", "", "other")]
+    assert [best.text for (best,) in translator.stream([lines])] == ["wrench", "clef", "key", "key"]
+
+
+def test_after_forgetting_everything_is_as_it_was(translator, old_model):
+    rng, pairs = random.Random(1), [pair for document in toy_documents(seed=5) for pair in document]
+    lines, states = [source for source, _ in pairs[:20]] + [UNSEEN], []
+    for source, target in rng.sample(pairs, 6):
+        before = translator.nbest(lines, 3)
+        states.append(
+            (before, translator.learn([source], [target.replace("the", rng.choice(["one", "yon"]))]))
+        )
+    assert translator.nbest(lines, 3) == Translator.load(old_model).nbest(lines, 3) != states[0][0]
+    for before, ids in reversed(states):
+        assert translator.forget(ids) == 1
+        assert translator.nbest(lines, 3) == before
+
+
+def test_the_papers_systems_and_recall_off_ignore_corrections(translator, old_model):
+    others = [Translator.load(old_model, **options) for options in ({"system": "topics"}, {"recall": False})]
+    before = [each.translate([UNSEEN]) for each in others]
+    translator.learn([UNSEEN], ["A dog looks for a girl's wheel."])
+    assert [each.translate([UNSEEN]) for each in others] == before
+    with pytest.raises(InputError, match="ignores corrections"):
+        others[0].learn([UNSEEN], ["A dog."])
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "reason"),
+    [
+        ("Le chat.", " ", "empty"),
+        ("The cat sees the pear.", "Le chat voit la poire.", "swapped"),
+        ("chat", "The cat sees the pear. " * 4, "different lengths"),
+        ("chat\0", "cat", "NUL"),
+    ],
+)
+def test_one_bad_pair_keeps_all_from_being_learnt(translator, old_model, source, target, reason):
+    with pytest.raises(InputError, match=f"Pair 2 .*{reason}"):
+        translator.learn(["chien", source], ["hound", target])
+    assert not (old_model / "corrections.sqlite").exists()
+
+
+def test_a_document_is_translated_under_one_state(translator, monkeypatch):
+    monkeypatch.setattr("topicbtg.translation.source_document.BATCH_TOKENS", 2)
+    translator.learn(["xyzzy"], ["old"])
+    stream = translator.stream([["xyzzy"] * 30], window=2)
+    first = next(stream)
+    translator.learn(["xyzzy"], ["new"])
+    assert {best.text for (best,) in [first, *stream]} == {"old"}
+    assert texts(translator, "xyzzy") == ["new"]
+
+
+def test_a_memory_teaches_too_and_corrections_overrule_it(old_model, tmp_path):
+    memory = write_lines(
+        tmp_path / "memory.tsv", ["Le chat voit la xyzzy rouge.\tThe cat sees the red gadget."]
+    )
+    translator = Translator.load(old_model, memory=memory)
+    (result,) = translator.translate(["Le chat voit la xyzzy noire."])
+    assert (result.text, result.origin) == ("The cat sees the black gadget.", "memory")
+    translator.learn(["Le chat voit la xyzzy rouge."], ["The cat sees the red widget."])
+    assert texts(translator, "Le chat voit la xyzzy noire.") == ["The cat sees the black widget."]
+
+
+def test_training_lines_come_back_by_frequency_unless_they_look_misaligned(tmp_path):
+    odd, line = "Le chien aime la crème verte de la fille.", "La fille vend la clé de la voiture."
+    more = [(line, "The girl is selling the car key.")] * 2 + [(line, "The girl sells the car's key.")]
+    more.append((odd, "A king sells the black road to a cat."))
+    files = write_parallel(tmp_path, "train", [*toy_documents(count=12), more])
+    topicbtg.train(tmp_path / "m", source_lang="fr", target_lang="en", **files, settings=QUICK, threads=1)
+    common, misaligned = Translator.load(tmp_path / "m").translate([line, odd])
+    assert (common.text, common.origin, common.match) == ("The girl is selling the car key.", "training", 1)
+    assert misaligned.text.startswith("The dog likes the green cream")
+
+
+def test_training_keeps_the_corrections_and_learns_from_them(translator, train, old_model):
+    translator.learn(["Le chat voit la xyzzy rouge."], ["The cat sees the red gadget."])
+    assert "1 correction" in train().notices
+    assert "gadget" in texts(Translator.load(old_model, system="baseline"), "Le chat voit la xyzzy rouge.")[0]
+    assert Translator.load(old_model).translate(["Le chat voit la xyzzy rouge."])[0].origin == "correction"
+
+
+def test_a_model_of_the_first_release_learns(tmp_path, request):
+    model = shutil.copytree(request.config.rootpath / "tests/released/format-1/model", tmp_path / "model")
+    Translator.load(model).learn(["我们把牛奶保存在冰箱里。"], ["We store the milk in the icebox."])
+    assert texts(Translator.load(model), "我们把土豆保存在冰箱里。") == [
+        "We store the potatoes in the icebox."
+    ]

@@ -1,0 +1,79 @@
+import random
+
+import pytest
+
+from support.commands import lines_of
+from support.corpora import write_lines
+from topicbtg import Translator
+
+LINE = "La fille cherche la voiture noire de 2019."
+
+
+@pytest.fixture(scope="module")
+def translator(toy_model):
+    return Translator.load(toy_model)
+
+
+def test_every_start_of_the_plain_translation_gives_it_back(translator):
+    plain = translator.translate([LINE])[0].text
+    assert {translator.complete(LINE, plain[:end]).text for end in range(len(plain) + 1)} == {plain}
+
+
+@pytest.mark.parametrize(
+    ("prefix", "expected"),
+    [
+        ("That lass ", "That lass likes the green soup."),
+        ("That lass lik", "That lass likes the green soup."),
+        ("The girl adores the", "The girl adores the green soup."),
+        ("the GIRL  likes the gr", "the GIRL  likes the green soup."),
+        ("The green soup, the girl", "The green soup, the girl likes."),
+    ],
+)
+def test_the_rest_covers_what_the_prefix_has_not(translator, prefix, expected):
+    assert translator.complete("La fille aime la soupe verte.", prefix).text == expected
+
+
+def test_terms_and_tags_are_written_once(toy_model, tmp_path):
+    translator = Translator.load(toy_model, glossary=write_lines(tmp_path / "terms.tsv", ["soupe\tBroth"]))
+    line = "<b>La fille</b> aime la soupe."
+    assert translator.complete(line, "<b>That girl</b> ").text == "<b>That girl</b> likes the Broth."
+    assert translator.complete(line, "<b>That girl</b> likes the Broth").text.count("Broth") == 1
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"system": "baseline", "span_limit": 0}, {"beam": 1, "unknown": "drop"}]
+)
+def test_any_prefix_is_kept(sample_model, sample, options):
+    translator, rng = Translator.load(sample_model, **options), random.Random(1)
+    sources, targets = lines_of(sample.test.source), lines_of(sample.test.target)
+    odd = [
+        "",
+        " ",
+        "(",
+        '"',
+        "xyzzy",
+        "%s",
+        "İ",
+        "\u200b",
+        "。",
+        "a " * 300,
+        "<b>",
+        "3,5",
+        "don'",
+        "\t",
+        "ﬁ",
+        "😀",
+    ]
+    for _ in range(120):
+        number = rng.randrange(len(sources))
+        line = rng.choice(
+            [sources[number], sources[number], "".join(sources[number : number + 3]), rng.choice(odd)]
+        )
+        target = rng.choice([targets[number], rng.choice(targets)])
+        prefix = (
+            rng.choice(["", rng.choice(odd)])
+            + target[: rng.randrange(len(target))]
+            + rng.choice(["", "", *odd])
+        )
+        result = translator.complete(line, prefix, document=sources[:3] * rng.randrange(2))
+        assert result.text.startswith(prefix) and 0 <= result.confidence <= 1
