@@ -45,6 +45,10 @@ class Loading:
         list[Path] | None, Option(metavar="FILE", help="Finished translations to reuse, such as a TMX file.")
     ] = None
     corrections: Corrections = None
+    recall: Annotated[
+        bool,
+        Option("--recall/--no-recall", help="Whether to use corrections, and matches in the training text."),
+    ] = True
     pretokenized: shared.Pretokenized = False
     encoding: shared.Encoding = "utf-8"
 

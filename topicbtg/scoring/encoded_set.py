@@ -1,5 +1,6 @@
 """A tuning or test set as the decoder takes it."""
 
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from functools import partial
 from itertools import chain, pairwise
@@ -18,6 +19,15 @@ from topicbtg.translation.source_document import Batch, SourceDocument, TargetId
 from topicbtg.tuning.nbest import NbestLists
 
 
+def prepared(pipeline: Pipeline, text: TextSet, recall: bool = True) -> Iterator[SourceDocument]:
+    model = pipeline.text.reader.topic_model
+    for number, (start, end) in enumerate(pairwise([*text.document_starts, len(text.source)])):
+        given = topic_shares(text.topic_shares[number], model) if text.topic_shares else None
+        yield from pipeline.prepare(
+            text.source[start:end], Request(window=text.window, topics=given, recall=recall)
+        )
+
+
 class EncodedSet:
     """Documents with their references, encoded once and decoded many times.
 
@@ -25,15 +35,16 @@ class EncodedSet:
     For any other objective, every candidate is written out and split as the metric splits it.
     """
 
-    def __init__(self, pipeline: Pipeline, text: TextSet, objective: Objective | None = None) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        text: TextSet,
+        objective: Objective | None = None,
+        documents: Iterable[SourceDocument] | None = None,
+    ) -> None:
+        """`documents` take the place of the text's own, if it has been prepared in another way."""
         self._objective = objective or Objective(text.references)
-        self.documents: list[SourceDocument] = []
-        for number, (start, end) in enumerate(pairwise([*text.document_starts, len(text.source)])):
-            model = pipeline.text.reader.topic_model
-            given = topic_shares(text.topic_shares[number], model) if text.topic_shares else None
-            self.documents += pipeline.prepare(
-                text.source[start:end], Request(window=text.window, topics=given)
-            )
+        self.documents = list(prepared(pipeline, text) if documents is None else documents)
         spans = pairwise(offsets_of([len(document.encoded) for document in self.documents]).tolist())
         self.reference_words: list[list[NDArray[np.uint32]]] = []
         """For each line, its references in the ids of the decoder's output."""

@@ -1,4 +1,4 @@
-"""Tunes what `tune`'s own rounds cannot see: the features of corrections, and the confidence.
+"""Tunes the features of corrections, which `tune`'s main rounds cannot see.
 
 The tuning set is replayed as a post-editor would work through it: each line is translated with the references of
 the lines before it as corrections.
@@ -7,16 +7,15 @@ the lines before it as corrections.
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.progress import Reporter
-from topicbtg.decoder.systems import LEARNING_FEATURES
-from topicbtg.scoring.encoded_set import EncodedSet
+from topicbtg.decoder.systems import LEARNING_FEATURES, RECALL_WEIGHTS
+from topicbtg.scoring.encoded_set import EncodedSet, prepared
 from topicbtg.scoring.set_files import TextSet
-from topicbtg.translation.confidence import calibrated
 from topicbtg.translation.pipeline import Pipeline
 from topicbtg.translation.request import Request
 from topicbtg.translation.source_document import SourceDocument
@@ -32,14 +31,33 @@ def replayed(pipeline: Pipeline, text: TextSet) -> Iterator[SourceDocument]:
     """Each line as a document of its own, under its whole document's topics and the corrections so far."""
     recall = pipeline.text.new_recall()
     taught = pipeline.with_additions(replace(pipeline.additions, recall=recall))
-    references = iter(text.references[0])
-    for start, end in pairwise([*text.document_starts, len(text.source)]):
-        lines = iter(text.source[start:end])
-        for document in pipeline.prepare(text.source[start:end], Request(window=text.window, recall=False)):
-            for _, line, reference in zip(document.lines, lines, references, strict=False):
-                yield from taught.prepare([line], Request(topics=document.encoded.topics))
-                if not recall.analyser.objection(line, reference):
-                    recall.rehearse(line, reference)
+    pairs = zip(text.source, text.references[0], strict=True)
+    for document in prepared(pipeline, text, recall=False):
+        for line, reference in islice(pairs, len(document.lines)):
+            yield from taught.prepare([line], Request(topics=document.encoded.topics))
+            if not recall.analyser.objection(line, reference):
+                recall.rehearse(line, reference)
+
+
+def tied_to_lm(start: Mapping[str, float]) -> dict[str, float]:
+    """For each feature of recall, its weight as a multiple of the language model's.
+
+    The main rounds keep these ratios. Prose has so few close matches that they would drift at random there, and a
+    user's later corrections would pay for it.
+    """
+    unit = start.get("lm", 0.0)
+    return {name: start[name] / unit for name in RECALL_WEIGHTS if name in start and unit > 0}
+
+
+def with_tied_features(lists: NbestLists, names: Sequence[str], ratios: Mapping[str, float]) -> NbestLists:
+    """The lists with each tied feature added to the language model's column, and 0 in its own."""
+    features, tied = lists.features.copy(), [names.index(name) for name in ratios]
+    if tied:
+        features[:, names.index("lm")] += (
+            features[:, tied] * np.array(list(ratios.values()), np.float32)
+        ).sum(axis=1)
+        features[:, tied] = 0
+    return replace(lists, features=features)
 
 
 def with_others_fixed(lists: NbestLists, weights: Mapping[str, float], names: Sequence[str]) -> NbestLists:
@@ -47,7 +65,7 @@ def with_others_fixed(lists: NbestLists, weights: Mapping[str, float], names: Se
     order = list(weights)
     fixed = np.array([0.0 if name in names else weight for name, weight in weights.items()], np.float32)
     columns = lists.features[:, [order.index(name) for name in names]]
-    return replace(lists, features=np.column_stack([lists.features @ fixed, columns]))
+    return replace(lists, features=np.column_stack([(lists.features * fixed).sum(axis=1), columns]))
 
 
 def tuned_for_learning(
@@ -85,26 +103,3 @@ def tuned_for_learning(
         metric=metric,
     )
     return named(result.weights)
-
-
-def evidence_and_qualities(
-    pipeline: Pipeline, tuning_set: EncodedSet, text: TextSet, executor: Executor
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """For each decoded line, the evidence for its confidence, and its chrF from 0 to 1."""
-    from sacrebleu.metrics.chrf import CHRF
-
-    found = (line for batch in executor.map(pipeline.evidence, tuning_set.batches) for line in batch)
-    metric, rows, qualities = CHRF(), [], []
-    for line, *references in zip(found, *text.references, strict=True):
-        if line is not None:
-            rows.append(line[1])
-            qualities.append(metric.sentence_score(line[0], references).score / 100)
-    return np.array(rows), np.array(qualities)
-
-
-def calibration(
-    pipeline: Pipeline, tuning_set: EncodedSet, text: TextSet, executor: Executor
-) -> dict[str, float] | None:
-    """The coefficients of confidence for this pipeline, or None if no line was decoded."""
-    rows, qualities = evidence_and_qualities(pipeline, tuning_set, text, executor)
-    return calibrated(rows, qualities) if len(rows) else None

@@ -26,9 +26,11 @@ from topicbtg.options import (
     thread_count,
 )
 from topicbtg.reports.tuning_progress import round_line, tuning_plot
+from topicbtg.scoring.calibration import store_calibration
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.scoring.objective import Objective
 from topicbtg.scoring.overlap import count_overlap
+from topicbtg.scoring.replay import FEWEST_LINES, replayed, tied_to_lm, tuned_for_learning, with_tied_features
 from topicbtg.scoring.set_files import read_set
 from topicbtg.scoring.tuned_weights import TunedWeights
 from topicbtg.translation.given_files import document_names, read_stop_words, read_topic_shares
@@ -127,7 +129,7 @@ def tune(
         if notice := count_overlap(loaded.folder, text, pretokenized=pretokenized).notice("the tuning set"):
             reporter.notice(notice)
         pipeline = Pipeline.of(loaded, steps, start, pruning, Additions(phrase_features=added))
-        tuning_set = EncodedSet(pipeline, text, objective)
+        tuning_set, ratios = EncodedSet(pipeline, text, objective), tied_to_lm(start)
 
         # The plot is opened first, so that a bad path does not waste the tuning.
         with (
@@ -135,9 +137,15 @@ def tune(
             model_workers(cluster, threads, loaded.folder) as workers,
         ):
 
-            def decode(values: NDArray[np.float64]) -> NbestLists:
+            def weighted(values: NDArray[np.float64]) -> Pipeline:
                 tried = dict(zip(start, values.tolist(), strict=True))
-                return tuning_set.decode(replace(pipeline, weights=tried), nbest, workers.executor)
+                return replace(
+                    pipeline, weights=tried | {name: ratio * tried["lm"] for name, ratio in ratios.items()}
+                )
+
+            def decode(values: NDArray[np.float64]) -> NbestLists:
+                lists = tuning_set.decode(weighted(values), nbest, workers.executor)
+                return with_tied_features(lists, list(start), ratios)
 
             deciding = repr([loaded.version, text, pruning, nbest, steps.options, metric, tokenize])
             checkpoints = Checkpoints(decode, path.with_name(f".{system}.rounds"), deciding)
@@ -158,8 +166,24 @@ def tune(
                 metric=objective.metric.name,
                 on_trial=show,
             )
-            tuned = TunedWeights.of(result, start, objective)
+            pipeline = weighted(result.weights)
+            if ratios and len(text.source) >= FEWEST_LINES:
+                with reporter.task("Tuning for corrections"):
+                    replayed_set = EncodedSet(pipeline, text, objective, replayed(pipeline, text))
+                    fitted = tuned_for_learning(
+                        pipeline,
+                        replayed_set,
+                        settings,
+                        workers.executor,
+                        seed=seed,
+                        threads=threads,
+                        metric=objective.metric.name,
+                    )
+                pipeline = replace(pipeline, weights=fitted)
+            tuned = replace(TunedWeights.of(result, start, objective), weights=dict(pipeline.weights))
             if not features:
+                with reporter.task("Calibrating confidence"):
+                    store_calibration(pipeline, tuning_set, text, workers.executor)
                 write_weights(path, tuned.weights, loaded.version, tuned.note(len(text.source)))
                 checkpoints.discard()
             if drawing:

@@ -189,6 +189,7 @@ class Pipeline:
         return found.without_leaves(), texts
 
     def candidate_text(self, document: SourceDocument, line: int, found: Candidates, index: int) -> str:
+        """The text that the line gets if this candidate is chosen."""
         """What the line becomes if this candidate wins. A stored translation overrules every candidate."""
         if document.lines[line].stored:
             return self.text.writer.trace_stored(document, line, False).text

@@ -30,9 +30,11 @@ class TextSteps:
         pretokenized: bool = False,
         unknown: str | None = None,
         stop_words: tuple[str, ...] = (),
+        recall: bool = True,
     ) -> None:
         """`stop_words` are source words that carry no topic, besides those that training left out."""
-        self.options = pretokenized, unknown, stop_words
+        self.options = pretokenized, unknown, stop_words, recall
+        self.recalls = recall and bool(system.system.option_features)
         with system.naming_damage():
             self.lexicon = Lexicon(system.folder, system.table, pretokenized)
             usual = "copy" if self.lexicon.source_tokenizer.pretokenized else system.system.unknown
@@ -45,11 +47,7 @@ class TextSteps:
             self.roles = RoleFinder(self.lexicon, system.folder.part("lm").load(LanguageModelWords))
             self._system = system
             # The training text's own memory, which needs nothing from the caller.
-            self.recall = (
-                self.new_recall()
-                if system.system.option_features and "memory" in system.folder.parts
-                else None
-            )
+            self.recall = self.new_recall() if self.recalls and "memory" in system.folder.parts else None
 
     def new_recall(
         self, memory: "TranslationMemory | None" = None, store: "CorrectionStore | None" = None

@@ -102,6 +102,7 @@ class Translator:
         glossary: PathLike | Sequence[PathLike] = (),
         memory: PathLike | Sequence[PathLike] = (),
         corrections: PathLike | None = None,
+        recall: bool = True,
         encoding: str = "utf-8",
         features: "Mapping[str, PhraseFeature] | None" = None,
         weights: Mapping[str, float] | None = None,
@@ -109,6 +110,7 @@ class Translator:
     ) -> Self:
         """`encoding` is that of the `glossary` and `memory` files. Among those, later entries win.
         `corrections` names the file that `learn` writes, in place of the one in the model folder.
+        Without `recall`, corrections and matches in the training text are ignored, and a memory gives only exact ones.
 
         `weights` take the place of the stored ones that they name, and each of the added `features` needs one.
         """
@@ -122,11 +124,8 @@ class Translator:
         while True:
             try:
                 loaded = LoadedSystem(folder, system)
-                chosen, text, added = (
-                    loaded.weights(reporter),
-                    TextSteps(loaded, pretokenized, unknown, stop_list),
-                    None,
-                )
+                chosen, added = loaded.weights(reporter), None
+                text = TextSteps(loaded, pretokenized, unknown, stop_list, recall)
                 if features or weights:
                     from topicbtg.translation.phrase_features import PhraseFeatures, changed_weights
 
@@ -275,8 +274,10 @@ class Translator:
         A context, such as a `msgctxt`, tells equal sources apart. Returns the pairs' ids, for `forget`.
         If any pair is empty, swapped or wildly unequal, none is learnt.
         """
-        if not self._system.system.option_features:
-            raise InputError(f"The system {self.system} ignores corrections. Load the system full to learn.")
+        if not self._pipeline.text.recalls:
+            raise InputError(
+                "This translator ignores corrections. To learn, load the system full, with recall."
+            )
         sources = _checked_lines(sources, "`sources`")
         columns = (
             sources,
@@ -304,7 +305,7 @@ class Translator:
 
     def _current(self) -> Pipeline:
         """The pipeline for the next document: with the user's corrections and memory, once there are any."""
-        is_taught = self._system.system.option_features and self._teacher.recall()
+        is_taught = self._pipeline.text.recalls and self._teacher.recall()
         return self._taught_pipeline if is_taught else self._pipeline
 
     @cached_property
