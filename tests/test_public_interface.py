@@ -30,8 +30,8 @@ CALLS = {
         pretokenized encoding cluster threads seed reporter""",
     topicbtg.evaluate: """systems! references * corpus format target_lang docs lowercase metrics tokenize samples seed
         encoding html latex csv""",
-    Translator.load: """model! * system beam span_limit unknown pretokenized glossary memory
-        corrections recall all_bracketings stop_words encoding
+    Translator.load: """model! * system beam span_limit unknown pretokenized glossary memory corrections
+        recall encoding
         all_bracketings stop_words features weights reporter""",
     Translator.translate: "lines! * topics details alternatives window mbr cluster threads",
     Translator.nbest: "lines! count! * topics details alternatives window mbr cluster threads",
@@ -78,15 +78,15 @@ COMMANDS = {
     "rerank": "--weights! file --encoding",
     "translate": """--model! file --format --include --rename --docs --window --output --system --beam --span-limit
         --unknown --mbr --nbest --nbest-output --corrections --recall
-        --all-bracketings --stop-words --glossary --memory --alignments-output --output-format
+        --glossary --memory --alignments-output --output-format
         --pretokenized --encoding --threads --cluster --all-bracketings --stop-words --topic-shares""",
     "explain": """--model! file --html --docs --document --lines --alternatives --system --beam --span-limit --unknown
         --corrections --recall
-        --all-bracketings --stop-words --glossary --memory --pretokenized --encoding --threads --all-bracketings --stop-words --format
+        --glossary --memory --pretokenized --encoding --threads --all-bracketings --stop-words --format
         --topic-shares --reference --forest --summary --json""",
     "serve": """--model! --host --port --api-key --max-bytes --max-queue --learn --system --beam --span-limit --unknown
         --corrections --recall
-        --all-bracketings --stop-words --glossary --memory --pretokenized --encoding --threads --all-bracketings --stop-words""",
+        --glossary --memory --pretokenized --encoding --threads --all-bracketings --stop-words""",
     "evaluate": """systems! --reference --corpus --format --target-lang --docs --lowercase --json --html --latex --csv
         --metric --tokenize --samples --encoding --seed""",
     "experiment": """--model! --source --reference --docs --test --dir --table --system --set --topic-count

@@ -12,12 +12,12 @@ namespace topicbtg::recall {
 enum Value { kLearnt, kLearntPhrases, kNewest, kWhole, kLikeLearnt, kLikeTraining, kRepaired, kRepairs, kNewWords, kValues };
 
 // What a word of a line may become. topicbtg/learning/recaller.py mirrors this.
-enum Freedom : uint8_t { kFree, kMustBeCopied, kHasItsTranslation };
+enum Freedom : uint8_t { kFree, kMayBeCopied, kMustBeCopied, kHasItsTranslation };
 
 // A line to recall for. Words that no collection has are numbered apart from those that one has.
 struct Line {
   Text words;
-  const uint32_t* copies;  // each word's spelling as a target word
+  const uint32_t* copies;  // each word's spelling as a target word, or 0 if it is not to be copied
   const Freedom* freedoms;
 
   int Length() const { return static_cast<int>(words.size); }

@@ -77,7 +77,7 @@ std::vector<Repairer::Filling> Repairer::Phrases(const Line& line, Span span, Ar
     for (int i = 0; i < kPhraseCosts; ++i) phrase.costs[i] = option.costs[i] / kCostsPerNat;
     if (++taken == kFillings) break;
   }
-  if (phrases.empty() && span.size() == 1 && line.freedoms[span.begin] == kMustBeCopied) phrases.push_back({{line.copies[span.begin]}, {}, 0});
+  if (phrases.empty() && span.size() == 1 && line.copies[span.begin]) phrases.push_back({{line.copies[span.begin]}, {}, 0});
   return phrases;
 }
 

@@ -12,7 +12,7 @@ from topicbtg.decoder import _recall
 from topicbtg.decoder.document import ExtraOptions
 
 # These mirror Freedom in csrc/recall/offers.hh.
-FREE, MUST_BE_COPIED, HAS_ITS_TRANSLATION = range(3)
+FREE, MAY_BE_COPIED, MUST_BE_COPIED, HAS_ITS_TRANSLATION = range(4)
 _UNSEEN = 1 << 31
 """From here on, an id stands for a word of the document that the index has never met."""
 
@@ -72,7 +72,7 @@ class RecallIndex:
         for at in np.flatnonzero(ids == 0).tolist():
             ids[at] = self._new_sources.get(words[at], _UNSEEN)
         unseen: dict[str, int] = {}
-        for at in np.flatnonzero(freedoms == MUST_BE_COPIED).tolist():
+        for at in np.flatnonzero((freedoms == MAY_BE_COPIED) | (freedoms == MUST_BE_COPIED)).tolist():
             known = self._target.ids.get(words[at]) or self._new_targets.get(words[at])
             copies[at] = known or unseen.setdefault(words[at], _UNSEEN + len(unseen))
         records, option_words, values, bigrams, closest = self._kernel.recall(ids, copies, freedoms, spans)

@@ -83,9 +83,9 @@ def changed_numbers(line: Line, trace: Trace, verdicts: Verdicts) -> list[str]:
 
 
 def _numbers(word: Word) -> Iterator[str]:
-    """The digits of each number in a word, in any script and without separators."""
+    """The digits of each number in a word, in any script and without separators. "x86" is a name, and has none."""
     text = word.output or word.text
-    if not text.isalpha():
+    if not text[0].isalpha() or not text.isascii():
         for number in _NUMBER.findall(text):
             yield "".join(str(unicodedata.digit(each)) for each in number if each.isdigit())
 

@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 from topicbtg.data.text.literals import is_literal
 from topicbtg.data.text.vocabulary import Vocabulary
 from topicbtg.decoder.document import Role
-from topicbtg.learning.index import FREE, HAS_ITS_TRANSLATION, MUST_BE_COPIED, Recalled, RecallIndex
+from topicbtg.learning.index import (
+    FREE,
+    HAS_ITS_TRANSLATION,
+    MAY_BE_COPIED,
+    MUST_BE_COPIED,
+    Recalled,
+    RecallIndex,
+)
 from topicbtg.translation.source_document import SourceDocument, TargetIds
 
 
@@ -20,6 +27,7 @@ def freedoms_of(document: SourceDocument) -> NDArray[np.uint8]:
     is_copied = np.fromiter((not word.isalpha() and is_literal(word) for word in words), bool, len(tokens))
     is_protected = tokens["role"] == Role.PROTECTED
     freedoms = np.where(is_copied | is_protected | (tokens["role"] == Role.NUMBER), MUST_BE_COPIED, FREE)
+    freedoms[(tokens["role"] == Role.NAME) & (freedoms == FREE)] = MAY_BE_COPIED
     freedoms[(tokens["is_fixed"] > 0) & ~is_protected] = HAS_ITS_TRANSLATION
     return freedoms.astype(np.uint8)
 

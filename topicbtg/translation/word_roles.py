@@ -52,7 +52,7 @@ class RoleFinder:
 
     def _role_by_spelling(self, word: str) -> int:
         if any(map(str.isdigit, word)):
-            return Role.NUMBER.value
+            return (Role.NAME if word[0].isalpha() else Role.NUMBER).value
         if not self._is_latin and word.isascii() and word[0].isalpha():
             return Role.NAME.value
         is_negative = self._negations.has_affix(word, self._lexicon.source_vocabulary.ids)

@@ -36,19 +36,24 @@ class Words {
     if (word >= size()) return true;
     if (kinds_.Or(word, kFunctionWord) & (kFunctionWord | kNegationWord | kMarkBits)) return false;
     const std::string_view spelling = Spelling(word);
-    return !spelling.empty() && ((spelling[0] >= 'a' && spelling[0] <= 'z') || (spelling[0] >= 'A' && spelling[0] <= 'Z') || spelling[0] & 0x80);
+    return !spelling.empty() && (IsAsciiLetter(spelling[0]) || spelling[0] & 0x80);
   }
 
   bool HasDigit(uint32_t word) const { return Spelling(word).find_first_of("0123456789") != std::string_view::npos; }
 
-  // Adds the word's digits to `digits`, without the separators that differ between languages.
+  // Adds the word's digits to `digits`, without the separators that differ between languages. A word that starts
+  // with a letter, such as "x86", is a name and adds none.
   void AddDigits(uint32_t word, std::string& digits) const {
-    for (const char each : Spelling(word)) {
+    const std::string_view spelling = Spelling(word);
+    if (spelling.empty() || IsAsciiLetter(spelling[0])) return;
+    for (const char each : spelling) {
       if (each >= '0' && each <= '9') digits += each;
     }
   }
 
  private:
+  static bool IsAsciiLetter(char each) { return (each | 32) >= 'a' && (each | 32) <= 'z'; }
+
   Array<uint8_t> kinds_;
   Array<char> text_;     // the words, each followed by a line feed
   Array<int64_t> ends_;  // where those line feeds are
