@@ -99,6 +99,7 @@ def test_translating_tuning_and_explain_use_the_given_shares(cli, sample, model_
     [
         ["0.25 0.75 0", "", "5e-1\t0\t.5", ""],
         ["# counts", "1,3,0", "2, 0, 2"],
+        ["Topics of 2024,,,", ",a,b,c", ",1,3,0", ",1,0,1"],
         ["0,25 0,75 0", "0,5 0 0,5"],
         ["id;a;b;c", "7;0,5;0;0,5", "9;1;1;1", "my doc;0,25;0,75;0", ";;;"],
         [",0,1,2", '"my doc",1,3,0', "7,1,0,1"],

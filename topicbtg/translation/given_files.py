@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -45,9 +46,9 @@ def read_topic_shares(
     The file has a row of numbers for each of `count` documents, in order. If the rows start with the documents'
     `names`, they may come in any order, and among others. `topics` is how many numbers a row must have, if known.
     """
-    rows = list(_rows(path, encoding))
-    if rows and (_number(rows[0][1][-1]) is None or _is_numbered_header(rows[0][1])):
-        del rows[0]
+    rows = list(dropwhile(lambda row: _is_heading(row[1]), _rows(path, encoding)))
+    if not any(cells[0] for _, cells in rows):
+        rows = [(number, cells[1:]) for number, cells in rows]
     if not rows:
         raise InputError(f"{path} holds no topic shares. Give a line of numbers for each document.")
     labels = [cells[0] for _, cells in rows]
@@ -92,9 +93,12 @@ def _rows(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]]:
             yield number, cells
 
 
-def _is_numbered_header(cells: list[str]) -> bool:
-    """Whether the row titles its columns 0, 1, 2 and so on after a cell for the names, as pandas does."""
-    return len(cells) > 3 and cells[1:] == list(map(str, range(len(cells) - 1))) and _number(cells[0]) is None
+def _is_heading(cells: list[str]) -> bool:
+    """Whether the row is a title or a header. pandas titles its columns 0, 1, 2 and so on, after a cell for names."""
+    is_numbered = (
+        len(cells) > 3 and cells[1:] == list(map(str, range(len(cells) - 1))) and _number(cells[0]) is None
+    )
+    return is_numbered or sum(_number(cell) is not None for cell in cells) < 2
 
 
 def _number(cell: str) -> float | None:
