@@ -90,7 +90,7 @@ class ModelFolder:
         return {part.folder for part in self.parts.values()}
 
     def resolved(self) -> Self:
-        """The same under its real path, which means the same to every process."""
+        """The same model under its real path, which means the same to every process."""
         path = self.path.resolve()
         parts = {
             name: replace(part, folder=path / PARTS / part.folder.name) for name, part in self.parts.items()
@@ -131,7 +131,7 @@ class ModelFolder:
 
 
 def read_part(model: Path, described: dict[str, Any]) -> Part:
-    """Paths are cut to their last name, so a stranger's manifest cannot point outside its folder."""
+    """Reads a part's description. Paths are cut to their last name, so a manifest cannot point outside its folder."""
     files = {
         Path(name).name: {"size": int(file["size"]), "sha256": str(file["sha256"])}
         for name, file in described["files"].items()

@@ -1,4 +1,4 @@
-"""Puts a segment's marks into its translation, by the word links. `markup` lists what the result must keep."""
+"""Puts a segment's marks into its translation, by the word links. segment.py lists what the result must keep."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -32,7 +32,10 @@ def place_marks(
     target: Sequence[Word],
     links: Sequence[Sequence[int]],
 ) -> Segment:
-    """`links` holds the source words of each target word. Protected spans are already in the target words."""
+    """The translated `text` with the source segment's marks.
+
+    `links` holds the source words of each target word. Protected spans are already in the target words.
+    """
     elements = _elements(segment, source)
     root = elements[0]
     root.target = range(len(target))
@@ -43,7 +46,7 @@ def place_marks(
 
 
 def _elements(segment: Segment, source: Sequence[Word]) -> list[_Element]:
-    """Each comes before those inside it."""
+    """The whole segment and its tags, each before those inside it."""
     elements = [_Element(0, [], range(len(source)))]
     unclosed = elements[:]
     for number, mark in enumerate(segment.marks):

@@ -16,7 +16,7 @@ _START, _END, _OFFSET = attrgetter("start"), attrgetter("end"), attrgetter("offs
 
 @dataclass(slots=True)
 class Word:
-    """Never change one. The class is not frozen only because frozen ones take four times as long to make."""
+    """A token and its span. Never change one: the class is unfrozen only because frozen ones are slow to make."""
 
     text: str
     start: int
@@ -39,7 +39,7 @@ def located_tokens(text: str, tokenizer: Tokenizer, offset: int = 0) -> list[Wor
 
 
 def located(tokens: Iterable[str], text: str, offset: int = 0) -> Iterator[Word]:
-    """`tokens` stand in `text` in this order, and `text` stands at `offset`."""
+    """Finds each token's span. `tokens` stand in `text` in this order, and `text` starts at `offset`."""
     end = 0
     for token in tokens:
         start = text.index(token, end)
@@ -54,7 +54,7 @@ def overlapping(words: Sequence[Word], start: int, end: int) -> range:
 
 
 def segment_words(segment: Segment, tokenizer: Tokenizer) -> list[Word]:
-    """A protected span is one word, unless it is part of a literal, as in `https://%s/index.html`."""
+    """Tokenises a segment. A protected span is one word, or part of a literal such as `https://%s/index.html`."""
     if not segment.marks:
         return located_tokens(segment.text, tokenizer)
     spans = [mark for mark in segment.marks if mark.kind == PROTECTED]
@@ -108,7 +108,7 @@ def with_insertions(words: Sequence[Word], insertions: Sequence[tuple[int, int]]
 
 
 def _tag_cuts(marks: Iterable[Mark], text: str) -> Iterator[int]:
-    """A tag parts words, except in the likes of `<u>F</u>ile`. `<wbr>` only says where a word may break."""
+    """The offsets where tags end a word: all but those inside one, as in `<u>F</u>ile` and `fi<wbr>le`."""
     tags = (mark for mark in marks if mark.kind != PROTECTED and not _is_break_hint(mark))
     for offset, together in groupby(tags, _OFFSET):
         kinds, around = {mark.kind for mark in together}, text[max(offset - 1, 0) : offset + 1]

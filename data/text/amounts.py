@@ -134,6 +134,8 @@ class AmountFinder:
             return False
         if amount.unit or (before in QUOTES and after in QUOTES):
             return True  # 802.11n, and the '1.2' that a program expects
+        if len(written.rpartition(".")[2]) > 2:
+            return False  # Few versions have so many digits, and a German would read 3.141 as thousands.
         if not before:
             return after[:1].isupper()  # A heading's number
         is_word = before.isascii() and before[0].isalpha()

@@ -146,7 +146,7 @@ class Recaser:
         return cased
 
     def capitalise_starts(self, cased: list[str], first: bool = True, later: bool = True) -> None:
-        """One source sentence may become two, so a word after a stop is a start as well."""
+        """Capitalises the `first` word, and each `later` word after a stop, as one sentence may become two."""
         if self._language in WRITTEN_WITHOUT_SPACES:
             return
         at_start = first

@@ -28,7 +28,7 @@ _WIDE_QUOTES = {"zh": {'"': "“”", "'": "‘’"}, "ja": {'"': "「」", "'":
 
 
 class Detokenizer:
-    """Takes surface, folded or recased tokens."""
+    """Joins surface, folded or recased tokens by the spacing rules of one language."""
 
     def __init__(self, language: str) -> None:
         self._language = base_language(language)
@@ -103,12 +103,12 @@ class Detokenizer:
 
 
 def _with_spaces(token: str) -> str:
-    """A folded literal that was not copied from the source still shows its inner spaces."""
+    """Restores the inner spaces of a folded literal that was not copied from the source."""
     return token.replace(INNER_SPACE, " ") if len(token) > 1 else token
 
 
 def _is_latin_point(tokens: list[str], index: int) -> bool:
-    """The point of a list number or an initial is no Chinese full stop."""
+    """Whether a point follows a list number or an initial, and so must not become a Chinese full stop."""
     if tokens[index] != "." or not 0 < index < len(tokens) - 1:
         return False
     before, after = tokens[index - 1], tokens[index + 1]
@@ -136,7 +136,10 @@ def _pair_quotes(tokens: list[str], glue: list[int]) -> None:
 
 
 def _opens(tokens: list[str], index: int, is_open: bool, unpaired: bool) -> bool:
-    """`unpaired`: an odd number of these marks is left, so a quotation may run across lines."""
+    """Whether a straight quote opens a quotation.
+
+    `unpaired` means that an odd number of such marks is left, as when a quotation runs across lines.
+    """
     token = tokens[index]
     if index == 0 or token == "‘":
         return True

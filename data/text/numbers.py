@@ -68,7 +68,8 @@ class Notation:
 
     def write(self, number: Number) -> str:
         whole, _, fraction = f"{number.value:f}".partition(".")
-        groups, size = [], 3
+        groups: list[str] = []
+        size = 3
         while number.is_grouped and len(whole) > size:
             whole, groups, size = whole[:-size], [whole[-size:], *groups], self.later_groups
         return self.group.join([whole, *groups]) + (self.decimal + fraction if fraction else "")

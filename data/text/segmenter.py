@@ -37,7 +37,7 @@ def chinese_words(run: str) -> list[str]:
 
 
 def clusters(run: str) -> list[str]:
-    """With no dictionary: each letter with its marks and vowels, and each katakana word."""
+    """Cuts a run without a dictionary: into each letter with its marks and vowels, and each katakana word."""
     starts = [index for index in range(len(run)) if index == 0 or not _bound(run[index - 1], run[index])]
     return [run[start:end] for start, end in zip(starts, [*starts[1:], len(run)], strict=True)]
 

@@ -12,7 +12,7 @@ _DOTTED_ORDINALS = frozenset({"de", "cs", "sk", "da", "no", "nb", "fi", "et", "h
 
 
 def split_sentences(tokens: list[str], language: str) -> list[tuple[int, int]]:
-    """Ranges that cover the surface tokens. In doubt it does not split, as that does less harm."""
+    """The ranges of the sentences among surface tokens. A doubtful stop ends none, as that does less harm."""
     if _STOPS.isdisjoint(tokens[:-1]):
         return [(0, len(tokens))] if tokens else []
     closing = _closing_marks(tokens)

@@ -112,7 +112,7 @@ def _candidate_pattern(eliding: bool, version: int) -> re.Pattern[str]:
 
 
 class Tokenizer:
-    """The text rules of one language. It can be pickled, and shared between threads."""
+    """Tokenises, folds and splits the text of one language. Instances can be pickled, and shared between threads."""
 
     def __init__(self, language: str, pretokenized: bool = False, version: int = TOKENIZER_VERSION) -> None:
         self.language, self.tag = base_language(language), language_tag(language)

@@ -115,7 +115,7 @@ def test_german(german, source, target):
 
 def test_a_plain_line_has_only_the_markers_that_training_saw(german):
     assert text_of(german, Segment("&Save", is_message=True)) == "&Speichern"
-    assert text_of(german, "&Save") != "&Speichern"
+    assert text_of(german, "Sa&ve") == "Sa&ve"
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_plain_line_has_only_the_markers_that_training_saw(german):
         ('list "⟦%s⟧" is empty', "リスト「⟦%s⟧」は空"),
         ('list "⟦%s⟧.⟦%s⟧" is empty', "リスト「⟦%s⟧.⟦%s⟧」は空"),
         ("list: Linux", "リスト: Linux"),
-        ("Debian server", "Debian サーバー"),
+        ("Debian is empty", "Debian は空"),
         ("3 billion", "30億"),
     ],
 )

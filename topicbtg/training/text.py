@@ -129,7 +129,7 @@ class _Pairs:
 def _write_line_numbers(
     folder: Path, pairs: _Pairs, document_starts: NDArray[np.int64]
 ) -> tuple[dict[str, int], NDArray[np.int64]]:
-    """Those of the usable pairs. Returns how many pairs are used and skipped, and the documents' offsets."""
+    """Writes the usable pairs' line numbers. Returns the counts of used and skipped pairs, and documents' offsets."""
     starts, skipped_long, total = [], 0, len(pairs.source)
     with appending(folder / "line_numbers.npy", np.int64) as numbers:
         for first in range(0, total, PIECE):
@@ -168,7 +168,7 @@ def _write_side(
 def _write_sentences(
     folder: Path, name: str, pieces: Iterable[Sentences], new_ids: NDArray[np.uint32]
 ) -> None:
-    """Without the empty ones."""
+    """Writes sentences under their final ids, leaving out the empty ones."""
     with appending_rows(folder / f"{name}_words.npy", folder / f"{name}_offsets.npy", np.uint32) as rows:
         for text in pieces:
             rows.append(new_ids[text.words], offsets_of(text.lengths[text.lengths > 0]))

@@ -44,7 +44,7 @@ class Language:
     def tokenize(
         self, texts: Iterable[LineBlocks], folder: Path, workspace: Workspace, advance: Advance
     ) -> Tokens:
-        """`advance` is given numbers of lines."""
+        """Writes the texts' word ids into scratch files in `folder`. `advance` is told of the lines done."""
         paths = new_file(folder), new_file(folder), new_file(folder)
         task = partial(_encode_block, self.tokenizer, self.learns_case)
         with appending_rows(*paths[:2], np.uint32) as lines, appending(paths[2], bool) as capitals:

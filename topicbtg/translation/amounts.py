@@ -24,7 +24,7 @@ _OFTEN = 0.15
 
 
 class AmountRewriter:
-    """A rewritten amount is one word with its `output`, which no phrase pair can change."""
+    """Makes each amount whose notation changes one word with a fixed `output`, which no phrase pair can alter."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon

@@ -15,7 +15,7 @@ from topicbtg.translation.trace import Trace
 
 
 def describe(trace: Trace, line: Line, lexicon: Lexicon, encoded: Document, number: int) -> Details:
-    """The line has this `number` in the `encoded` document."""
+    """The details of the translation of a line, which has this `number` in the `encoded` document."""
     line = replace(line, segment=line.written, words=line.words_as_written())
     sources = located_tokens(line.segment.text, lexicon.source_tokenizer)
     targets = located_tokens(trace.text, lexicon.target_tokenizer)
@@ -78,6 +78,6 @@ def _with_own_spans(line: Line, tokenizer: Tokenizer) -> list[Word]:
 
 
 def _span(words: Sequence[Word], run: range) -> tuple[int, int]:
-    """In characters. A run of no words stands at the end of the word before it."""
+    """The characters that a run of words covers. A run of no words stands at the end of the word before it."""
     end = words[run.stop - 1].end if run.stop else 0
     return words[run.start].start if run else end, end

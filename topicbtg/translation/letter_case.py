@@ -71,9 +71,10 @@ class CaseFollower:
         sources = [following for word, following in pairwise(source) if word == ":"]
         targets = [at + 1 for at, word in enumerate(cased[:-1]) if word == ":"]
         if len(sources) == len(targets):
+            written = set(cased)
             for word, at in zip(sources, targets, strict=True):
                 # A name has its capital wherever it stands, and the translation may start with another word.
-                is_name = word in cased and self._usual_form(word.lower()) != word.lower()
+                is_name = word in written and self._usual_form(word.lower()) != word.lower()
                 if word.istitle() and len(word) > 1 and not is_name and not is_literal(cased[at]):
                     cased[at] = self._recaser.capitalised(cased[at])
 

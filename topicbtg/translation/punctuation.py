@@ -73,6 +73,7 @@ class Punctuator:
         pieces = self._detokenizer.spaced(tokens)
         gaps = [" " if piece[0] == " " else "" for piece in pieces]
         texts = [piece.removeprefix(" ") for piece in pieces]
+        apostrophe = ""
         for at in [at for at, token in enumerate(cased) if not token.isalnum() and at not in imposed]:
             token = cased[at]
             if at in quotes:
@@ -83,9 +84,8 @@ class Punctuator:
             elif token in WIDENED and texts[at] != token:
                 texts[at] = self._habits.answer(f"width {token}", register) or texts[at]
             elif "'" in token and token.replace("'", "").replace("-", "").isalpha():
-                texts[at] = token.replace(
-                    "'", self._form("apostrophe", apostrophe_of(source), register) or "'"
-                )
+                apostrophe = apostrophe or self._form("apostrophe", apostrophe_of(source), register) or "'"
+                texts[at] = token.replace("'", apostrophe)
         if usual_gaps := self._gaps[register]:
             for at, gap in enumerate(map(usual_gaps.get, pairwise(gap_shapes(texts, pairs))), 1):
                 if gap is not None:
@@ -130,7 +130,7 @@ class Punctuator:
             if not quotes and (cased[opening] == '"') != (cased[closing] == '"'):
                 quotes = _GUILLEMETS.get(cased[opening]) or _GUILLEMETS.get(cased[closing], '""')[::-1]
             if quotes and (opening > outer_end or quotes != outer):
-                forms[opening], forms[closing] = quotes
+                forms[opening], forms[closing] = quotes[0], quotes[-1]
             if opening > outer_end:
                 outer, outer_end = quotes or "", closing
         return forms

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,13 +28,19 @@ from topicbtg.translation.unseen_forms import UnseenForms
 
 if TYPE_CHECKING:
     from topicbtg.data.terms.glossary import Glossary
-    from topicbtg.data.terms.translation_memory import TranslationMemory
 
 _WALLS = (",", ".", ";", ":", "?", "!", "。", "，", "；", "：", "？", "！")
 """No inversion crosses one of these."""
 
 
+class Memory(Protocol):
+    def find(self, segment: Segment) -> Segment | None:
+        """The stored translation of a whole segment, if there is one."""
+
+
 class Reader:
+    """Cuts lines into words, applies the glossary and the system's rewriting, and encodes them for the decoder."""
+
     def __init__(self, loaded: LoadedSystem, lexicon: Lexicon) -> None:
         folder, system = loaded.folder, loaded.system
         self._lexicon, self._tokenizer = lexicon, lexicon.source_tokenizer
@@ -56,7 +62,7 @@ class Reader:
         texts: Sequence[str | Segment],
         window: int | None = None,
         glossary: "Glossary | None" = None,
-        memory: "TranslationMemory | None" = None,
+        memory: Memory | None = None,
     ) -> Iterator[SourceDocument]:
         """Yields one document or, with a window, short ones that take their topics from the lines around them."""
         lines = [self.line(text, glossary, memory) for text in texts]
@@ -75,7 +81,7 @@ class Reader:
         self,
         text: str | Segment,
         glossary: "Glossary | None" = None,
-        memory: "TranslationMemory | None" = None,
+        memory: Memory | None = None,
     ) -> Line:
         """One line as the decoder will see it."""
         segment = given = Segment(text) if isinstance(text, str) else text
@@ -111,7 +117,7 @@ class Reader:
         return found if found and found.marker in markers else None
 
     def _word_ids(self, lines: list[Line]) -> NDArray[np.uint32]:
-        """A glossary term has no id of its own, so the topic and reordering models see its rarest word."""
+        """Each word's id. A glossary term or an amount has none, so the models are given its rarest token's."""
         tokenizer, vocabulary = self._tokenizer, self._lexicon.source_vocabulary
         ids = vocabulary.encode(chain.from_iterable(line.folded for line in lines))
         for position, word in enumerate(chain.from_iterable(line.words for line in lines)):

@@ -13,7 +13,10 @@ from topicbtg.translation.unseen_forms import UnseenForms
 
 
 class Rewriter:
-    """Each new word keeps the place in the text of the words that it replaces. Terms are left alone."""
+    """Converts amounts, protects keywords and splits compounds.
+
+    Each new word keeps the span of the words that it replaces. Glossary terms are left alone.
+    """
 
     def __init__(self, lexicon: Lexicon, unseen: UnseenForms) -> None:
         self._lexicon, self._unseen = lexicon, unseen

@@ -26,6 +26,8 @@ def is_ordinary_word(word: str) -> bool:
 
 
 class Speller:
+    """Recases, romanises and spaces target words. Under `full` they also follow the source's form."""
+
     def __init__(self, folder: ModelFolder, lexicon: Lexicon, unknown: str) -> None:
         """`unknown` says what becomes of a word that stays untranslated."""
         if unknown not in UNKNOWN_POLICIES:

@@ -28,7 +28,7 @@ _APPEND_ACCELERATORS = ("zh", "ja", "ko")
 
 
 class Writer:
-    """Each method takes a document and the `number` of one of its lines."""
+    """Turns the decoder's word ids into text. Each method takes a document and the `number` of one of its lines."""
 
     def __init__(self, lexicon: Lexicon, speller: Speller) -> None:
         self._lexicon, self._speller = lexicon, speller
@@ -71,7 +71,8 @@ class Writer:
             or self._speller.needs_links(line, spelled)
         )
         has_fixed_words = any(word.output is not None for word in line.words)
-        draft, unknown = Draft(), []
+        draft = Draft()
+        unknown: list[int] = []
         words, links = draft.words, draft.links
         for begin, end, length, opened, group in found.leaves_of(index):
             phrase, done = spelled[done : done + length], done + length
