@@ -81,6 +81,7 @@ def test_translating_tuning_and_explain_use_the_given_shares(cli, sample, model_
     translator = topicbtg.Translator.load(model_copy, system="topics")
     output = [each.text for each in translator.translate(lines_of(sample.test.source), topics=[0, 1, 0, 0])]
     reference = write_lines(tmp_path / "reference", output)
+    assert cli("translate", sample.test.source, model=model_copy, **files).ok().lines == output
     assert "1  100%" in cli("explain", sample.test.source, model=model_copy, lines="1", **files).ok().out
     options = {
         "source": sample.test.source,

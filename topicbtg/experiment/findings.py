@@ -51,6 +51,9 @@ class Findings:
             | (self._gap_table(table) if table.name == GAP else self._score_table(table))
             for table in self.tables
         }
+        tables = {name: table for name, table in tables.items() if table["rows"]}
+        # Tables share rows, so one that has none of its own is left out, unless there is nothing else to show.
+        shown = {name: table for name, table in tables.items() if _has_own_rows(name, table)}
         folder = self.folder
         return {
             "sets": {
@@ -66,7 +69,7 @@ class Findings:
                 }
                 for text in (self.runner.tuning, *self.tests)
             },
-            "tables": {name: table for name, table in tables.items() if table["rows"]},
+            "tables": shown or dict(list(tables.items())[:1]),
             "training_text": folder.part("text").report,
             "forced_decoding": folder.parts["forced"].report if "forced" in folder.parts else None,
             "reordering": self._part_reports(lambda system: system.reordering),
@@ -107,13 +110,8 @@ class Findings:
                         "paper": list(table.paper_figures.get(row.label, ())),
                     }
                 )
-        # Tables share rows, so one that has none of its own is left out. The first shows the baseline alone.
-        labels = [row["system"] for row in rows]
-        is_repeat = FULL not in labels if table.name == FULL else labels == [BASELINE.label]
-        return {
-            "sets": [text.name for text in texts],
-            "rows": [] if is_repeat and table is not self.tables[0] else rows,
-        }
+        has_rival = table.rival and stored.get(table.rival)
+        return {"sets": [text.name for text in texts], "rows": rows} | ({} if has_rival else {"rival": None})
 
     def _score(
         self, runs: Sequence[Run], rivals: Mapping[str, Sequence[Run]], text: NamedText, metric: str
@@ -188,6 +186,11 @@ class Findings:
                 )
                 effects[name] = {"topics": source_topic_words(view, system.topics), "entries": found}
         return effects
+
+
+def _has_own_rows(name: str, table: Json) -> bool:
+    labels = [row["system"] for row in table["rows"]]
+    return FULL in labels if name == FULL else labels != [BASELINE.label]
 
 
 def _summary(metric: str, scores: list[float]) -> Json:
