@@ -19,6 +19,7 @@ from topicbtg.data.text.numbers import (
     notation_of,
 )
 from topicbtg.data.text.signs import QUOTES
+from topicbtg.data.text.stop_words import stop_list
 from topicbtg.data.text.tokenizer import Tokenizer, token_spans
 from topicbtg.data.text.word_lists import word_list
 
@@ -138,7 +139,9 @@ class AmountFinder:
             return False  # Few versions have so many digits, and a German would read 3.141 as thousands.
         if not before:
             return after[:1].isupper()  # A heading's number
-        is_word = before.isascii() and before[0].isalpha()
+        is_word = (
+            before.isascii() and before[0].isalpha() and before.lower() not in (stop_list(language) or ())
+        )
         return is_word and (before[start == 1 :] != before[start == 1 :].lower() or self.is_name(before))
 
 

@@ -1,12 +1,18 @@
 """The habits of the training text: how its translators write quotes, signs, spaces, capitals and accelerators.
 
 A habit is the commonest answer to a question. A question is a few words, such as `gap 字 a` for "what stands
-between a Han character and a Latin word?". It is asked twice: of lines of one register, and then of all lines.
+between a Han character and a Latin word?".
+
+One corpus may hold the work of teams with different style guides, so a question is asked of a *register* of lines
+first. The source shows the register: by the case of a line's start, since a program's lower-case errors differ from its
+dialogs, and by the quotes that its document uses. The register `lower"` falls back on `lower`, and that on all lines.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Self
 
 from topicbtg.data.text.characters import is_hangul, usual_characters
@@ -14,10 +20,11 @@ from topicbtg.data.text.signs import ELLIPSES, closing_of, gap_shapes, quote_pai
 
 WIDENED = frozenset(",.:;!?()")
 """The signs that Chinese and Japanese may write at full width."""
-REGISTERS = ("lower", "upper")
 VARIES = "varies"
 """The answer about closing punctuation where translators disagree."""
 
+_OPENING_QUOTE = re.compile(r"""["'`“‘«„「](?<![^\s(].)(?=\S)""")
+_FEWEST_QUOTES = 3
 _FEWEST_SIGHTINGS = 4
 _FEWEST_IN_A_REGISTER = 12
 _SURE_SHARE = 0.85
@@ -37,23 +44,45 @@ class Habits:
 
     def answer(self, question: str, register: str = "") -> str | None:
         """None if the training text does not tell."""
-        found = self.answers.get(f"{register}:{question}") if register else None
-        return self.answers.get(question) if found is None else found
+        return _answer(self.answers, question, register)
 
     def gaps(self, register: str) -> dict[tuple[str, str], str]:
         """The white space between two tokens, by their `gap_shapes`."""
         gaps = {}
-        for prefix in ("gap ", f"{register}:gap "):
-            for question in (question for question in self.answers if question.startswith(prefix)):
-                left, _, right = question.removeprefix(prefix).partition(" ")
+        for prefix in reversed(_prefixes(register)):
+            for question in (question for question in self.answers if question.startswith(f"{prefix}gap ")):
+                left, _, right = question.removeprefix(f"{prefix}gap ").partition(" ")
                 gaps[left, right] = self.answers[question]
         return gaps
 
 
-def register_of(source: Sequence[str]) -> str:
-    """A program's lower-case messages and a desktop's sentences often follow different style guides."""
+def _answer(answers: dict[str, str], question: str, register: str) -> str | None:
+    for prefix in _prefixes(register):
+        if (found := answers.get(prefix + question)) is not None:
+            return found
+    return None
+
+
+@cache
+def _prefixes(register: str) -> tuple[str, ...]:
+    """What stands before a question of this register, and of each wider one."""
+    return (f"{register}:", *_prefixes(_wider(register))) if register else ("",)
+
+
+def _wider(register: str) -> str:
+    return "" if register.isalpha() else register[:-1]
+
+
+def register_of(source: Sequence[str], usual_quote: str) -> str:
+    """The register of a line's tokens, in a document with this `usual_quote`."""
     first = next((token[0] for token in source if token[0].isalpha()), "")
-    return "lower" if first.islower() else "upper"
+    return ("lower" if first.islower() else "upper") + usual_quote
+
+
+def usual_quote(lines: Iterable[str]) -> str:
+    """The commonest opening quote of a source document, or "" if it has too few to tell."""
+    counts = Counter(quote for line in lines for quote in _OPENING_QUOTE.findall(line))
+    return next((quote for quote, count in counts.most_common(1) if count >= _FEWEST_QUOTES), "")
 
 
 def apostrophe_of(tokens: Iterable[str]) -> str:
@@ -70,15 +99,22 @@ class HabitCounts:
 
     def __init__(self) -> None:
         self._counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self._in_document: Counter[tuple[str, str, str]] = Counter()
 
     def add(self, source: Sequence[str], target: Sequence[str], gaps: Sequence[str]) -> None:
-        """Takes surface tokens, and the white space between each two of the target's."""
-        register = register_of(source)
-        for question, answer in _sightings(source, target, gaps):
-            self._counts["", question][answer] += 1
-            self._counts[register, question][answer] += 1
+        """Takes a pair's surface tokens, and the white space between each two of the target's."""
+        case = register_of(source, "")
+        self._in_document.update((case, *sighting) for sighting in _sightings(source, target, gaps))
+
+    def end_document(self, quote: str) -> None:
+        """`quote` is the usual one of the document whose pairs have been added."""
+        for (case, question, answer), count in self._in_document.items():
+            for register in {"", case, case + quote}:
+                self._counts[register, question][answer] += count
+        self._in_document.clear()
 
     def habits(self) -> dict[str, str]:
+        """A register's answer is kept only where it differs from that of the wider one."""
         answers: dict[str, str] = {}
         for (register, question), counts in sorted(self._counts.items()):
             answer, count = max(counts.items(), key=lambda each: (each[1], each[0]))
@@ -88,7 +124,7 @@ class HabitCounts:
                 answer = VARIES
             if not register:
                 answers[question] = answer
-            elif answer != answers[question]:
+            elif answer != _answer(answers, question, _wider(register)):
                 answers[f"{register}:{question}"] = answer
         return answers
 

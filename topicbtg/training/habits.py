@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from topicbtg.data.files.line_blocks import LineBlocks, lines_of
 from topicbtg.data.markup.accelerators import paired_accelerators
 from topicbtg.data.markup.words import located_tokens
-from topicbtg.data.text.habits import HabitCounts, Habits
+from topicbtg.data.text.habits import HabitCounts, Habits, usual_quote
 from topicbtg.data.text.numbers import notation_of
 from topicbtg.data.text.stop_words import stop_list
 from topicbtg.data.text.tokenizer import Tokenizer
@@ -52,14 +52,19 @@ def learn_habits(raw: RawText, tokenizers: tuple[Tokenizer, Tokenizer]) -> Habit
     """Signs are frequent, so evenly spaced pairs show them. Keywords are rare, so every pair is read for those."""
     counts, capitals = HabitCounts(), _CapitalCounts(stop_list(tokenizers[0].language) or frozenset())
     spacing = raw.target.characters // _SAMPLED_CHARACTERS + 1
-    for number, (source, target) in enumerate(_pairs(raw)):
-        if not (source and target) or max(len(source), len(target)) > _LONGEST_SAMPLED:
-            continue
-        capitals.add(source, target)
-        if number % spacing == 0:
-            words = located_tokens(target, tokenizers[1])
-            gaps = [target[left.end : right.start] for left, right in pairwise(words)]
-            counts.add(tokenizers[0].tokenize(source), [word.text for word in words], gaps)
+    pairs = enumerate(_pairs(raw))
+    for start, end in pairwise([0, *raw.document_starts.tolist()[1:], raw.source.lines]):
+        sampled = []
+        for number, (source, target) in islice(pairs, end - start):
+            if not (source and target) or max(len(source), len(target)) > _LONGEST_SAMPLED:
+                continue
+            capitals.add(source, target)
+            if number % spacing == 0:
+                words = located_tokens(target, tokenizers[1])
+                gaps = [target[left.end : right.start] for left, right in pairwise(words)]
+                counts.add(tokenizers[0].tokenize(source), [word.text for word in words], gaps)
+                sampled.append(source)
+        counts.end_document(usual_quote(sampled))
     notation = notation_of(tokenizers[0].tag)
     magnitudes = " ".join(sorted({name.split()[-1] for name in notation.powers})) if notation else ""
     return Habits(counts.habits() | capitals.habits() | {"magnitudes": magnitudes})

@@ -28,6 +28,8 @@ class Line:
     accelerator: Accelerator | None = None
     keeps_form: bool = False
     """Whether the translation follows the source's case and closing sign, and the training text's habits."""
+    usual_quote: str = ""
+    """The commonest opening quote of the line's document, which tells whose habits to follow."""
     in_capitals: frozenset[int] = frozenset()
     """Where the words start whose translations are written in capitals."""
     is_all_capitals: bool = False

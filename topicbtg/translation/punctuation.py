@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Container, Sequence
-from functools import cached_property
+from functools import cache
 from itertools import pairwise
 
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.data.text.detokenizer import Detokenizer
 from topicbtg.data.text.habits import (
-    REGISTERS,
     VARIES,
     WIDENED,
     Habits,
@@ -34,6 +33,7 @@ _JOINERS = frozenset(",:;(")
 class Punctuator:
     def __init__(self, habits: Habits, detokenizer: Detokenizer) -> None:
         self._habits, self._detokenizer = habits, detokenizer
+        self._gaps = cache(self._usual_gaps)
 
     def close(self, line: Line, draft: Draft) -> None:
         """Adds, removes or changes the draft's last sign, so that it ends as the source does."""
@@ -65,7 +65,7 @@ class Punctuator:
     def written(self, line: Line, cased: list[str], imposed: Container[int]) -> list[tuple[str, str]]:
         """For each word, the white space before it and its text."""
         source = [word.text for word in line.words]
-        register, pairs = register_of(source), quote_pairs(cased)
+        register, pairs = register_of(source, line.usual_quote), quote_pairs(cased)
         quotes = self._quotes(source, cased, pairs, register, imposed) if pairs else {}
         tokens = cased[:]
         for at in quotes:
@@ -86,7 +86,7 @@ class Punctuator:
             elif "'" in token and token.replace("'", "").replace("-", "").isalpha():
                 apostrophe = apostrophe or self._form("apostrophe", apostrophe_of(source), register) or "'"
                 texts[at] = token.replace("'", apostrophe)
-        if usual_gaps := self._gaps[register]:
+        if usual_gaps := self._gaps(register):
             for at, gap in enumerate(map(usual_gaps.get, pairwise(gap_shapes(texts, pairs))), 1):
                 if gap is not None:
                     gaps[at] = gap
@@ -94,17 +94,10 @@ class Punctuator:
             _keep_spacing_of_code(line, cased, gaps, texts)
         return list(zip(gaps, texts, strict=True))
 
-    @cached_property
-    def _gaps(self) -> dict[str, dict[tuple[str, str], str]]:
-        """For each register, the white space between two shapes. No habit may run two words together."""
-        return {
-            register: {
-                shapes: gap
-                for shapes, gap in self._habits.gaps(register).items()
-                if gap or not _WORD_SHAPES.issuperset(shapes)
-            }
-            for register in REGISTERS
-        }
+    def _usual_gaps(self, register: str) -> dict[tuple[str, str], str]:
+        """The white space between two shapes. No habit may run two words together."""
+        gaps = self._habits.gaps(register)
+        return {shapes: gap for shapes, gap in gaps.items() if gap or not _WORD_SHAPES.issuperset(shapes)}
 
     def _form(self, sign: str, in_source: str, register: str) -> str | None:
         """How translators write a sign that the source writes so, or else how they write it at all."""

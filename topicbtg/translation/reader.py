@@ -11,6 +11,7 @@ from topicbtg.data.markup.accelerators import MARKERS, Accelerator, find_acceler
 from topicbtg.data.markup.inline_tags import with_inline_tags
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.markup.words import segment_words
+from topicbtg.data.text.habits import usual_quote
 from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.data.text.windows import windows
 from topicbtg.data.text.word_ids import offsets_of
@@ -65,7 +66,9 @@ class Reader:
         memory: Memory | None = None,
     ) -> Iterator[SourceDocument]:
         """Yields one document or, with a window, short ones that take their topics from the lines around them."""
-        lines = [self.line(text, glossary, memory) for text in texts]
+        written = (text if isinstance(text, str) else text.text for text in texts)
+        quote = usual_quote(written) if self._keeps_form else ""
+        lines = [self.line(text, glossary, memory, quote) for text in texts]
         ids = self._word_ids(lines)
         if window is None:
             yield self._document(lines, ids, self.topic_model.infer(ids))
@@ -82,8 +85,9 @@ class Reader:
         text: str | Segment,
         glossary: "Glossary | None" = None,
         memory: Memory | None = None,
+        quote: str = "",
     ) -> Line:
-        """One line as the decoder will see it."""
+        """One line as the decoder will see it. `quote` is its document's usual one."""
         segment = given = Segment(text) if isinstance(text, str) else text
         stored, accelerator = memory.find(given) if memory and given.text.strip() else None, None
         if self._keeps_form and stored is None:
@@ -104,6 +108,7 @@ class Reader:
             None if segment is given else given,
             accelerator,
             self._keeps_form,
+            quote,
         )
         return self._rewriter.rewrite(line) if self._rewriter else line
 
