@@ -4,6 +4,7 @@ A page of a mapped file counts as the process's memory until the mapping is clos
 and only `mapped`, which is for random access, keeps one open.
 """
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from topicbtg.data.text.word_ids import offsets_of
 
 _OFFSETS_AT_ONCE = 1 << 20
 _ROWS_AT_ONCE = 20_000
+HEADER_LOCK = threading.Lock()
+"""Held while numpy parses a file's header with `ast`, which in Python 3.11 can fail in two threads at once."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ class StoredArray:
 
     def map(self) -> NDArray[Any]:
         """Map the file into memory, read-only. The mapping closes when its last view is freed."""
-        return np.asarray(np.lib.format.open_memmap(self.path, mode="r"))
+        with HEADER_LOCK:
+            return np.asarray(np.lib.format.open_memmap(self.path, mode="r"))
 
     @cached_property
     def mapped(self) -> NDArray[Any]:
@@ -53,7 +57,8 @@ class StoredArray:
 
     def consume(self) -> NDArray[Any]:
         """Read the whole array and delete its file, as the receiver of a task's result does."""
-        array = np.load(self.path)
+        with HEADER_LOCK:
+            array = np.load(self.path)
         self.path.unlink()
         return np.asarray(array)
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.errors import ModelError
-from topicbtg.models.store.disk_arrays import StoredArray
+from topicbtg.models.store.disk_arrays import HEADER_LOCK, StoredArray
 
 Record = TypeVar("Record")
 REMEDY = "Copy the model again, or rerun its `topicbtg train` command, which rebuilds only what is damaged."
@@ -62,7 +62,8 @@ class Part:
         """Memory-map the array `name`, read-only. Raises `ModelError` if its file is missing or damaged."""
         path = self.path(f"{name}.npy")
         try:
-            array = np.lib.format.open_memmap(path, mode="r")
+            with HEADER_LOCK:
+                array = np.lib.format.open_memmap(path, mode="r")
             # A damaged header can give the same bytes another shape or alignment.
             if array.offset + array.nbytes != self.files[path.name]["size"] or array.offset % 16:
                 raise ValueError("its header does not fit its size")
