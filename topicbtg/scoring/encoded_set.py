@@ -8,11 +8,13 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.data.markup.accelerators import paired_accelerators
 from topicbtg.data.text.word_ids import offsets_of
 from topicbtg.decoder.search import Candidates
 from topicbtg.scoring.objective import Objective
 from topicbtg.scoring.set_files import TextSet
 from topicbtg.translation.given_topics import topic_shares
+from topicbtg.translation.line import Line
 from topicbtg.translation.pipeline import Pipeline
 from topicbtg.translation.request import Request
 from topicbtg.translation.source_document import Batch, SourceDocument, TargetIds
@@ -26,6 +28,12 @@ def prepared(pipeline: Pipeline, text: TextSet, recall: bool = True) -> Iterator
         yield from pipeline.prepare(
             text.source[start:end], Request(window=text.window, topics=given, recall=recall)
         )
+
+
+def _as_decoded(source: str, reference: str, line: Line) -> str:
+    """The reference without its accelerator, if the decoder works without the source's."""
+    accelerator = paired_accelerators(source, reference)[1] if line.accelerator else None
+    return accelerator.removed_from(reference) if accelerator else reference
 
 
 class EncodedSet:
@@ -54,7 +62,12 @@ class EncodedSet:
             target_ids = TargetIds(lexicon.target_vocabulary, document.new_words)
             for line in range(start, end):
                 folded = [
-                    tokenizer.fold(tokenizer.tokenize(reference[line])) for reference in text.references
+                    tokenizer.fold(
+                        tokenizer.tokenize(
+                            _as_decoded(text.source[line], reference[line], document.lines[line - start])
+                        )
+                    )
+                    for reference in text.references
                 ]
                 self.reference_words.append(
                     [np.array(list(map(target_ids, words)), np.uint32) for words in folded]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,25 +12,28 @@ from topicbtg.decoder.search import Candidates
 from topicbtg.translation.line import Line
 
 RIVALS = 10
-"""Agreement is measured among this many of a line's best candidates."""
+"""A candidate's lead is measured over this many of its line's best."""
 
 DEFAULT_COEFFICIENTS = {
-    "bias": 0.0,
-    "length": 0.0,
-    "unknown": 0.0,
-    "verbatim": 0.0,
-    "phrase_length": 0.0,
-    "phrase_count": 0.0,
-    "rare_phrases": 0.0,
-    "direct": 0.0,
-    "inverse": 0.0,
-    "lm": 0.0,
-    "agreement": 0.0,
-    "margin": 0.0,
-    "warnings": 0.0,
-    "match": 0.0,
+    "bias": 0.16,
+    "length": 0.04,
+    "unknown": -1.91,
+    "verbatim": 0.17,
+    "rarity": 0.17,
+    "lm": 0.31,
+    "lead": 0.3,
+    "warnings": -0.28,
+    "match": 0.28,
+    "direct": 0.45,
+    "context_choice": 0.25,
+    "like_learnt": 1.02,
+    "learnt_bigrams": 0.22,
+    "unlisted": -1.26,
+    "new_words": 1.44,
 }
-"""Fitted by benchmarks/confidence.py on the tuning sets of five language pairs. `evidence` defines each."""
+"""Fitted by benchmarks/default_weights.py. `evidence` defines each."""
+_FEATURES = ("direct", "context_choice", "like_learnt", "learnt_bigrams", "unlisted", "new_words")
+"""The decoder's features that count as evidence, for each source word. One that a system lacks is 0."""
 
 _PRIOR_LINES = 2.0
 """How hard calibration pulls towards the default coefficients."""
@@ -53,39 +55,30 @@ def evidence(
 ) -> list[float]:
     """The values that go with `DEFAULT_COEFFICIENTS`, for the candidate at `index`."""
     found, length = rivals.found, len(line.words)
-    words, pairs = found.words_of(index), found.verdicts_of(index)
+    words = found.words_of(index)
     features = dict(zip(rivals.feature_names, found.features[index].tolist(), strict=True))
+    features.setdefault("direct", features.get("direct_smoothed", 0.0))
     # Numbers, signs and placeholders are nearly always right.
     verbatim = sum(len(word.text) for word in line.words if word.output or not word.text.isalpha())
-    others = [other for other in rivals.indices[:RIVALS] if other != index]
-    lead = (found.scores[index] - found.scores[others].mean()) / rivals.unit if others else 3.0
-
-    def per_word(name: str) -> float:
-        return max(features.get(f"{name}_smoothed", features.get(name, 0.0)) / length, -5.0)
-
+    scores = found.scores[rivals.indices.start : rivals.indices.stop][:RIVALS].tolist()
+    lead = (
+        (float(found.scores[index]) - math.fsum(scores) / len(scores)) / rivals.unit
+        if len(scores) > 1
+        else 3.0
+    )
     return [
         1.0,
         math.log(length),
         unknown / length,
         verbatim / sum(len(word.text) for word in line.words),
-        math.log(length / len(pairs)),
-        sum((end - begin) * math.log1p(count) for begin, end, count, *_ in pairs) / length,
-        sum(end - begin for begin, end, count, *_ in pairs if count == 1) / length,
-        per_word("direct"),
-        per_word("inverse"),
+        # Ids rise as words get rarer. A rare word that the language model accepts has had strong evidence.
+        math.fsum(map(math.log, words)) / len(words),
         max(features["lm"] / (len(words) + 1), -6.0),
-        _agreement(words, [found.words_of(other) for other in others]),
         math.asinh(lead),
         min(warnings, 1),
         match**2,
+        *(max(features.get(name, 0.0) / length, -5.0) for name in _FEATURES),
     ]
-
-
-def _agreement(words: list[int], others: list[list[int]]) -> float:
-    """The share of a candidate's words and word pairs that the other candidates have too."""
-    own = {*words, *pairwise(words)}
-    shared = sum(len(own.intersection([*other, *pairwise(other)])) for other in others)
-    return shared / (len(own) * len(others)) if own and others else 1.0
 
 
 def confidence(values: Sequence[float], coefficients: Sequence[float]) -> float:
