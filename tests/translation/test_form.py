@@ -47,6 +47,7 @@ def catalogue():
     for verb, (infinitiv, doushi) in VERBS.items():
         yield from [(verb, infinitiv, doushi), (f"{verb} it", f"es {infinitiv}", f"それを{doushi}")] * 3
         yield f"_{verb.title()}", f"_{infinitiv.title()}", f"{doushi}(_{verb[0].upper()})"
+    yield from [(f"a {noun}", f"eine {nomen}", meishi) for noun, (nomen, meishi) in NOUNS.items()]
     yield "Open textserver", "Textserver öffnen", "テキストサーバーをオープン"
 
 
@@ -96,6 +97,7 @@ def test_the_manifest_keeps_the_region_and_callers_get_the_bare_language(german_
         ("The file is empty?", "Die Datei ist leer?"),
         ("THE FILE IS EMPTY", "DIE DATEI IST LEER"),
         ("the list has NAME", "die Liste hat BEZEICHNUNG"),
+        ("list A is empty", "Liste A ist leer"),
         ("INSERT is empty", "INSERT ist leer"),
         ('list "%s" is empty', "Liste „%s“ ist leer"),
         ("Open list…", "Liste öffnen\xa0…"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from topicbtg.data.markup.words import Word
 from topicbtg.data.text.literals import is_literal
@@ -13,6 +13,7 @@ from topicbtg.translation.line import Line
 
 _MAY_HAVE_CAPITALS = re.compile(r"[^\W\d_a-zß-ÿа-яё\u3040-\u9fff]-?[^\W_a-zß-ÿа-яё\u3040-\u9fff]").search
 """A quick test, which the lower-case text of the commonest scripts fails."""
+_MAY_HAVE_LABEL = re.compile(r" [A-HJ-Z](?![\w'’-])").search
 _KEYWORD = re.compile(r"[A-Z][A-Z0-9]+")
 _SURELY_COPIED = 0.8
 """A word that the table copies this often is left to it, as it also knows compounds such as `SQL-Befehl`."""
@@ -27,6 +28,8 @@ class Capitals:
 
     def mark(self, line: Line) -> Line:
         """Gives each keyword its `output`, and notes which words are to come out in capitals."""
+        if _MAY_HAVE_LABEL(line.segment.text):
+            line = self._with_labels(line)
         words = line.words
         if not _MAY_HAVE_CAPITALS(line.segment.text):
             return line
@@ -48,6 +51,15 @@ class Capitals:
         # An acronym alone, such as ONU, may have a translation in ordinary letters.
         is_shouted = is_all and (len(upper) > 1 or bool(shouted))
         return replace(line, words=marked, in_capitals=frozenset(shouted), is_all_capitals=is_shouted)
+
+    def _with_labels(self, line: Line) -> Line:
+        """Fixes a capital letter after a lower-case word: in `le plan A` it is a label, and not the verb `a`."""
+        words = line.words[:]
+        for at, (before, word) in enumerate(pairwise(line.words), 1):
+            is_letter = word.output is None and _MAY_HAVE_LABEL(f" {word.text}") and len(word.text) == 1
+            if is_letter and before.text.islower() and self._may_change(word.text):
+                words[at] = replace(word, output=word.text, by_rule=True)
+        return replace(line, words=words)
 
     def _outcome(self, word: str, is_shout: bool, is_in_run: bool) -> str:
         """`copied`, `translated`, or `capitals` for a translation in capitals."""

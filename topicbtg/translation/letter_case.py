@@ -47,7 +47,8 @@ class CaseFollower:
 
     def _telling(self, line: Line, source: list[str], words: list[str]) -> list[str]:
         """The folded source words, with "" for each whose case says nothing of the same word in the translation."""
-        telling, shared = line.folded[:], set(words)
+        pairs = zip(line.words, line.folded, strict=True)
+        telling, shared = ["" if word.by_rule else folded for word, folded in pairs], set(words)
         # In prose, only the first word can be misleading.
         for at, word in enumerate(
             telling if self._capitalises_nouns or line.segment.is_message else telling[:1]
