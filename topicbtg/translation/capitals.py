@@ -11,8 +11,8 @@ from topicbtg.data.text.literals import is_literal
 from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.line import Line
 
-_MAY_HAVE_CAPITALS = re.compile(r"[^\W\d_a-zß-ÿа-яё\u3040-\u9fff]-?[^\W_a-zß-ÿа-яё\u3040-\u9fff]").search
-"""A quick test, which the lower-case text of the commonest scripts fails."""
+_MAY_HAVE_CAPITALS = re.compile(r"[^\W\d_a-zß-ÿа-яё]-?[^\W_a-zß-ÿа-яё]").search
+"""A quick test, which lower-case Latin and Cyrillic text fails."""
 _MAY_HAVE_LABEL = re.compile(r" [A-HJ-Z](?![\w'’-])").search
 _KEYWORD = re.compile(r"[A-Z][A-Z0-9]+")
 _SURELY_COPIED = 0.8
