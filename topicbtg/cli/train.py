@@ -48,7 +48,13 @@ def train(
         Path | None,
         Option(metavar="FILE", help="Your own topic shares: a line of numbers for each document."),
     ] = None,
-    topics: Annotated[int | None, Option(metavar="N", help="The number of topics.  [default: 30]")] = None,
+    topics: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="The number of topics; 1 turns them off.  [default: one for every 4 documents, up to 30]",
+        ),
+    ] = None,
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting, such as lm.order=4.")
     ] = None,

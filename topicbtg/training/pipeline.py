@@ -38,7 +38,7 @@ from topicbtg.training.room import RoomCheck
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
 from topicbtg.training.text import write_text
-from topicbtg.training.topics import given_topics, no_topics, side_topics, topic_pair
+from topicbtg.training.topics import given_topics, no_topics, side_topics, suitable_topic_count, topic_pair
 from topicbtg.translation.given_files import document_names, read_stop_words, read_topic_shares
 
 TRAINED_SYSTEMS = ("baseline", "topics", "full")
@@ -167,6 +167,8 @@ def train(
                 alignments is not None,
             ),
         )
+        if shares is None and "topics.topics" not in (settings or {}):
+            chosen = chosen.changed({"topics.topics": suitable_topic_count(text)})
         _explain_text(text, chosen, system, reporter)
         stages = Stages(
             store,
@@ -301,7 +303,7 @@ def _explain_text(text: Part, settings: TrainingSettings, system: str, reporter:
     elif report["documents"] < settings.topics.topics:
         reporter.notice(
             f"There are {settings.topics.topics} topics for only {report['documents']} documents, so the topic "
-            f"features can tell little about new ones. Try --topics {max(int(report['documents']) // 4, 2)}."
+            f"features can tell little about new ones. Without --topics there would be {suitable_topic_count(text)}."
         )
 
 

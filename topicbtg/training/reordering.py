@@ -44,6 +44,8 @@ def reordering_model(
         return report
 
     settings = stages.settings.reordering
+    # A lone topic is every document's, and the decoder takes equal shares for no topic at all.
+    document_topics &= topics is not None and len(topics.array("totals")) > 1
     title = "Reordering with topics" if topics else "Reordering"
     tokens = stages.sample_tokens(
         settings.token_limit,

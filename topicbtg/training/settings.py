@@ -22,7 +22,7 @@ _RANGES = {
     "phrases.longest": (1, 16),
     "phrases.options": (1, 1000),
     "lm.order": (2, HIGHEST_ORDER),
-    "topics.topics": (2, 1000),
+    "topics.topics": (1, 1000),
     "topics.alpha": (1e-6, 1000),
     "topics.beta": (1e-6, 1000),
     "reordering.draws": (1, 100),

@@ -24,8 +24,18 @@ from topicbtg.training.stages import Stages
 
 Side = Literal["source", "target"]
 
+_DOCUMENTS_A_TOPIC = 4
 _SAMPLER_SHARE = 0.8
 """The part of the progress bar that sampling takes; inference takes the rest."""
+
+
+def suitable_topic_count(text: Part) -> int:
+    """The number of topics for a user who names none. With more, each would stand for one training document."""
+    documents = int(text.report["documents"])
+    if reach := text.settings.get("window"):
+        documents = -(-int(text.report["pairs"]) // (2 * reach + 1))
+    fewest = min(documents, 2)
+    return min(max(documents // _DOCUMENTS_A_TOPIC, fewest), lda.TopicSettings.topics)
 
 
 def side_topics(stages: Stages, side: Side) -> Part:
