@@ -26,13 +26,13 @@ CALLS = {
         alignments lm phrase_table system stop_words target_stop_words topic_shares pretokenized encoding
         settings device memory_limit cluster threads seed reporter""",
     topicbtg.tune: """model! * source references corpus format docs window system optimizer runs rounds nbest beam
-        span_limit all_bracketings metric tokenize stop_words topic_shares resume features plot
+        span_limit all_bracketings metric tokenize stop_words topic_shares resume features rescorers plot
         pretokenized encoding cluster threads seed reporter""",
     topicbtg.evaluate: """systems! references * corpus format target_lang docs lowercase metrics tokenize samples seed
         encoding html latex csv""",
     Translator.load: """model! * system beam span_limit unknown pretokenized glossary memory corrections
         recall encoding
-        all_bracketings stop_words features weights reporter""",
+        all_bracketings stop_words features rescorers weights reporter""",
     Translator.translate: "lines! * topics details alternatives window mbr cluster threads",
     Translator.nbest: "lines! count! * topics details alternatives window mbr cluster threads",
     Translator.stream: "documents! * nbest features review topics details alternatives window mbr cluster threads",

@@ -3,9 +3,9 @@
 from types import SimpleNamespace
 
 import pytest
-from support.corpora import QUICK
 
 import topicbtg
+from support.corpora import QUICK
 from topicbtg import Translator
 from topicbtg.model_folder import ModelFolder
 from topicbtg.training.topics import suitable_topic_count

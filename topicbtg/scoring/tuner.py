@@ -37,6 +37,7 @@ from topicbtg.translation.given_files import document_names, read_stop_words, re
 from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.phrase_features import PhraseFeature, PhraseFeatures
 from topicbtg.translation.pipeline import Additions, Pipeline, TextSteps, choose_pruning
+from topicbtg.translation.python_rescorers import CandidateScorer, PythonRescorer, require_no_python_rescorer
 from topicbtg.tuning.checkpoints import Checkpoints
 from topicbtg.tuning.loop import Trial, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
@@ -66,6 +67,7 @@ def tune(
     stop_words: PathLike | None = None,
     resume: bool = False,
     features: Mapping[str, PhraseFeature] | None = None,
+    rescorers: Mapping[str, CandidateScorer] | None = None,
     plot: PathLike | None = None,
     pretokenized: bool = False,
     encoding: str = "utf-8",
@@ -77,8 +79,8 @@ def tune(
     """Fits a system's weights to `metric` on a tuning set, and stores them in the model folder.
 
     Tuning starts from the system's default weights or, with `resume`, from the stored ones. After an interruption,
-    the same call goes on from the last finished round. Added `features` start at 0. The folder cannot hold them,
-    so with any, nothing is stored and the weights are only returned.
+    the same call goes on from the last finished round. Added `features` and `rescorers` start at 0. The folder
+    cannot hold them, so with any, nothing is stored and the weights are only returned.
     """
     reporter, threads = reporter or Reporter(), thread_count(threads)
     require_seed(seed)
@@ -98,14 +100,18 @@ def tune(
     loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
     inputs = [source, docs, topic_shares, stop_words, *path_list(references), *path_list(corpus)]
     require_new_outputs({"--plot": plot}, {"an input": inputs}, model)
-    path = loaded.folder.weights_path(system)
-    with nullcontext() if features else reserved_weights(path):
+    path, is_extended = loaded.folder.weights_path(system), bool(features or rescorers)
+    with nullcontext() if is_extended else reserved_weights(path):
         start = loaded.weights(reporter) if resume else loaded.default_weights
         tokenizer, _ = loaded.folder.tokenizers(pretokenized)
         stop_list = () if stop_words is None else read_stop_words(Path(stop_words), tokenizer, encoding)
         steps = TextSteps(loaded, pretokenized, stop_words=stop_list)
         added = PhraseFeatures(features, loaded, steps.lexicon) if features else None
         start |= dict.fromkeys(features or (), 0.0)
+        judges = [PythonRescorer(rescorers, start, steps.writer, remember=True)] if rescorers else []
+        start |= dict.fromkeys(rescorers or (), 0.0)
+        if cluster is not None:
+            require_no_python_rescorer(judges)
         languages = loaded.folder.language_tags
         text = read_set(
             source,
@@ -128,7 +134,7 @@ def tune(
         objective = Objective(text.references, metric, tokenize, reporter)
         if notice := count_overlap(loaded.folder, text, pretokenized=pretokenized).notice("the tuning set"):
             reporter.notice(notice)
-        pipeline = Pipeline.of(loaded, steps, start, pruning, Additions(phrase_features=added))
+        pipeline = Pipeline.of(loaded, steps, start, pruning, Additions(phrase_features=added), judges)
         tuning_set, ratios = EncodedSet(pipeline, text, objective), tied_to_lm(start)
 
         # The plot is opened first, so that a bad path does not waste the tuning.
@@ -155,7 +161,7 @@ def tune(
                 reporter.notice(line + " (decoded before the interruption)" * checkpoints.was_stored)
 
             result = tune_weights(
-                decode if features else checkpoints,
+                decode if is_extended else checkpoints,
                 tuning_set.reference_ids,
                 np.array(list(start.values())),
                 settings=settings,
@@ -181,7 +187,7 @@ def tune(
                     )
                 pipeline = replace(pipeline, weights=fitted)
             tuned = replace(TunedWeights.of(result, start, objective), weights=dict(pipeline.weights))
-            if not features:
+            if not is_extended:
                 with reporter.task("Calibrating confidence"):
                     store_calibration(pipeline, tuning_set, text, workers.executor)
                 write_weights(path, tuned.weights, loaded.version, tuned.note(len(text.source)))

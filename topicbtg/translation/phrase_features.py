@@ -41,7 +41,7 @@ def changed_weights(
     for name, weight in changes.items():
         if name not in names:
             raise InputError(f"There is no feature {name!r} to weight. There are {', '.join(names)}.")
-        _number(weight, "weight", name)
+        checked_number(weight, "weight", name)
     for name in added:
         if name not in changes:
             raise InputError(
@@ -80,7 +80,9 @@ class PhraseFeatures:
             options += table.option_numbers(node)
             for words, _ in table.translations(node):
                 pair = PhrasePair(source, tuple(self._target_words[word] for word in words), topics)
-                values += [_number(feature(pair), "value", name) for name, feature in self._features.items()]
+                values += [
+                    checked_number(feature(pair), "value", name) for name, feature in self._features.items()
+                ]
         given: dict[str, NDArray[np.generic]] = {
             "given.options": np.array(options, np.int64),
             "given.values": np.array(values, np.float32),
@@ -99,10 +101,10 @@ class PhraseFeatures:
                     end += 1
 
 
-def _number(value: SupportsFloat, kind: str, name: str) -> float:
+def checked_number(value: SupportsFloat, kind: str, name: str) -> float:
     try:
         number = math.nan if isinstance(value, str) else float(value)
-    except (TypeError, ValueError, OverflowError):
+    except (TypeError, ValueError, OverflowError, RuntimeError):  # the last is torch's, for several numbers
         number = math.nan
     if not abs(number) <= _LARGEST:
         raise InputError(f"The {kind} of {name!r} is {value!r}; give a number within ±{_LARGEST:,.0f}.")

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from topicbtg.translation.forcing import Diagnosis
     from topicbtg.translation.phrase_features import PhraseFeature
     from topicbtg.translation.phrase_vectors import PhraseVectors
+    from topicbtg.translation.python_rescorers import CandidateScorer
 
 _COLUMNS = ("sources", "targets", "contexts")
 _Line = TypeVar("_Line", bound=str | Segment)
@@ -105,6 +106,7 @@ class Translator:
         recall: bool = True,
         encoding: str = "utf-8",
         features: "Mapping[str, PhraseFeature] | None" = None,
+        rescorers: "Mapping[str, CandidateScorer] | None" = None,
         weights: Mapping[str, float] | None = None,
         reporter: Reporter | None = None,
     ) -> Self:
@@ -112,7 +114,8 @@ class Translator:
         `corrections` names the file that `learn` writes, in place of the one in the model folder.
         Without `recall`, corrections and matches in the training text are ignored, and a memory gives only exact ones.
 
-        `weights` take the place of the stored ones that they name, and each of the added `features` needs one.
+        `features` score phrase pairs before the search, and `rescorers` score whole candidates after it.
+        Each needs one of the `weights`, which also take the place of the stored ones that they name.
         """
         pruning, reporter = choose_pruning(beam, span_limit, all_bracketings), reporter or Reporter()
         folder = ModelFolder.open(Path(model))
@@ -126,17 +129,21 @@ class Translator:
                 loaded = LoadedSystem(folder, system)
                 chosen, added = loaded.weights(reporter), None
                 text = TextSteps(loaded, pretokenized, unknown, stop_list, recall)
-                if features or weights:
+                judges = []
+                if features or rescorers or weights:
                     from topicbtg.translation.phrase_features import PhraseFeatures, changed_weights
+                    from topicbtg.translation.python_rescorers import PythonRescorer
 
                     added = PhraseFeatures(features, loaded, text.lexicon) if features else None
-                    chosen = changed_weights(chosen, features or (), weights or {})
+                    if rescorers:
+                        judges.append(PythonRescorer(rescorers, [*chosen, *(features or ())], text.writer))
+                    chosen = changed_weights(chosen, [*(features or ()), *(rescorers or ())], weights or {})
                 additions = Additions(
                     _read_glossary(path_list(glossary), text.lexicon, encoding, reporter),
                     _read_memory(path_list(memory), folder, encoding),
                     added,
                 )
-                pipeline = Pipeline.of(loaded, text, chosen, pruning, additions)
+                pipeline = Pipeline.of(loaded, text, chosen, pruning, additions, judges)
                 _ = pipeline.decoder  # opens the remaining files now
                 break
             except (ModelError, FileNotFoundError):
@@ -259,7 +266,9 @@ class Translator:
         checked, threads = map(_checked_lines, documents), thread_count(threads)
         if cluster is not None:
             from topicbtg.translation.on_cluster import spread
+            from topicbtg.translation.python_rescorers import require_no_python_rescorer
 
+            require_no_python_rescorer(self._pipeline.rescorers)
             return spread(checked, request, self._current, cluster, threads)
         batches = (batch for lines in checked for batch in self._current().batches(lines, request))
         results = map_in_threads(partial(self._pipeline.translate, request=request), batches, threads)
