@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from topicbtg.data.text.traditional import SimplifyingTokenizer, is_written_simplified
 from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.model_folder import ModelFolder
-from topicbtg.models.phrases.table import COSTS_PER_NAT, PhraseTable
+from topicbtg.models.phrases.table import COSTS_PER_NAT, PhraseTable, read_offsets
 from topicbtg.translation.source_document import SourceDocument
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class Lexicon:
         # For each source word, whether the table has a translation of it alone.
         self.is_translatable = table.nodes[: len(self.source_vocabulary)]["option_count"] > 0
         self._is_translatable = self.is_translatable.tobytes()  # faster to index one word at a time
+        self.copied_share = lru_cache(_REMEMBERED_WORDS)(self._copied_share)
         self.translations = lru_cache(_REMEMBERED_WORDS)(self._read_translations)
 
     def rank(self, word: str) -> int:
@@ -44,10 +45,18 @@ class Lexicon:
 
     def _read_translations(self, phrase: str) -> dict[str, float]:
         """The translations of folded source words with spaces between them, each with its probability."""
-        known, found = self.target_vocabulary.words, {}
-        node = self.table.find(self.source_vocabulary.encode(phrase.split(" ")).tolist())
-        for ids, option in self.table.translations(node) if node else ():
-            found[" ".join(known[each] for each in ids)] = math.exp(-int(option["costs"][0]) / COSTS_PER_NAT)
+        table, known, ids = self.table, self.target_vocabulary.words, self.source_vocabulary.ids
+        node = table.find([ids.get(word, UNKNOWN) for word in phrase.split(" ")])
+        if not node:
+            return {}
+        numbers = table.option_numbers(node)
+        options = table.options[numbers.start : numbers.stop]
+        # Whole columns are read, which is several times as fast as one record at a time.
+        columns = read_offsets(options["target"]), options["length"], options["costs"][:, 0]
+        found = {}
+        for start, length, cost in zip(*(column.tolist() for column in columns), strict=True):
+            words = table.target_text[start : start + length].tolist()
+            found[" ".join(map(known.__getitem__, words))] = math.exp(-cost / COSTS_PER_NAT)
         return found
 
     def likeliest_translation(self, word: str) -> str:
@@ -55,7 +64,7 @@ class Lexicon:
         translations = self.translations(word)
         return max(translations, key=translations.__getitem__, default="")
 
-    def copied_share(self, word: str) -> float:
+    def _copied_share(self, word: str) -> float:
         """How often a folded source word is copied, alone or as part of a compound such as `sql-befehl`."""
         translations = self.translations(word)
         copies = (share for text, share in translations.items() if word in text.replace("-", " ").split())
