@@ -1,10 +1,11 @@
-"""Fits the defaults that need no tuning: the weights of recall, and the coefficients of confidence.
+"""Fits the defaults that need no tuning: the weights of recall, and the coefficients of confidence and of coverage.
 
 Each tuning set counts twice: as it stands, and replayed with each line learnt after it has been translated.
 
     python benchmarks/default_weights.py de=catalogues/de/dev fr=dev.fr,dev.en,dev.docs
 """
 
+import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Annotated
@@ -22,8 +23,11 @@ from topicbtg.scoring.calibration import evidence_and_qualities
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.scoring.replay import replayed, with_others_fixed
 from topicbtg.scoring.set_files import TextSet
+from topicbtg.translation.completion import Search
 from topicbtg.translation.confidence import DEFAULT_COEFFICIENTS, calibrated
+from topicbtg.translation.coverage import COEFFICIENTS, coverage_evidence
 from topicbtg.translation.pipeline import Pipeline
+from topicbtg.translation.request import Request
 from topicbtg.tuning.loop import TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
@@ -80,9 +84,28 @@ def confidence_coefficients(cases: list[Case], executor: ThreadPoolExecutor) -> 
     return dict(zip(DEFAULT_COEFFICIENTS, values, strict=True))
 
 
+def coverage_coefficients(cases: list[Case]) -> dict[str, float]:
+    """A word counts as covered by the start of a reference if the whole reference's links say so."""
+    rows, labels, rng = [], [], random.Random(1)
+    for pipeline, text, _ in cases:
+        steps, tokenizer = pipeline.text, pipeline.text.lexicon.target_tokenizer
+        for source, reference in zip(text.source, text.references[0], strict=True):
+            (document,) = pipeline.prepare([source], Request(exact=False))
+            words = tokenizer.fold(tokenizer.tokenize(reference))
+            links = steps.aligner.align(document.lines[0].folded, words)
+            if len(words) < 2 or not len(links):
+                continue
+            cut, places = rng.randrange(1, len(words)), Search(pipeline, document).places()
+            rows.append(coverage_evidence(steps, document, words[:cut], places))
+            # A word without a link goes with the nearest that has one.
+            nearest = np.abs(np.arange(len(places))[:, None] - links[:, 0] + 0.1).argmin(axis=1)
+            labels.append(links[nearest, 1] < cut)
+    return calibrated(np.concatenate(rows), np.concatenate(labels), dict.fromkeys(COEFFICIENTS, 0.0))
+
+
 def main(
     sets: Annotated[list[str], typer.Argument(help=f"MODEL=SET. {HELP}")],
-    rounds: Annotated[int, typer.Option(help="Of MERT. 0 fits only the confidence.")] = 4,
+    rounds: Annotated[int, typer.Option(help="Of MERT. 0 leaves the weights out.")] = 4,
 ) -> None:
     cases: list[Case] = []
     for model, given in (each.split("=", 1) for each in sets):
@@ -90,7 +113,7 @@ def main(
         for documents in (None, replayed(pipeline, text)):
             cases.append((pipeline, text, EncodedSet(pipeline, text, documents=documents)))
     with ThreadPoolExecutor(1) as executor:
-        results = [confidence_coefficients(cases, executor)]
+        results = [confidence_coefficients(cases, executor), coverage_coefficients(cases[::2])]
         results += [recall_weights(cases, executor, rounds)] if rounds else []
     for result in results:
         print({name: round(value, 2) for name, value in result.items()})

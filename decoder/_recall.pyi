@@ -17,9 +17,13 @@ class Recaller:
         source: bytes,
         target_ids: NDArray[np.uint32],
         target: bytes,
-        is_partial: bool,
     ) -> NDArray[np.uint16]:
         """The word links of one pair. Each side comes as the model's ids, and as its words between spaces."""
+
+    def align_start(
+        self, source_ids: NDArray[np.uint32], source: bytes, target_ids: NDArray[np.uint32], target: bytes
+    ) -> NDArray[np.float32]:
+        """See AlignStart in csrc/recall/aligner.hh. Empty if a side is empty or too long."""
 
     def add(self, lines: bytes) -> tuple[list[str], list[str]]:
         """Learns pairs in the form of csrc/recall/collections.hh. Returns each side's newly numbered words."""

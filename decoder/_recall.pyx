@@ -47,7 +47,8 @@ cdef extern from "recall/recaller.hh" namespace "topicbtg::recall" nogil:
 
     cdef cppclass Kernel "topicbtg::recall::Recaller":
         Kernel(const Resources&) except +
-        vector[Link] AlignPair(Text, const string&, Text, const string&, bint) except +
+        vector[Link] AlignPair(Text, const string&, Text, const string&) except +
+        vector[float] AlignStart(Text, const string&, Text, const string&) except +
         void Recall(const Line&, uint32_t, Recalled&) except +
         bint IsSoundTrainingPair(uint32_t) except +
         LearntPairs learnt
@@ -76,9 +77,13 @@ cdef class Recaller:
     def __len__(self):
         return self.kernel.learnt.size()
 
-    def align(self, source_ids, string source, target_ids, string target, bint is_partial):
-        links = self.kernel.AlignPair(text_of(source_ids), source, text_of(target_ids), target, is_partial)
+    def align(self, source_ids, string source, target_ids, string target):
+        links = self.kernel.AlignPair(text_of(source_ids), source, text_of(target_ids), target)
         return copy_out(links.data(), 2 * links.size(), np.uint16).reshape(-1, 2)
+
+    def align_start(self, source_ids, string source, target_ids, string target):
+        found = self.kernel.AlignStart(text_of(source_ids), source, text_of(target_ids), target)
+        return copy_out(found.data(), found.size(), np.float32)
 
     def add(self, string lines):
         cdef LearntPairs* learnt = &self.kernel.learnt

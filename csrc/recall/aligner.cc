@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kWidestPhrase = 3;
 constexpr uint32_t kCommonWords = 3000;  // a word with a higher id is rare, so the table may lack its senses
-constexpr float kNullShare = 0.1f;
+constexpr float kNullShare = 0.1f, kBesideTwin = 1e-3f;
 
 // [words, words of the other side]
 struct Matrix {
@@ -20,6 +20,11 @@ struct Matrix {
 
 size_t SharedStart(std::string_view a, std::string_view b) {
   return std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+}
+
+// A word that the model does not know, a number or a placeholder.
+bool IsVerbatim(const meaning::Words& words, uint32_t id) {
+  return !id || words.HasDigit(id) || (words.Spelling(id).size() > 1 && words.Spelling(id)[0] == '%');
 }
 
 // Whether `word` may be another form of `known`, or a compound of it.
@@ -55,6 +60,21 @@ void Translations(meaning::Dictionary& dictionary, const Side& source, const Sid
       }
       direct(j, i) = forward;
       inverse(i, j) = backward;
+    }
+  }
+  // A number, a placeholder or a name that both sides have is its own translation, however far it has moved.
+  for (int i = 0; i < source.Length(); ++i) {
+    const std::string_view word = source.spellings[i];
+    const bool is_verbatim = IsVerbatim(dictionary.source, source.ids[i]);
+    for (int twin = 0; is_verbatim && twin < target.Length(); ++twin) {
+      if (target.spellings[twin] != word) continue;
+      for (int j = 0; j < target.Length(); ++j) {
+        if (target.spellings[j] != word) direct(j, i) *= kBesideTwin, inverse(i, j) *= kBesideTwin;
+      }
+      for (int other = 0; other < source.Length(); ++other) {
+        if (source.spellings[other] != word) direct(twin, other) *= kBesideTwin, inverse(other, twin) *= kBesideTwin;
+      }
+      break;
     }
   }
   // A longer phrase of the table that the pair holds ties all its words together a little.
@@ -117,19 +137,38 @@ void Posteriors(Matrix& emissions, const std::vector<float>& from_nothing) {
 
 std::vector<float> FromNothing(const meaning::Words& words, const Side& side) {
   std::vector<float> probabilities;
-  for (const uint32_t id : side.ids) probabilities.push_back(!id || words.IsContent(id) ? 3e-4f : 0.02f);
+  for (const uint32_t id : side.ids) probabilities.push_back(words.IsContent(id) || IsVerbatim(words, id) ? 3e-4f : 0.02f);
   return probabilities;
 }
 
 }  // namespace
 
-std::vector<Link> Align(meaning::Dictionary& dictionary, const Side& source, const Side& target, bool is_partial) {
+std::vector<float> AlignStart(meaning::Dictionary& dictionary, const Side& source, const Side& target) {
+  const int sources = source.Length(), targets = target.Length();
+  if (!sources || !targets || sources > kLongest || targets > kLongest) return {};
+  Matrix direct(targets, sources), inverse(sources, targets);
+  Translations(dictionary, source, target, direct, inverse);
+  std::vector<float> result;
+  const auto append_direct = [&] {
+    for (int i = 0; i < sources; ++i) {
+      for (int j = 0; j < targets; ++j) result.push_back(direct(j, i));
+    }
+  };
+  append_direct();
+  Posteriors(direct, FromNothing(dictionary.target, target));
+  append_direct();
+  Posteriors(inverse, std::vector<float>(sources, 0.05f));
+  result.insert(result.end(), inverse.values.begin(), inverse.values.end());
+  return result;
+}
+
+std::vector<Link> Align(meaning::Dictionary& dictionary, const Side& source, const Side& target) {
   const int sources = source.Length(), targets = target.Length();
   if (!sources || !targets || sources > kLongest || targets > kLongest) return {};
   Matrix direct(targets, sources), inverse(sources, targets);
   Translations(dictionary, source, target, direct, inverse);
   Posteriors(direct, FromNothing(dictionary.target, target));
-  Posteriors(inverse, is_partial ? std::vector<float>(sources, 0.05f) : FromNothing(dictionary.source, source));
+  Posteriors(inverse, FromNothing(dictionary.source, source));
 
   std::vector<std::pair<float, Link>> ranked;
   for (uint16_t i = 0; i < sources; ++i) {

@@ -20,7 +20,10 @@ struct Side {
   int Length() const { return static_cast<int>(ids.size); }
 };
 
-// With `is_partial`, the target is only the start of a translation, so any source word may stay unlinked.
-std::vector<Link> Align(meaning::Dictionary& dictionary, const Side& source, const Side& target, bool is_partial);
+std::vector<Link> Align(meaning::Dictionary& dictionary, const Side& source, const Side& target);
+
+// For a target that is only the start of a translation, so that any source word may stay unlinked. Returns
+// [3, source words, target words]: each link's translation probability, and its posterior in each direction.
+std::vector<float> AlignStart(meaning::Dictionary& dictionary, const Side& source, const Side& target);
 
 }  // namespace topicbtg::recall

@@ -19,9 +19,14 @@ Side SideOf(Text ids, std::string_view spellings) {
 
 }  // namespace
 
-std::vector<Link> Recaller::AlignPair(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings, bool is_partial) {
+std::vector<Link> Recaller::AlignPair(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings) {
   if (dictionary_.Bytes() > kDictionaryBytes) dictionary_.Forget();
-  return Align(dictionary_, SideOf(source, source_spellings), SideOf(target, target_spellings), is_partial);
+  return Align(dictionary_, SideOf(source, source_spellings), SideOf(target, target_spellings));
+}
+
+std::vector<float> Recaller::AlignStart(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings) {
+  if (dictionary_.Bytes() > kDictionaryBytes) dictionary_.Forget();
+  return recall::AlignStart(dictionary_, SideOf(source, source_spellings), SideOf(target, target_spellings));
 }
 
 // Whether the pair's sides differ wildly in length, or its well-known words are not translated as they are elsewhere.

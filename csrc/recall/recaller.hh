@@ -30,7 +30,8 @@ class Recaller {
       : dictionary_(model), training_(model), repairer_(dictionary_), learnt(dictionary_.source, dictionary_.target) {}
 
   // Each side's spellings are its words with a space between each two.
-  std::vector<Link> AlignPair(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings, bool is_partial);
+  std::vector<Link> AlignPair(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings);
+  std::vector<float> AlignStart(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings);
   // Appends to `found`. `first` is where the line starts among its document's tokens.
   void Recall(const Line& line, uint32_t first, Recalled& found);
 

@@ -36,7 +36,7 @@ def test_the_rest_covers_what_the_prefix_has_not(translator, prefix, expected):
 def test_terms_and_tags_are_written_once(toy_model, tmp_path):
     translator = Translator.load(toy_model, glossary=write_lines(tmp_path / "terms.tsv", ["soupe\tBroth"]))
     line = "<b>La fille</b> aime la soupe."
-    assert translator.complete(line, "<b>That girl</b> ").text == "<b>That girl</b> likes the Broth."
+    assert translator.complete(line, "<b>The lass</b> ").text == "<b>The lass</b> likes the Broth."
     assert translator.complete(line, "<b>That girl</b> likes the Broth").text.count("Broth") == 1
 
 

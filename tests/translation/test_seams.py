@@ -71,11 +71,11 @@ def test_a_pickled_batch_keeps_its_own_options(toy_model, monkeypatch):
 
 def test_a_rescorer_reorders_the_candidates_for_translating_and_for_tuning(toy_model):
     plain = Translator(extended(toy_model, {})).nbest(LINES, 20)
-    pipeline = extended(toy_model, {"length": -50.0}, rescorers=[Lengths()])
+    pipeline = extended(toy_model, {"length": 50.0}, rescorers=[Lengths()])
     results = Translator(pipeline).translate(LINES, details=True)
     for best, candidates in zip(results, plain, strict=True):
-        assert best.features["length"] == min(each.features["words"] for each in candidates)
-        assert best.features["length"] < candidates[0].features["words"]
+        assert best.features["length"] == max(each.features["words"] for each in candidates)
+        assert best.features["length"] > candidates[0].features["words"]
         assert best.text.replace(" ", "") == "".join(
             phrase.target for phrase in best.details.phrases
         ).replace(" ", "")

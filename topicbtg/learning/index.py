@@ -28,6 +28,10 @@ class Recalled:
     unseen: list[str]
 
 
+def _side(words: Sequence[str], vocabulary: Vocabulary) -> tuple[NDArray[np.uint32], bytes]:
+    return vocabulary.encode(words), " ".join(words).encode()
+
+
 class RecallIndex:
     """One thread at a time may use one, except that any number may `align`, which keeps the GIL."""
 
@@ -40,12 +44,17 @@ class RecallIndex:
     def __len__(self) -> int:
         return len(self._kernel)
 
-    def align(
-        self, source: Sequence[str], target: Sequence[str], is_partial: bool = False
-    ) -> NDArray[np.uint16]:
-        """[links, 2], between folded words. With `is_partial`, the target is only the start of a translation."""
-        sides = self._source.encode(source), " ".join(source).encode()
-        return self._kernel.align(*sides, self._target.encode(target), " ".join(target).encode(), is_partial)
+    def align(self, source: Sequence[str], target: Sequence[str]) -> NDArray[np.uint16]:
+        """[links, 2], between folded words."""
+        return self._kernel.align(*_side(source, self._source), *_side(target, self._target))
+
+    def align_start(self, source: Sequence[str], begun: Sequence[str]) -> NDArray[np.float32] | None:
+        """[3, source words, begun words]: translation probabilities, and each direction's posteriors.
+
+        None if a side is too long to align.
+        """
+        found = self._kernel.align_start(*_side(source, self._source), *_side(begun, self._target))
+        return found.reshape(3, len(source), len(begun)) if len(found) else None
 
     def add(self, analysed: str) -> None:
         """Learns pairs: the `words` of their analyses, a line each."""

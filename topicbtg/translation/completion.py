@@ -4,7 +4,7 @@ If one of the model's own best translations starts with the typed prefix, that i
 aligned with the source, and the decoder translates the words that it leaves, with the prefix as their context.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,8 +15,9 @@ from topicbtg.data.markup.segment import PROTECTED, Mark, Segment
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.decoder.document import LONGEST_SENTENCE
 from topicbtg.decoder.search import Candidates
+from topicbtg.translation.coverage import covered_words
 from topicbtg.translation.pipeline import Pipeline
-from topicbtg.translation.remainder import covered_words, remainder
+from topicbtg.translation.remainder import remainder
 from topicbtg.translation.request import Request
 from topicbtg.translation.result import Translation, reviewed
 from topicbtg.translation.source_document import Batch, SourceDocument
@@ -36,58 +37,77 @@ def complete(pipeline: Pipeline, text: str, prefix: str, topics: NDArray[np.floa
             return best
         if not prefix.strip() or not document.lines[0].words:
             return replace(best, text=prefix + best.text)
-    elif own := _Search(pipeline, document).starting_with(prefix):
-        return own
-    if document.lines[0].stored or document.lines[0].has_tags_in_text:
-        (document,) = pipeline.prepare([_with_tags_as_words(text)], replace(request, exact=False))
     if not pipeline.pruning.span_limit:
         # Full BTG lets an inversion cross a wall, and the prefix must stay in front.
         pipeline = replace(pipeline, pruning=replace(pipeline.pruning, span_limit=LONGEST_SENTENCE))
-    return _continued(pipeline, document, prefix)
+    whole = None if document.lines[0].stored else Search(pipeline, document)
+    if whole and (own := whole.starting_with(prefix)):
+        return own
+    if whole is None or document.lines[0].has_tags_in_text:
+        (document,) = pipeline.prepare([_with_tags_as_words(text)], replace(request, exact=False))
+        whole = Search(pipeline, document)
+    return _continued(pipeline, whole, prefix)
 
 
-def _continued(pipeline: Pipeline, document: SourceDocument, prefix: str) -> Translation:
+def _continued(pipeline: Pipeline, whole: "Search", prefix: str) -> Translation:
     tokenizer = pipeline.text.lexicon.target_tokenizer
     typed = tokenizer.fold(tokenizer.tokenize(prefix))
     ending = ""
     if typed and prefix[-1].isalpha() and not is_unspaced(prefix[-1]):
         # The last word may be unfinished. It is, if the best continuation of the others finishes it.
         begun = typed[-1]
-        search = _Search(pipeline, document, typed[:-1])
+        search = whole.after_words(typed[:-1])
         word = _finished_word(pipeline, search, begun)
         if search.words(0)[len(typed) - 1 :][:1] == [word]:
             return search.after(prefix, word[len(begun) :], len(typed))
         typed[-1], ending = word, word[len(begun) :]
-    return _Search(pipeline, document, typed).after(prefix, ending, len(typed))
+    return whole.after_words(typed).after(prefix, ending, len(typed))
 
 
-def _finished_word(pipeline: Pipeline, search: "_Search", begun: str) -> str:
+def _finished_word(pipeline: Pipeline, search: "Search", begun: str) -> str:
     """The likeliest word that starts with these letters."""
-    lexicon, place = pipeline.text.lexicon, len(search.typed)
-    vocabulary = lexicon.target_vocabulary
-    if (best := search.words(0)[place:]) and best[0].startswith(begun):
-        return best[0]
+    vocabulary = pipeline.text.lexicon.target_vocabulary
     if 0 < vocabulary.ids.get(begun, 0) < _COMMON_WORDS and len(begun) > 1:
         return begun
     expected = [word for word in search.expected_words() if word.startswith(begun)]
-    if begun in expected or (not expected and begun in vocabulary.ids):
+    if (begun in expected and len(begun) > 1) or (not expected and begun in vocabulary.ids):
         return begun
     return next(iter(expected), None) or next(
         (word for word in vocabulary.words if word.startswith(begun)), begun
     )
 
 
-class _Search:
+class Search:
     """The candidates for a one-line document, or for what the `typed` words leave of it."""
 
-    def __init__(self, pipeline: Pipeline, document: SourceDocument, typed: list[str] | None = None) -> None:
-        self._pipeline, self.typed = pipeline, typed or []
-        self._head, self._hidden = 0, 0
-        if typed:
-            covered = covered_words(pipeline.text, document, typed)
-            document, self._head, self._hidden = remainder(pipeline, document, typed, covered)
-        self._document = document
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        document: SourceDocument,
+        typed: Sequence[str] = (),
+        head: int = 0,
+        hidden: int = 0,
+    ) -> None:
+        """`head` and `hidden` are those of `remainder`."""
+        self._pipeline, self._document = pipeline, document
+        self.typed, self._head, self._hidden = list(typed), head, hidden
         self._found: Candidates = pipeline.search(Batch(document, range(1)), Request(_TRIED, review=True))
+
+    def places(self) -> NDArray[np.float64]:
+        """For each source word, about how many words come before its translation in the best candidate."""
+        places, done = np.zeros(len(self._document.lines[0].words)), 0
+        for begin, end, length, *_ in self._found.leaves_of(0):
+            places[begin:end] = done + (np.arange(end - begin) + 0.5) * length / (end - begin)
+            done += length
+        return places
+
+    def after_words(self, typed: list[str]) -> "Search":
+        """The search for what these words leave of this one's line."""
+        if not typed:
+            return self
+        covered = covered_words(self._pipeline.text, self._document, typed, self.places())
+        document, head, hidden = remainder(self._pipeline, self._document, typed, covered)
+        return Search(self._pipeline, document, typed, head, hidden)
 
     def words(self, index: int) -> list[str]:
         """A candidate's folded words, the typed ones included."""
@@ -107,11 +127,7 @@ class _Search:
         yield from document.lines[0].folded[self._head :]
 
     def starting_with(self, prefix: str) -> Translation | None:
-        squeezed = "".join(filter(str.isalpha, prefix.lower()))[:20]
         for index in range(len(self._found.scores)):
-            # Writing a candidate out costs more than ruling it out by its letters.
-            if "".join(filter(str.isalpha, "".join(self.words(index))))[:1] != squeezed[:1] and squeezed:
-                continue
             trace = self._pipeline.text.writer.trace(self._document, 0, self._found, index)
             if trace.text.startswith(prefix):
                 return self._translation(index, trace.text)

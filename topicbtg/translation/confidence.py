@@ -94,7 +94,7 @@ def calibrated(
     """The coefficients under which each row of evidence best predicts its quality, from 0 to 1."""
     start = np.array(list(prior.values()))
     coefficients = start.copy()
-    for _ in range(25):  # Newton's method, on the cross-entropy with a Gaussian prior
+    for _ in range(100):  # Newton's method, on the cross-entropy with a Gaussian prior
         predicted = (1 + np.tanh(rows @ coefficients / 2)) / 2
         gradient = rows.T @ (predicted - qualities) + _PRIOR_LINES * (coefficients - start)
         # The curvature at its largest, which makes each step safe.

@@ -6,46 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.markup.words import Word
-from topicbtg.data.text.negations import negations_of
-from topicbtg.data.text.stop_words import stop_list
 from topicbtg.decoder.document import EXTRA_OPTION, Document, ExtraOptions, Role
-from topicbtg.translation.pipeline import Pipeline, TextSteps
+from topicbtg.translation.pipeline import Pipeline
 from topicbtg.translation.source_document import SourceDocument, TargetIds
 
 _LONGEST_HEAD = 100
 """The search sees at most this many of the translated source words, and of the typed ones."""
-
-
-def covered_words(text: TextSteps, document: SourceDocument, typed: list[str]) -> NDArray[np.bool_]:
-    """For each word of a one-line document, whether the folded `typed` words translate it."""
-    line, tokens, lexicon = document.lines[0], document.encoded.tokens, text.lexicon
-    # A term or a converted number is best recognised by what it must become.
-    spellings = [
-        folded
-        if word.output is None
-        else "".join(lexicon.target_tokenizer.fold(word.output.split()[-1:])) or folded
-        for word, folded in zip(line.words, line.folded, strict=True)
-    ]
-    covered = np.zeros(len(spellings), bool)
-    links = text.aligner.align(spellings, typed, is_partial=True)
-    if not len(links):
-        covered[: round(len(typed) / text.usual_ratio) if max(len(typed), len(covered)) > 255 else 0] = True
-        return covered
-    covered[links[:, 0]] = True
-    # A word among translated ones has been left out on purpose, unless it bears meaning of its own.
-    function_words = stop_list(lexicon.source_tokenizer.language) or ()
-    is_light = np.array([word in function_words or not word[0].isalnum() for word in spellings])
-    is_light &= np.isin(tokens["role"], [Role.PLAIN, Role.OPTIONAL_NEGATION]) & (tokens["is_fixed"] == 0)
-    passed = True
-    for at in range(len(covered)):
-        if is_light[at] and not covered[at]:
-            following = np.flatnonzero(covered[at:] | ~is_light[at:])
-            covered[at] = passed and len(following) > 0 and covered[at + following[0]]
-        passed = covered[at]
-    # German has typed "kann" for "cannot" long before its "nicht".
-    if not any(negations_of(lexicon.target_tokenizer.language).find(typed)):
-        covered &= tokens["role"] != Role.NEGATION
-    return covered
 
 
 def remainder(
