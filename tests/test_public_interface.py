@@ -77,7 +77,7 @@ COMMANDS = {
         --metric --tokenize --nbest-input --output --topic-shares --stop-words --all-bracketings""",
     "rerank": "--weights! file --encoding",
     "translate": """--model! file --format --include --rename --docs --window --output --system --beam --span-limit
-        --unknown --mbr --nbest --nbest-output --corrections --recall
+        --unknown --mbr --nbest --nbest-output --corrections --recall --line-by-line
         --glossary --memory --alignments-output --output-format
         --pretokenized --encoding --threads --cluster --all-bracketings --stop-words --topic-shares""",
     "explain": """--model! file --html --docs --document --lines --alternatives --system --beam --span-limit --unknown

@@ -110,6 +110,22 @@ def read_documents(path: Path | None, docs: Path | None, encoding: str) -> Itera
     require_equal_lengths({name: read + sum(1 for _ in lines), str(docs): read})
 
 
+def read_lines_with_ids(path: Path | None, docs: Path | None, encoding: str) -> Iterator[tuple[str, str]]:
+    """Yield (document id, line) for each line as it arrives, reading neither file ahead. Without ids, each is ""."""
+    lines, name = read_lines(path, encoding), name_of(path)
+    if docs is None:
+        yield from (("", line) for line in lines)
+        return
+    ids, current, read = read_lines(docs, encoding), "", 0
+    for read, line in enumerate(lines, 1):
+        if (written := next(ids, None)) is None:
+            raise InputError(f"{name}, line {read}: {docs} has no id for it. Give one id for each line.")
+        current = written.strip() or current
+        yield current, line
+    if docs.is_file() and any(map(str.strip, ids)):
+        require_equal_lengths({name: read, str(docs): sum(1 for _ in read_lines(docs, encoding))})
+
+
 class _Run(NamedTuple):
     """The lines of a file of ids that belong to one document."""
 

@@ -1,5 +1,6 @@
 """`topicbtg translate`."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from topicbtg.cli.option_groups import with_option_groups
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.cli.translation_outputs import OpenOutputs, Outputs
 from topicbtg.cluster.workers import LOCAL, Workers, require_cluster
-from topicbtg.data.files.documents import read_documents
+from topicbtg.data.files.documents import read_documents, read_lines_with_ids
 from topicbtg.data.files.lines import name_of
 from topicbtg.data.formats import TEXT, format_of
 from topicbtg.data.text.windows import require_window
@@ -50,9 +51,21 @@ class Source:
             metavar="PATTERN", help="In a folder: JSON, YAML or Android files to translate. Repeat for more."
         ),
     ] = None
+    line_by_line: Annotated[
+        bool,
+        Option("--line-by-line", help="Answer each line before reading the next, under the topics so far."),
+    ] = False
 
     def __post_init__(self) -> None:
         require_window(self.window, self.docs is not None)
+        if self.line_by_line and not self.is_plain:
+            raise topicbtg.InputError(
+                f"--line-by-line is for plain text, and {name_of(self.path)} is not. Leave it out."
+            )
+        if self.line_by_line and self.topic_shares:
+            raise topicbtg.InputError(
+                "--line-by-line infers the topics as it goes. Give it or --topic-shares, not both."
+            )
         if self.topic_shares and (self.window is not None or not self.is_plain):
             raise topicbtg.InputError(
                 "--topic-shares are for the documents of a plain text, without --window."
@@ -72,6 +85,16 @@ class Source:
     @property
     def is_plain(self) -> bool:
         return not self.folder and format_of(self.path, self.format) == TEXT
+
+    @property
+    def typing_hint(self) -> str | None:
+        """What to tell someone who types the text, since the command would otherwise seem to hang."""
+        if self.path is not None or not sys.stdin.isatty():
+            return None
+        if self.line_by_line:
+            return "Type a line and press Enter. To end, press Ctrl-D on an empty line."
+        hint = "Type or paste the text, then press Ctrl-D on an empty line to translate it."
+        return hint + " For an answer after each line, use --line-by-line." * self.is_plain
 
     def plain_documents(
         self, encoding: str, translator: "topicbtg.Translator"
@@ -112,9 +135,17 @@ def translate(
     require_cluster(cluster)
     if threads is not None and cluster not in (None, LOCAL):
         raise topicbtg.InputError("The workers at --cluster have threads of their own. Leave out --threads.")
+    if source.line_by_line and cluster is not None:
+        raise topicbtg.InputError("--line-by-line has no work to share out. Leave out --cluster.")
     _require_fitting_outputs(loading, source, outputs)
     translator = loading.load()
     with outputs.opened(bool(source.folder)) as opened, _workers(cluster, threads, loading.model) as workers:
+        if hint := source.typing_hint:
+            TerminalReporter().notice(hint)
+        if source.line_by_line:
+            thread_count(threads)  # one line needs one thread, but a bad value is still refused
+            _answer_each_line(translator, source, loading.encoding, outputs, opened, mbr)
+            return
 
         def best(
             documents: Iterable[Sequence["str | Segment"]], topics: list[float] | None = None
@@ -153,6 +184,27 @@ def translate(
             opened.write_file(translated)
             tally = translated.tally
     reporter.notice(str(tally))
+
+
+def _answer_each_line(
+    translator: "topicbtg.Translator",
+    source: Source,
+    encoding: str,
+    outputs: Outputs,
+    opened: OpenOutputs,
+    mbr: bool,
+) -> None:
+    from topicbtg.translation.line_by_line import translate_line_by_line
+    from topicbtg.translation.request import Request
+
+    request = Request(
+        outputs.nbest or 1, outputs.needs_features, outputs.needs_details, mbr=mbr, review=outputs.as_json
+    )
+    lines = read_lines_with_ids(source.path, source.docs, encoding)
+    for candidates in translate_line_by_line(lines, translator._current, request, source.window):
+        opened.list_candidates(candidates)
+        opened.write_line(candidates[0])
+        opened.flush()
 
 
 def _translate_folder(

@@ -116,6 +116,11 @@ class OpenOutputs:
         if self.text is sys.stdout:
             self.text.flush()  # a program may be waiting for this line
 
+    def flush(self) -> None:
+        """Sends on what is written so far, since any output may be a named pipe."""
+        for file in filter(None, (self._lists, self._links, self.text)):
+            file.flush()
+
     def write_file(self, translated: "TranslatedFile", path: Path | None = None) -> None:
         """Writes a structured file, or a record for each of its segments. `path` is its place in a folder."""
         if self._as_json:
