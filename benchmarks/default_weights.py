@@ -96,7 +96,9 @@ def coverage_coefficients(cases: list[Case]) -> dict[str, float]:
             if len(words) < 2 or not len(links):
                 continue
             cut, places = rng.randrange(1, len(words)), Search(pipeline, document).places()
-            rows.append(coverage_evidence(steps, document, words[:cut], places))
+            found = coverage_evidence(steps, document, words[:cut], places)
+            assert found
+            rows.append(found[0])
             # A word without a link goes with the nearest that has one.
             nearest = np.abs(np.arange(len(places))[:, None] - links[:, 0] + 0.1).argmin(axis=1)
             labels.append(links[nearest, 1] < cut)

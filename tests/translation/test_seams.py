@@ -2,7 +2,6 @@
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -26,13 +25,12 @@ class GreenApples:
                 yield SpanOption(at, at + 2, ["granny", "smith"], {"variety": 2.0})
 
 
-@dataclass
-class Lengths:
-    features = ("length",)
-    candidates: int = 20
+class FirstWord:
+    features = ("first_id",)
+    candidates = 20
 
     def values(self, batch, found):
-        return np.diff(found.word_offsets).astype(np.float32)[:, None]
+        return found.words[found.word_offsets[:-1]].astype(np.float32)[:, None]
 
 
 def extended(model, weights, sources=(), rescorers=()):
@@ -71,11 +69,14 @@ def test_a_pickled_batch_keeps_its_own_options(toy_model, monkeypatch):
 
 def test_a_rescorer_reorders_the_candidates_for_translating_and_for_tuning(toy_model):
     plain = Translator(extended(toy_model, {})).nbest(LINES, 20)
-    pipeline = extended(toy_model, {"length": 50.0}, rescorers=[Lengths()])
-    results = Translator(pipeline).translate(LINES, details=True)
+    pipeline = extended(toy_model, {"first_id": 50.0}, rescorers=[FirstWord()])
+    results, ids = (
+        Translator(pipeline).translate(LINES, details=True),
+        pipeline.text.lexicon.target_vocabulary.ids,
+    )
     for best, candidates in zip(results, plain, strict=True):
-        assert best.features["length"] == max(each.features["words"] for each in candidates)
-        assert best.features["length"] > candidates[0].features["words"]
+        firsts = [ids[each.text.split()[0].lower()] for each in candidates]
+        assert best.features["first_id"] == max(firsts) > firsts[0]
         assert best.text.replace(" ", "") == "".join(
             phrase.target for phrase in best.details.phrases
         ).replace(" ", "")
@@ -85,4 +86,4 @@ def test_a_rescorer_reorders_the_candidates_for_translating_and_for_tuning(toy_m
     with ThreadPoolExecutor(1) as executor:
         lists = tuning_set.decode(pipeline, 20, executor)
     assert lists.bleu == pytest.approx(100)
-    assert lists.features[:, 0].tolist() == np.diff(lists.word_offsets).tolist()
+    assert lists.features[:, 0].tolist() == lists.words[lists.word_offsets[:-1]].tolist()

@@ -30,6 +30,8 @@ COEFFICIENTS = {
 }
 """Fitted by benchmarks/default_weights.py. `coverage_evidence` defines each."""
 _KNOWN_TRANSLATION = 0.05
+_FREE_WORDS = 7
+"""A translator leaves out about one content word for this many that they type."""
 _REACH = 4
 
 
@@ -40,13 +42,14 @@ def covered_words(
 
     `places` says after how many words of the model's own translation each word's translation stands.
     """
-    rows = coverage_evidence(text, document, typed, places)
-    if rows is None:
+    if (found := coverage_evidence(text, document, typed, places)) is None:
         return places < len(typed)
-    named = dict(zip(COEFFICIENTS, rows.T, strict=True))
-    covered: NDArray[np.bool_] = rows @ list(COEFFICIENTS.values()) > 0
-    # With every typed word accounted for, a content word without a link cannot have been translated.
-    covered &= (named["content"] == 0) | (named["spare"] > 0) | (named["direct"] + named["inverse"] > 0.3)
+    rows, is_untranslated, spare = found
+    odds = (rows * list(COEFFICIENTS.values())).sum(axis=1)
+    covered: NDArray[np.bool_] = odds > 0
+    # A content word with no known translation among the typed words needs a spare one, or it would be lost.
+    doubtful = np.flatnonzero(covered & is_untranslated)
+    covered[doubtful[np.argsort(-odds[doubtful], kind="stable")[spare + len(typed) // _FREE_WORDS :]]] = False
     # German has typed "kann" for "cannot" long before its "nicht".
     if not any(negations_of(text.lexicon.target_tokenizer.language).find(typed)):
         covered &= document.encoded.tokens["role"] != Role.NEGATION
@@ -55,8 +58,12 @@ def covered_words(
 
 def coverage_evidence(
     text: TextSteps, document: SourceDocument, typed: list[str], places: NDArray[np.float64]
-) -> NDArray[np.float64] | None:
-    """[source words, coefficients], or None if the line is too long to align."""
+) -> tuple[NDArray[np.float64], NDArray[np.bool_], int] | None:
+    """Returns [source words, coefficients], or None if the line is too long to align.
+
+    Also returns which content words have no known translation among the typed words, and how many typed content
+    words are spare, being no known translation of anything.
+    """
     line, lexicon = document.lines[0], text.lexicon
     fold = lexicon.target_tokenizer.fold
     # A term or a converted number is best recognised by what it must become.
@@ -92,7 +99,8 @@ def coverage_evidence(
         padded[:-2],
         content * (1 - translation) * np.log1p(is_spare.sum()),
     ]
-    return np.column_stack(columns)
+    is_untranslated = content & (probabilities.max(axis=1) < _KNOWN_TRANSLATION)
+    return np.column_stack(columns), is_untranslated, int(is_spare.sum())
 
 
 def _is_content(words: list[str], language: str) -> NDArray[np.bool_]:
