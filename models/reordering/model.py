@@ -68,6 +68,15 @@ class ReorderingModel:
     """[topics + 1, roles]: by the topic of a block's first or last content word. The last row is for "none"."""
 
 
+def rare_word_arrays(model: ReorderingModel, is_rare: NDArray[np.bool_]) -> dict[str, NDArray[np.generic]]:
+    """Return the arrays that make the decoder read these source words as content words of the average topic.
+
+    Without them, a block of unknown words has the topic "none", like a block of stop words. That row of weights can be
+    far from the others, since in training a stop word's own weights offset it. An unknown word has none to do so.
+    """
+    return {"is_rare": is_rare.astype(np.uint8), "rare_topic": model.word_topics[:-1].mean(axis=0)}
+
+
 def extract_examples(
     corpus: ParallelCorpus, links: Links, settings: ReorderingSettings, seed: int, sentences: range
 ) -> NDArray[np.void]:

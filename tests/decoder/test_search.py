@@ -140,6 +140,23 @@ def test_no_inversion_crosses_clause_punctuation(folder, steps):
     )
 
 
+def test_unknown_words_do_not_swap_as_stop_words_would(model_copy):
+    def output():
+        system = LoadedSystem(ModelFolder.open(model_copy), "topics")
+        steps = TextSteps(system, pretokenized=True)
+        document = read(steps, ["aa bb"])
+        found = system.decoder(system.default_weights, Pruning.for_beam()).decode(document.encoded, range(1))
+        return steps.lexicon.target_words(document, found.words_of(0))
+
+    part = ModelFolder.open(model_copy).part("topic-reordering")
+    weights = np.load(part.path("word_topics.npy"))
+    weights[-1] += 10
+    np.save(part.path("word_topics.npy"), weights)
+    assert output() == ["aa", "bb"]
+    np.save(part.path("rare_topic.npy"), weights[-1])
+    assert output() == ["bb", "aa"]
+
+
 def test_moving_the_bias_into_the_word_topics_changes_no_score(model_copy, sentences):
     """Training cannot tell the two apart, so the decoder must not."""
 
@@ -150,7 +167,7 @@ def test_moving_the_bias_into_the_word_topics_changes_no_score(model_copy, sente
         return decoder.decode(document.encoded, range(20)).scores.tolist()
 
     before, part = scores(), ModelFolder.open(model_copy).part("topic-reordering")
-    for name, shift in (("bias", 2.0), ("word_topics", -0.5)):
+    for name, shift in (("bias", 2.0), ("word_topics", -0.5), ("rare_topic", -0.5)):
         path = part.path(f"{name}.npy")
         np.save(path, np.load(path) + np.float32(shift))
     assert scores() == pytest.approx(before, abs=1e-2)

@@ -46,6 +46,7 @@ class Oracle:
         self.table = read_table(folder.part("phrases").load(PhraseTable))
         self.lm = kenlm.Model(str(folder.part("lm").path(BINARY_FILE)))
         self.maxent = folder.part(system.reordering).load(ReorderingModel)
+        self.is_rare = folder.part(system.reordering).arrays().get("is_rare")
         self.scorer = system.embeddings and Scorer(
             TbraeParameters.from_arrays(folder.part(system.embeddings).arrays())
         )
@@ -135,8 +136,13 @@ class Oracle:
         for role, (block, edge) in enumerate(product((left, right), (0, -1))):
             span = tokens[block.begin : block.end]
             if len(model.word_topics):
-                content = [each for each in span["topic"] if each < len(topics)] or [len(topics)]
-                odds += model.word_topics[content[edge], role]
+                *of_topics, of_none = model.word_topics[:, role]
+                content = [
+                    of_topics[each] if each < len(topics) else np.mean(of_topics)
+                    for word, each in zip(span["word"], span["topic"], strict=True)
+                    if each < len(topics) or self.is_rare[word]
+                ]
+                odds += content[edge] if content else of_none
             if role == 0 and is_prefix:
                 continue
             source, target = span["word"][edge], block.leaves[edge].words[edge]

@@ -41,11 +41,15 @@ def reordering_model(
         with thread_pool(stages.workspace.threads) as executor:
             model, report = reordering.train_reordering(sample, templates, stages.seed, executor, advance)
         save_arrays(folder, vars(model))
+        if marks_rare_words:
+            is_rare = stages.word_counts("source") < stages.settings.topics.minimum_count
+            save_arrays(folder, reordering.rare_word_arrays(model, is_rare))
         return report
 
     settings = stages.settings.reordering
     # A lone topic is every document's, and the decoder takes equal shares for no topic at all.
     document_topics &= topics is not None and len(topics.array("totals")) > 1
+    marks_rare_words = word_topics and stages.marks_rare_words
     title = "Reordering with topics" if topics else "Reordering"
     tokens = stages.sample_tokens(
         settings.token_limit,
@@ -55,4 +59,6 @@ def reordering_model(
     )
     inputs: list[Part | str] = [stages.text, links, topics or "", str(stages.seed), str(tokens)]
     described = asdict(settings) | {"document_topics": document_topics, "word_topics": word_topics}
+    if marks_rare_words:
+        described["marks_rare_words"] = True
     return stages.store.build("reordering", title, 2, inputs, described, make)

@@ -30,6 +30,8 @@ class Stages:
     pretokenized: bool = False
     stop_lists: tuple[Sequence[str] | None, Sequence[str] | None] = (None, None)
     """The user's own, for the source and the target."""
+    marks_rare_words: bool = True
+    """Whether reordering by word topics tells rare words from stop words. In a model of release 0.1.0 it does not."""
 
     @cached_property
     def vocabularies(self) -> tuple[Vocabulary, Vocabulary]:

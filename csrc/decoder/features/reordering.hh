@@ -23,6 +23,10 @@ class Reordering : public Feature<Reordering> {
         words_in_topics_(model.Get<Roles>("reordering.words_in_topics")),
         word_topics_(model.Get<Roles>("reordering.word_topics")),
         document_topics_(model.Get<float>("reordering.document_topics")) {
+    if (model.Has("reordering.is_rare")) {
+      is_rare_ = model.Get<uint8_t>("reordering.is_rare");
+      rare_topic_ = model.Get<Roles>("reordering.rare_topic").Or(0, {});
+    }
     for (int i = 0; i < kSamples; ++i) softplus_[i] = std::log1p(std::exp(-static_cast<float>(i) / kSamplesPerUnit));
   }
 
@@ -49,8 +53,9 @@ class Reordering : public Feature<Reordering> {
       const Roles word = source_words_.Or(token.word, {}), in_topic = words_in_topic_.Or(token.word, {});
       positions_[i].word = {word.left_first + in_topic.left_first, word.left_last + in_topic.left_last,
                             word.right_first + in_topic.right_first, word.right_last + in_topic.right_last};
-      positions_[i].topic = word_topics_.Or(token.topic, {});
-      if (word_topics_.size && token.topic < no_topic) content = i;
+      const bool has_topic = word_topics_.size && token.topic < no_topic;
+      positions_[i].topic = has_topic ? word_topics_[token.topic] : rare_topic_;
+      if (has_topic || is_rare_.Or(token.word, 0)) content = i;
       positions_[i].last_content = content;
     }
     for (int i = sentence.length - 1, content = sentence.length; i >= 0; --i) {
@@ -125,7 +130,9 @@ class Reordering : public Feature<Reordering> {
   float bias_, document_bias_ = 0;
   Array<Roles> source_words_, target_words_, words_in_topics_, word_topics_, words_in_topic_;
   Array<float> document_topics_;
-  Roles no_content_{};
+  // A rare or unknown word has no topic, yet is no stop word. It counts as a content word of the average topic.
+  Array<uint8_t> is_rare_;
+  Roles no_content_{}, rare_topic_{};
   std::vector<Position> positions_;
   float softplus_[kSamples];
 };
