@@ -18,7 +18,6 @@ from topicbtg.cli.tables import format_table
 from topicbtg.data.progress import Reporter
 from topicbtg.decoder.search import Pruning
 from topicbtg.decoder.systems import SYSTEMS, System
-from topicbtg.experiment.control import exchange_topics
 from topicbtg.experiment.texts import parse_test_set, read_texts
 from topicbtg.model_folder import ModelFolder
 from topicbtg.scoring.encoded_set import EncodedSet
@@ -34,7 +33,8 @@ FULL = SYSTEMS["full"]
 class Variant:
     system: System
     optimizer: str = "mert"
-    other_topics: bool = False
+    is_twin: bool = False
+    """Whether it runs on the model that was trained with `--topics 1`."""
 
 
 def without(*endings: str, adding: Mapping[str, float] | None = None) -> System:
@@ -57,7 +57,7 @@ def variants() -> dict[str, Variant]:
         "no cosines": Variant(replace(without("_cosine"), embeddings=None)),
         "no smoothing": Variant(without("_smoothed", adding=unsmoothed)),
         "no source rewriting": Variant(replace(FULL, rewrites_source=False)),
-        "another document's topics": Variant(FULL, other_topics=True),
+        "no topics": Variant(FULL, is_twin=True),
         "tuned by MIRA": Variant(FULL, optimizer="mira"),
     }
 
@@ -72,8 +72,6 @@ class Bench:
         self.text = TextSteps(self.loaded)
         texts = read_texts([parse_test_set(given) for given in sets], "utf-8", Reporter())
         self.sets = [EncodedSet(self.pipeline(self.start), text.text) for text in texts]
-        for each in self.sets if variant.other_topics else ():
-            each.documents = exchange_topics(each.documents, self.text.reader.topic_model, 1)
 
     def pipeline(self, values: NDArray[np.float64]) -> Pipeline:
         weights = dict(zip(self.loaded.default_weights, values.tolist(), strict=True))
@@ -120,20 +118,31 @@ def main(
     model: Annotated[Path, typer.Option()],
     tuning: Annotated[str, typer.Option(help="NAME=SOURCE,REFERENCE,docs=FILE")],
     test: Annotated[list[str], typer.Option(help="The same form. Speed is measured on the last.")],
+    twin: Annotated[Path | None, typer.Option(help="The same model, trained with --topics 1.")] = None,
     row: Annotated[list[str] | None, typer.Option(help="Run only these, beside those in --results.")] = None,
     results: Annotated[Path | None, typer.Option(help="A JSON file that keeps finished rows.")] = None,
     runs: int = 3,
     rounds: int = 6,
 ) -> None:
-    folder, sets, every = ModelFolder.open(model), [tuning, *test], variants()
+    def bench(name: str, own_sets: list[str]) -> Bench:
+        return Bench(every[name], ModelFolder.open(twin if twin and every[name].is_twin else model), own_sets)
+
+    if twin and ModelFolder.open(twin).settings["topics.topics"] != 1:
+        raise typer.BadParameter(f"{twin} was not trained with --topics 1.", param_hint="--twin")
+    sets, every = (
+        [tuning, *test],
+        {name: each for name, each in variants().items() if twin or not each.is_twin},
+    )
+    if unknown := set(row or ()) - set(every):
+        raise typer.BadParameter(f"{unknown.pop()!r} is none of {list(every)}; 'no topics' needs --twin.")
     done = json.loads(results.read_bytes()) if results and results.exists() else {}
     for name in ["full", *(row or every)]:
         if name not in done:
-            done[name] = list(Bench(every[name], folder, sets).runs(runs, rounds))
+            done[name] = list(bench(name, sets).runs(runs, rounds))
             if results:
                 results.write_text(json.dumps(done), encoding="utf-8")
 
-    seconds = search_seconds({name: Bench(every[name], folder, sets[-1:]) for name in every if name in done})
+    seconds = search_seconds({name: bench(name, sets[-1:]) for name in every if name in done})
     table = [["", *(given.partition("=")[0] for given in sets), "speed"]]
     for name in seconds:
         scores = (f"{fmean(each):.2f} ±{pstdev(each):.2f}" for each in zip(*done[name], strict=True))

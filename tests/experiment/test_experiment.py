@@ -117,11 +117,24 @@ def test_a_rerun_does_only_what_is_missing(finished, cli, tmp_path):
 
 def test_few_documents_and_sets_without_ids_get_notices(cli, old_model, texts, tmp_path):
     no_ids = {"docs": None, "test": texts["test"].partition(",docs=")[0]}
-    result = cli(
-        "experiment", model=old_model, dir=tmp_path, system=["dt", "control"], **texts | no_ids | QUICKLY
-    )
-    for notice in ("has no document ids", "documents number only 6", "the control is not run"):
+    result = cli("experiment", model=old_model, dir=tmp_path, system="dt", **texts | no_ids | QUICKLY)
+    for notice in ("has no document ids", "documents number only 6"):
         assert notice in result.notices
+
+
+def test_a_control_is_the_model_that_one_topic_trains(experiment, train, old_model, tmp_path):
+    experiment(table=["control", "full-control"], runs=1).ok()
+    tables = report_of(tmp_path / "results")["tables"]
+    assert [row["system"] for row in tables["full-control"]["rows"]] == ["baseline", "full", "full-control"]
+    assert "full" in tables["full-control"]["rows"][-1]["scores"]["test"]["against"]
+    with_controls = ModelFolder.open(old_model).parts
+    assert len(topicbtg.Translator.load(old_model).topics(["chat"])) == QUICK["topics.topics"]
+    assert "Tuning" not in experiment(table=["control", "full-control"], runs=1).ok().err
+
+    train(["topics.topics=1"]).ok()
+    twin = ModelFolder.open(old_model).parts
+    for name in SYSTEMS["full"].given(twin).parts:
+        assert twin[name].files == with_controls.get(f"control-{name}", with_controls[name]).files
 
 
 def test_the_search_keeps_the_value_with_the_best_held_out_accuracy(finished, cli, tmp_path):

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from topicbtg.experiment.control import derangement
 from topicbtg.tuning.significance import compare_runs, resample
 
 LINES, LENGTH = 120, 20
@@ -45,10 +44,3 @@ def test_a_system_does_not_differ_from_itself():
     runs = simulated_runs(np.random.default_rng(2), np.full((LINES, 1), 0.4), 0.01)
     difference = compare_runs(*(resampled(runs, [0, 30, 50, 90], 1) for _ in range(2)))
     assert (difference.gain, difference.p) == (0, 1)
-
-
-@pytest.mark.parametrize("count", [2, 3, 17])
-def test_the_control_gives_no_document_its_own_topics(count):
-    others = derangement(count, seed=count)
-    assert sorted(others) == list(range(count))
-    assert (others != np.arange(count)).all()

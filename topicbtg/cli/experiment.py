@@ -30,7 +30,8 @@ def experiment(
         Option(
             "--table",
             metavar="NAME",
-            help="Run only reordering, topic-count, embeddings, dimension, gap, both, control or full. Repeatable.",
+            help="Run only reordering, topic-count, embeddings, dimension, gap, both, control, full or "
+            "full-control. Repeatable.",
         ),
     ] = None,
     systems: Annotated[

@@ -10,6 +10,9 @@ DIMENSIONS = (25, 50, 75, 100)
 CONTROL = "control"
 GAP = "gap"
 FULL = "full"
+FULL_CONTROL = "full-control"
+TWINS = {CONTROL: "topics", FULL_CONTROL: FULL}
+"""The controls, each with the system whose twin it is: the same system, trained with a single topic."""
 
 _WANG = "Wang et al., on NIST Chinese-English"
 _RUAN = "Ruan and Ji, on NIST Chinese-English"
@@ -18,13 +21,13 @@ _RUAN = "Ruan and Ji, on NIST Chinese-English"
 @dataclass(frozen=True)
 class Row:
     name: str
-    """What --system calls it: a system of the decoder, or the control."""
+    """What --system calls it: a system of the decoder, or a control."""
     topics: int | None = None
     dimension: int | None = None
 
     @property
     def system(self) -> str:
-        return "topics" if self.name == CONTROL else self.name
+        return TWINS.get(self.name, self.name)
 
     @property
     def label(self) -> str:
@@ -127,11 +130,17 @@ def all_tables(topic_counts: Sequence[int], dimensions: Sequence[int]) -> list[T
         Table("both", "Both papers", rows("baseline", "topics")),
         Table(
             CONTROL,
-            "Control: another document's topics",
+            "Control: the same system with no topic information",
             rows("baseline", "topics", CONTROL),
             rival=Row("topics"),
         ),
         Table(FULL, "The full system", rows("baseline", "topics", FULL), rival=Row("topics")),
+        Table(
+            FULL_CONTROL,
+            "Control: the full system with no topic information",
+            rows("baseline", FULL, FULL_CONTROL),
+            rival=Row(FULL),
+        ),
     ]
 
 
@@ -155,7 +164,7 @@ def choose(
     elif row_names:
         tables = [table for table in tables if all(row == Row(row.name) for row in table.rows)]
     else:
-        tables = [table for table in tables if table.name != FULL]
+        tables = [table for table in tables if table.name not in (FULL, FULL_CONTROL)]
     chosen = [
         (table, [row for row in table.rows if not row_names or row.name in row_names]) for table in tables
     ]

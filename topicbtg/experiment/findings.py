@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from topicbtg.decoder.systems import SYSTEMS, System
 from topicbtg.experiment import topic_effects
-from topicbtg.experiment.catalogue import BASELINE, FULL, GAP, Row, Table
+from topicbtg.experiment.catalogue import BASELINE, FULL, GAP, TWINS, Row, Table
 from topicbtg.experiment.runs import Run, Runner
+from topicbtg.experiment.senses import SenseCounter, share_right
 from topicbtg.experiment.similarity_gap import SimilarityGaps
 from topicbtg.experiment.store import contents_key
 from topicbtg.experiment.texts import NamedText
@@ -70,6 +71,7 @@ class Findings:
                 for text in (self.runner.tuning, *self.tests)
             },
             "tables": shown or dict(list(tables.items())[:1]),
+            "senses": self._senses(),
             "training_text": folder.part("text").report,
             "forced_decoding": folder.parts["forced"].report if "forced" in folder.parts else None,
             "reordering": self._part_reports(lambda system: system.reordering),
@@ -126,6 +128,45 @@ class Findings:
                 if (theirs := self._resample(other, text, metric))
             },
         }
+
+    def _senses(self) -> Json:
+        """For each set, the share of its ambiguous words that each system gets right."""
+        found = {}
+        for text in self.tests or [self.runner.tuning]:
+            if not (cases := self._sense_counter.cases(text)):
+                continue
+            drawn = {
+                row: resampled
+                for row in self.views
+                if row == Row(row.name) and (resampled := self._resample_senses(row, text))
+            }
+            rows = []
+            for row, own in drawn.items():
+                rival = Row(TWINS.get(row.name, BASELINE.name))
+                is_tested = rival != row and rival in drawn
+                against = {rival.label: asdict(compare_runs(own, drawn[rival]))} if is_tested else {}
+                rows.append(
+                    {"system": row.label, **_summary("right", own.observed.tolist()), "against": against}
+                )
+            if rows:
+                found[text.name] = {"words": cases, "rows": rows}
+        return found
+
+    @cached_property
+    def _sense_counter(self) -> SenseCounter:
+        return SenseCounter(self.folder)
+
+    def _resample_senses(self, row: Row, text: NamedText) -> Resampled | None:
+        runs = self.runner.stored(row, self.views[row], [text])
+        paths = [self.runner.store.folder / run.outputs[text.name].file for run in runs if run.outputs]
+        paths = [path for path in paths if path.exists()]
+        key = ("senses", *map(str, paths))
+        if paths and key not in self._resampled:
+            statistics = [self._sense_counter.statistics(text, path) for path in paths]
+            self._resampled[key] = resample(
+                statistics, share_right, samples=SAMPLES, seed=self.seed, starts=self._starts(text)
+            )
+        return self._resampled.get(key)
 
     def _gap_table(self, table: Table) -> Json:
         names = [text.name for text in self.gaps.texts]
@@ -190,7 +231,7 @@ class Findings:
 
 def _has_own_rows(name: str, table: Json) -> bool:
     labels = [row["system"] for row in table["rows"]]
-    return FULL in labels if name == FULL else labels != [BASELINE.label]
+    return name in labels if name in (FULL, *TWINS) else labels != [BASELINE.label]
 
 
 def _summary(metric: str, scores: list[float]) -> Json:

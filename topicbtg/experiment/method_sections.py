@@ -66,8 +66,9 @@ def settings(report: Json) -> Iterator[Section]:
     yield Section(
         "Training settings",
         "The second column is for the rows that the model was trained for, and the third for the papers' rows, "
-        "where it differs. A reordering setting applies to every row.",
-        ("Setting", "baseline, topics, control, full", "Other rows"),
+        "where it differs. A reordering setting applies to every row. A control differs from its system only in "
+        "having one topic.",
+        ("Setting", "baseline, topics, full", "Other rows"),
         [
             [name, _shown(own.get(name)), _shown(value) * (value != own.get(name))]
             for name, value in paper.items()

@@ -7,13 +7,14 @@ from typing import Any
 
 from topicbtg.data.progress import Advance, Reporter
 from topicbtg.decoder.systems import SYSTEMS
-from topicbtg.experiment.catalogue import Row
+from topicbtg.experiment.catalogue import TWINS, Row
 from topicbtg.experiment.paper_settings import PaperSettings, as_brae_reads
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.store.part import Part
 from topicbtg.models.store.workspace import Workspace
 from topicbtg.training.embeddings import EmbeddingStages
 from topicbtg.training.parts import Make, PartStore, Report, publish
+from topicbtg.training.pipeline import topic_parts
 from topicbtg.training.reordering import reordering_model
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
@@ -85,6 +86,8 @@ class PaperParts:
         return self._embedding_stages(settings, topics, store).tbrae(brae)
 
     def _resolve(self, row: Row, paper: PaperSettings, store: PartStore) -> ModelFolder:
+        if row.name in TWINS:
+            return self._twin(row, paper, store)
         system, settings = SYSTEMS[row.system], paper.of(row)
         suffix = "" if settings == paper.of() else f"-k{row.topics}" if row.topics else f"-n{row.dimension}"
         parts: dict[str, Part] = {}
@@ -113,6 +116,20 @@ class PaperParts:
                 pair = self._topic_pair(settings, store)
                 parts[system.topics] = pair[0]
                 keep(system.embeddings, self.tbrae(settings, brae, pair, store))
+        return replace(self.folder, parts=self.folder.parts | parts)
+
+    def _twin(self, row: Row, paper: PaperSettings, store: PartStore) -> ModelFolder:
+        """The model that `train --topics 1` would build. Only the parts that read topics are trained again."""
+        stages, own = (
+            self._stages(paper.of_own_rows().changed({"topics.topics": 1}), store),
+            self.folder.parts,
+        )
+        with_context = "context" in SYSTEMS[row.system].given(own).parts
+        parts = topic_parts(
+            stages, own["links"], own["forced"], topic_pair(stages), with_context, self._device, self._threads
+        )
+        named = {f"control-{name}": part for name, part in parts.items()}
+        self._publish(*named.popitem(), store, named)
         return replace(self.folder, parts=self.folder.parts | parts)
 
     def _own_reordering(self, name: str, paper: PaperSettings, store: PartStore) -> Part:
@@ -152,6 +169,8 @@ class PaperParts:
         languages, seed = (folder.source_language, folder.target_language), int(folder.settings["seed"])
         source, target = (folder.parts.get(f"{side}-topics") for side in ("source", "target"))
         stop_lists = own_stop_list(source) if source else None, own_stop_list(target) if target else None
+        # The rows of a table must treat rare words as the model's own systems do.
+        own = folder.parts.get(SYSTEMS["topics"].reordering)
         return Stages(
             store,
             folder.part("text"),
@@ -161,6 +180,7 @@ class PaperParts:
             self._workspace,
             self._reporter,
             stop_lists=stop_lists,
+            marks_rare_words=own is None or "is_rare.npy" in own.files,
         )
 
     def _embedding_stages(

@@ -12,7 +12,7 @@ from topicbtg.cluster.checks import model_workers
 from topicbtg.cluster.workers import require_cluster
 from topicbtg.data.errors import InputError, ModelError
 from topicbtg.data.progress import Advance, Reporter
-from topicbtg.experiment.catalogue import BASELINE, CONTROL, GAP, Row, Table, all_tables, choose
+from topicbtg.experiment.catalogue import BASELINE, GAP, Row, Table, all_tables, choose
 from topicbtg.experiment.design import Design
 from topicbtg.experiment.findings import Findings, Json
 from topicbtg.experiment.paper_parts import OWN_SYSTEMS, PaperParts
@@ -148,13 +148,7 @@ def run_experiment(
             _write_report(store, heading | findings.gather())
         if cluster:
             runner.tune_side_by_side(
-                {
-                    row: views[row]
-                    for table, rows in chosen
-                    for row in rows
-                    if table.name != GAP
-                    and _usable_texts(row, tuning_text, findings.texts_of(table), recorder)
-                }
+                {row: views[row] for table, rows in chosen for row in rows if table.name != GAP}
             )
         for number, (table, rows) in enumerate(chosen):
             if number:
@@ -162,8 +156,8 @@ def run_experiment(
             for row in rows:
                 if table.name == GAP:
                     gaps.complete(row, views[row])
-                elif texts := _usable_texts(row, tuning_text, findings.texts_of(table), recorder):
-                    runner.complete(row, views[row], texts)
+                else:
+                    runner.complete(row, views[row], findings.texts_of(table))
         found = findings.gather()
         if report_only and not found["tables"]:
             raise InputError(
@@ -203,18 +197,6 @@ def _explain_model_weights(
             + f", unlike those of {', '.join(as_reported)}" * bool(as_reported)
             + f". To compare systems, use the report or the translations under {runner.store.folder / 'runs'}."
         )
-
-
-def _usable_texts(
-    row: Row, tuning: NamedText, texts: Sequence[NamedText], reporter: Reporter
-) -> list[NamedText]:
-    single = [text for text in (tuning, *texts) if row.name == CONTROL and text.documents < 2]
-    for text in single:
-        reporter.notice(
-            f"The set {text.name} is one document, with no other to take topics from, so the control "
-            + ("is not run." if text is tuning else "leaves it out.")
-        )
-    return [] if tuning in single else [text for text in texts if text not in single]
 
 
 def _explain_limits(

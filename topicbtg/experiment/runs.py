@@ -13,10 +13,10 @@ from topicbtg.data.progress import Reporter
 from topicbtg.decoder.search import Pruning
 from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.decoder.weights import write_weights
-from topicbtg.experiment.catalogue import CONTROL, Row
+from topicbtg.experiment.catalogue import Row
 from topicbtg.experiment.store import ResultStore, contents_key
 from topicbtg.experiment.texts import NamedText
-from topicbtg.experiment.tuning_run import NBEST, TuningRun, exchanged
+from topicbtg.experiment.tuning_run import NBEST, TuningRun
 from topicbtg.model_folder import ModelFolder
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.training.parts import fingerprint
@@ -67,7 +67,7 @@ class Runner:
             for seed in self.seeds:
                 if self.store.load(f"{self._folder(row, view, seed)}/tuning") is None:
                     run = TuningRun(start, self.settings, seed)
-                    future = self.executor.submit(run.alone, self.tuning.text, row.name == CONTROL)
+                    future = self.executor.submit(run.alone, self.tuning.text)
                     running[future] = row, seed
         if not running:
             return
@@ -86,11 +86,9 @@ class Runner:
             folder = self._folder(row, view, seed)
             if self.store.load(f"{folder}/tuning") is None:
                 with self.reporter.task(f"Tuning {title}") as advance:
-                    # Runs start from the same lists, except where each has its own exchange of topics.
-                    shared = [] if row.name == CONTROL else first_lists
                     run = TuningRun(self._pipeline(loaded), self.settings, seed)
-                    tuning_set = self._documents(row, loaded, seed, self.tuning)
-                    result = run.tune(tuning_set, self.executor, self.threads, shared, advance)
+                    tuning_set = self._documents(loaded, self.tuning)
+                    result = run.tune(tuning_set, self.executor, self.threads, first_lists, advance)
                     self._store_tuning(row, loaded, seed, result)
             tuned = self.store.load(f"{folder}/tuning")
             if number == 1:
@@ -99,7 +97,7 @@ class Runner:
                 name = f"{folder}/{text.name}-{text.key}"
                 if self.store.load(name) is None or not (self.store.folder / f"{name}.txt").exists():
                     with self.reporter.task(f"Translating {text.name} with {title}"):
-                        lines = self._translate(row, loaded, seed, tuned["weights"], text)
+                        lines = self._translate(loaded, tuned["weights"], text)
                         self.store.write(f"{name}.txt", "".join(f"{line}\n" for line in lines))
                         self.store.save(name, text.metric("bleu").statistics(lines).astype(int).tolist())
 
@@ -169,11 +167,9 @@ class Runner:
     def _note(self, bleu: float) -> str:
         return f"BLEU {bleu:.2f} on {len(self.tuning.text.source)} tuning lines, from `topicbtg experiment`"
 
-    def _translate(
-        self, row: Row, loaded: LoadedSystem, seed: int, weights: Mapping[str, float], text: NamedText
-    ) -> list[str]:
+    def _translate(self, loaded: LoadedSystem, weights: Mapping[str, float], text: NamedText) -> list[str]:
         translate = partial(self._pipeline(loaded, weights).translate, request=Request())
-        results = self.executor.map(translate, self._documents(row, loaded, seed, text).batches)
+        results = self.executor.map(translate, self._documents(loaded, text).batches)
         return [best.text for lines in results for best, *_ in lines]
 
     def _pipeline(self, loaded: LoadedSystem, weights: Mapping[str, float] | None = None) -> Pipeline:
@@ -182,11 +178,10 @@ class Runner:
         weights = weights or loaded.default_weights
         return Pipeline.of(loaded, self._text_steps[key], weights, self.pruning, Additions())
 
-    def _documents(self, row: Row, loaded: LoadedSystem, seed: int, text: NamedText) -> EncodedSet:
-        pipeline = self._pipeline(loaded)
+    def _documents(self, loaded: LoadedSystem, text: NamedText) -> EncodedSet:
         if (key := (_text_key(loaded), text.key)) not in self._encoded:
-            self._encoded[key] = EncodedSet(pipeline, text.text)
-        return exchanged(self._encoded[key], pipeline, seed) if row.name == CONTROL else self._encoded[key]
+            self._encoded[key] = EncodedSet(self._pipeline(loaded), text.text)
+        return self._encoded[key]
 
 
 def _text_key(loaded: LoadedSystem) -> str:

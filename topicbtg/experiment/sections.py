@@ -8,6 +8,8 @@ from topicbtg.experiment.method_sections import settings, setup
 from topicbtg.experiment.plots import Mark, Plot
 from topicbtg.experiment.score_tables import score_section
 from topicbtg.experiment.section import MISSING, Section
+from topicbtg.experiment.senses import LEAST_PROBABILITY, STEM_LETTERS
+from topicbtg.reports.text import p_value
 
 _TOPIC_NAME_WORDS = 3
 
@@ -19,6 +21,8 @@ def sections(report: Json) -> Iterator[Section]:
             yield _gap(table)
         else:
             yield from (score_section(report, table, metric) for metric in report["options"]["metrics"])
+    if report["senses"]:
+        yield _senses(report["senses"])
     if report["search"]:
         yield _search(report["search"])
     yield _reordering(report["reordering"])
@@ -68,6 +72,24 @@ def _gap(table: Json) -> Section:
         "say how it mixes the two."
     )
     return Section(table["title"], note, header, rows, Plot(f"Gap on {table['sets'][0]}", plotted))
+
+
+def _senses(sets: Json) -> Section:
+    rows = []
+    for name, found in sets.items():
+        for row in found["rows"]:
+            tests = [
+                [rival, f"{test['gain']:+.1f}", p_value(test["p"])] for rival, test in row["against"].items()
+            ]
+            cells = [name, row["system"], f"{found['words']:,}", f"{row['right']:.1f}%"]
+            rows.append(cells + (tests[0] if tests else [MISSING] * 3))
+    note = (
+        "How often an ambiguous word gets its reference's sense. A sense is a content word that translates it with "
+        f"a probability of {LEAST_PROBABILITY} or more in the phrase table; words with the same first {STEM_LETTERS} "
+        "letters are one sense, but synonyms are two. A word counts if the references have some of its senses and "
+        "lack others, and is right if the output has only senses that they have."
+    )
+    return Section("Ambiguous words", note, ("Set", "System", "Words", "Right", "Against", "Gain", "p"), rows)
 
 
 def _search(trials: Sequence[Json]) -> Section:

@@ -1,14 +1,12 @@
 """One tuning run of one row, on this machine's threads or whole on a cluster's worker."""
 
 from concurrent.futures import Executor
-from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.progress import Advance, Reporter, ignore_progress
-from topicbtg.experiment.control import exchange_topics
 from topicbtg.options import thread_pool
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.scoring.set_files import TextSet
@@ -17,13 +15,6 @@ from topicbtg.tuning.loop import TuningResult, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
 NBEST = 100
-
-
-def exchanged(documents: EncodedSet, pipeline: Pipeline, seed: int) -> EncodedSet:
-    """The set as the control reads it."""
-    result = copy(documents)
-    result.documents = exchange_topics(documents.documents, pipeline.text.reader.topic_model, seed)
-    return result
 
 
 @dataclass(frozen=True)
@@ -63,10 +54,8 @@ class TuningRun:
             reporter=Reporter(),
         )
 
-    def alone(self, text: TextSet, is_control: bool) -> TuningResult:
+    def alone(self, text: TextSet) -> TuningResult:
         """The whole run from its text, on one core."""
         tuning_set = EncodedSet(self.start, text)
-        if is_control:
-            tuning_set = exchanged(tuning_set, self.start, self.seed)
         with thread_pool(1) as executor:
             return self.tune(tuning_set, executor, 1, [], ignore_progress)

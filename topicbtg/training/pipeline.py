@@ -197,7 +197,7 @@ def train(
                 topics = topic_pair(stages)
             else:
                 topics = given_topics(stages, shares, raw.document_starts), side_topics(stages, "target")
-            parts |= _topic_parts(stages, links, parts["forced"], topics, system == "full", device, threads)
+            parts |= topic_parts(stages, links, parts["forced"], topics, system == "full", device, threads)
         _explain_limits(parts, reporter)
         if system != "full" and _holds_already(folder, parts):
             return
@@ -222,7 +222,7 @@ def train(
         publish(ModelFolder(folder, *languages, pretokenized, recorded, parts, tags))
 
 
-def _topic_parts(
+def topic_parts(
     stages: Stages,
     links: Part,
     forced: Part,
