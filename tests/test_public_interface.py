@@ -94,6 +94,7 @@ COMMANDS = {
         --encoding --threads --seed --memory-limit --cluster --metric --all-bracketings""",
     "learn": "--model! --corpus --source --target --list --export --forget --corrections --format --encoding",
     "info": "--model! --verify --json",
+    "pack": "--model! --output! --system --keep-memory",
     "export": "--model! --output!",
     "tokenize": "--lang! file --encoding",
     "align": """files --source --target --source-lang --target-lang --pretokenized --gold --output --set --encoding

@@ -16,6 +16,8 @@ from topicbtg.models.store.model_files import WEIGHTS
 from topicbtg.models.store.part import REMEDY, Part
 
 FORMAT_VERSION = 1
+PACK_FORMAT_VERSION = 2
+"""A pack lacks files that format 1 has, and its language model has another layout."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class ModelFolder:
     tags: tuple[str, str] = ("", "")
     """The two languages as training was given them, such as `pt-BR`. Release 0.1.0 did not record them."""
     tokenizer_version: int = TOKENIZER_VERSION
+    packed_system: str | None = None
+    """The one system of a folder that `pack` wrote."""
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -42,7 +46,8 @@ class ModelFolder:
             raise ModelError(f"{path} is not a model folder: {file} is missing. `topicbtg train` makes one.")
         try:
             manifest = json.loads(file.read_bytes())
-            if manifest["format"] > FORMAT_VERSION or manifest["tokenizer"]["version"] > TOKENIZER_VERSION:
+            newest = PACK_FORMAT_VERSION if "pack" in manifest else FORMAT_VERSION
+            if manifest["format"] > newest or manifest["tokenizer"]["version"] > TOKENIZER_VERSION:
                 raise ModelError(
                     f"{file} was written in a newer format than this topicbtg reads. Upgrade topicbtg."
                 )
@@ -59,6 +64,7 @@ class ModelFolder:
                 {name: read_part(path, described) for name, described in manifest["parts"].items()},
                 (str(manifest.get("source_tag", "")), str(manifest.get("target_tag", ""))),
                 version,
+                str(manifest["pack"]["system"]) if "pack" in manifest else None,
             )
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise ModelError(f"{file} cannot be read as a manifest ({error}). {REMEDY}") from None
@@ -77,6 +83,8 @@ class ModelFolder:
             "settings": self.settings,
             "parts": {name: part.describe() for name, part in self.parts.items()},
         }
+        if self.packed_system:
+            manifest |= {"format": PACK_FORMAT_VERSION, "pack": {"system": self.packed_system}}
         with replacing(self.path / MANIFEST) as file:
             json.dump(manifest, file, indent=1)
 
@@ -84,6 +92,26 @@ class ModelFolder:
     def language_tags(self) -> tuple[str, str]:
         """The source and target languages in BCP 47 form, with any script and region that training was given."""
         return self.tags[0] or self.source_language, self.tags[1] or self.target_language
+
+    @property
+    def holds_text(self) -> bool:
+        """Whether the training text's sentences can be read from the folder."""
+        return "target_words.npy" in self.part("text").files
+
+    @property
+    def disclosure(self) -> str:
+        """What the folder tells about its training text, for its owner to know before handing it on."""
+        if not self.holds_text:
+            return "The folder holds the training text's words and short phrases, but not its running text."
+        remedy = "" if self.packed_system else " `topicbtg pack` makes a small copy without it."
+        return f"The folder holds the whole training text, and anyone who has it can read that.{remedy}"
+
+    def require_unpacked(self, purpose: str) -> None:
+        if self.packed_system:
+            raise ModelError(
+                f"{self.path} is a pack of the system {self.packed_system}, and lacks {purpose}. "
+                "Use the folder that `topicbtg train` made."
+            )
 
     @property
     def part_folders(self) -> set[Path]:
@@ -99,6 +127,7 @@ class ModelFolder:
 
     def part(self, name: str) -> Part:
         if name not in self.parts:
+            self.require_unpacked(f"the part {name}")
             raise ModelError(f"{self.path / MANIFEST} lists no part named {name}. {REMEDY}")
         return self.parts[name]
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "lm/compact_model.hh"
 #include "lm/left.hh"
 #include "lm/model.hh"
 
@@ -45,12 +46,11 @@ struct Floored : Base {
   }
 };
 
-template <class Structure>
+template <class Model>
 class Adapter final : public NgramModel {
-  using Model = Floored<Structure>;
-
  public:
-  Adapter(const std::string& path, const Config& config) : model_(path.c_str(), config) {}
+  template <class... Settings>
+  explicit Adapter(const std::string& path, const Settings&... settings) : model_(path.c_str(), settings...) {}
 
   uint32_t Index(const std::string& word) const override { return model_.GetVocabulary().Index(word); }
   uint32_t VocabularySize() const override { return model_.GetVocabulary().Bound(); }
@@ -87,18 +87,19 @@ class Adapter final : public NgramModel {
 }  // namespace
 
 std::unique_ptr<NgramModel> NgramModel::Load(const std::string& path) {
+  if (CompactModel::Recognizes(path.c_str())) return std::make_unique<Adapter<CompactModel>>(path);
   ModelType type;
   if (!RecognizeBinary(path.c_str(), type)) throw std::runtime_error("it is not a KenLM binary file");
   Config config = QuietConfig();
   // Pages are read as they are needed, and shared with every other process that maps the file.
   config.load_method = util::LAZY;
   switch (type) {
-    case PROBING: return std::make_unique<Adapter<ProbingModel>>(path, config);
-    case REST_PROBING: return std::make_unique<Adapter<RestProbingModel>>(path, config);
-    case TRIE: return std::make_unique<Adapter<TrieModel>>(path, config);
-    case QUANT_TRIE: return std::make_unique<Adapter<QuantTrieModel>>(path, config);
-    case ARRAY_TRIE: return std::make_unique<Adapter<ArrayTrieModel>>(path, config);
-    case QUANT_ARRAY_TRIE: return std::make_unique<Adapter<QuantArrayTrieModel>>(path, config);
+    case PROBING: return std::make_unique<Adapter<Floored<ProbingModel>>>(path, config);
+    case REST_PROBING: return std::make_unique<Adapter<Floored<RestProbingModel>>>(path, config);
+    case TRIE: return std::make_unique<Adapter<Floored<TrieModel>>>(path, config);
+    case QUANT_TRIE: return std::make_unique<Adapter<Floored<QuantTrieModel>>>(path, config);
+    case ARRAY_TRIE: return std::make_unique<Adapter<Floored<ArrayTrieModel>>>(path, config);
+    case QUANT_ARRAY_TRIE: return std::make_unique<Adapter<Floored<QuantArrayTrieModel>>>(path, config);
   }
   throw std::runtime_error("its KenLM data structure is unknown");
 }

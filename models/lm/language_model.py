@@ -5,6 +5,7 @@ import shutil
 import struct
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +13,11 @@ from numpy.typing import NDArray
 from topicbtg.data.errors import InputError
 from topicbtg.data.text.vocabulary import Vocabulary
 from topicbtg.models.lm import _lm
+from topicbtg.models.store.part import Part
 
 BINARY_FILE = "model.kenlm"
+COMPACT_FILE = "model.compact"
+"""Takes the binary file's place in a pack. See compact.py."""
 HIGHEST_ORDER = 6
 
 # KenLM gives these words a meaning, and ends a word at a control character.
@@ -25,8 +29,8 @@ _CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x21)}
 _MAGIC = b"mmap lm http://kheafield.com/code format version 5"
 _HEADER = struct.Struct("=88xB3xfIB7x")
 _STRUCTURES = 6
-_WEIGHT_BYTES = {0: 8, 1: 12}
-"""For the two structures that are hash tables. The others are tries."""
+_WEIGHTS = {0: ["probability", "backoff"], 1: ["probability", "backoff", "rest"]}
+"""An n-gram's numbers in the two structures that are hash tables. The others are tries."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,67 @@ class LanguageModelWords:
     """log10 of the word's share of the text: a better guess than Kneser-Ney's when its context is unknown."""
 
 
+@dataclass(frozen=True)
+class ProbingTables:
+    """The tables of a KenLM binary file of the probing kind, mapped. An empty bucket has the key 0."""
+
+    words: NDArray[np.void]
+    """The hash of each spelling, and its id."""
+    unigrams: NDArray[np.void]
+    ngrams: list[NDArray[np.void]]
+    """For each order from 2 up."""
+
+    @classmethod
+    def of(cls, path: Path) -> Self | None:
+        """None for any other kind of file. Raises RuntimeError if the file is damaged."""
+        size = path.stat().st_size
+        content = np.memmap(path, np.uint8, "r") if size else np.empty(0, np.uint8)
+        if content[: len(_MAGIC)].tobytes() != _MAGIC:
+            return None
+        _require(size > _HEADER.size + 8 * HIGHEST_ORDER, "it is cut short")
+        order, room, structure, has_words = _HEADER.unpack_from(content.data)
+        _require(2 <= order <= HIGHEST_ORDER, f"its order is {order}")
+        counts = struct.unpack_from(f"={order}Q", content.data, _HEADER.size)
+        is_sound = structure < _STRUCTURES and has_words <= 1 and 1 <= room <= size
+        _require(is_sound and counts[0] > 0 and max(counts) < size, "its header is impossible")
+        if structure not in _WEIGHTS:
+            return None
+
+        start = -(-(_HEADER.size + 8 * order) // 8) * 8 + 8
+        (id_bound,) = struct.unpack_from("=I", content.data, start - 4)
+
+        def next_array(length: int, fields: list[tuple[str, str]]) -> NDArray[np.void]:
+            nonlocal start
+            first, start = start, start + length * np.dtype(fields).itemsize
+            _require(start <= size, "it is shorter than its header says")
+            return np.ndarray(length, fields, content, first)
+
+        def next_table(count: int, fields: list[tuple[str, str]]) -> NDArray[np.void]:
+            buckets = max(count + 1, int(np.float32(room) * np.float32(count)))
+            table = next_array(buckets, [("key", "u8"), *fields])
+            # A search for an absent n-gram ends only at an empty bucket.
+            has_room = not table["key"][:64].all() or not table["key"].all()
+            _require(has_room, "one of its hash tables is overwritten")
+            return table
+
+        weights = [(name, "f4") for name in _WEIGHTS[structure]]
+        words = next_table(counts[0], [("id", "u4")])
+        _require(words["id"].max() < id_bound <= counts[0] + 1, "its vocabulary points outside itself")
+        unigrams = next_array(counts[0] + 1, weights)[:id_bound]
+        ngrams = [
+            *(next_table(count, weights) for count in counts[1:-1]),
+            next_table(counts[-1], weights[:1]),
+        ]
+        _require(
+            not has_words or content[start : start + 5].tobytes() == b"<unk>", "it does not fit its header"
+        )
+        return cls(words, unigrams, ngrams)
+
+
+def binary_path(part: Part) -> Path:
+    return part.path(COMPACT_FILE if COMPACT_FILE in part.files else BINARY_FILE)
+
+
 def spell(word: str) -> str:
     """Escapes a token so that KenLM reads it as one ordinary word."""
     if word.isalnum():
@@ -60,35 +125,7 @@ def check_binary(path: Path) -> None:
 
     Raises RuntimeError, as KenLM does for the damage that it finds itself.
     """
-    size = path.stat().st_size
-    content = np.memmap(path, np.uint8, "r") if size else np.empty(0, np.uint8)
-    if content[: len(_MAGIC)].tobytes() != _MAGIC:
-        return  # KenLM says what else it is.
-    _require(size > _HEADER.size + 8 * HIGHEST_ORDER, "it is cut short")
-    order, room, structure, has_words = _HEADER.unpack_from(content.data)
-    _require(2 <= order <= HIGHEST_ORDER, f"its order is {order}")
-    counts = struct.unpack_from(f"={order}Q", content.data, _HEADER.size)
-    is_sound = structure < _STRUCTURES and has_words <= 1 and 1 <= room <= size
-    _require(is_sound and counts[0] > 0 and max(counts) < size, "its header is impossible")
-    if structure not in _WEIGHT_BYTES:
-        return
-
-    weight_bytes = _WEIGHT_BYTES[structure]
-    start = -(-(_HEADER.size + 8 * order) // 8) * 8 + 8
-    for length, count in enumerate(counts, 1):
-        buckets = max(count + 1, int(np.float32(room) * np.float32(count)))
-        bucket_bytes = 8 + (weight_bytes if 1 < length < order else 4)
-        _require(start + buckets * bucket_bytes <= size, "it is shorter than its header says")
-        keys = np.ndarray(buckets, np.uint64, content, start, (bucket_bytes,))
-        # A search for an absent n-gram ends only at an empty bucket.
-        _require(not keys[:64].all() or not keys.all(), "one of its hash tables is overwritten")
-        if length == 1:
-            ids = np.ndarray(buckets, np.uint32, content, start + 8, (bucket_bytes,))
-            (id_bound,) = struct.unpack_from("=I", content.data, start - 4)
-            _require(ids.max() < id_bound <= count + 1, "its vocabulary points outside itself")
-            start += (count + 1) * weight_bytes
-        start += buckets * bucket_bytes
-    _require(not has_words or content[start : start + 5].tobytes() == b"<unk>", "it does not fit its header")
+    ProbingTables.of(path)
 
 
 def _require(sound: object, fault: str) -> None:

@@ -1,3 +1,5 @@
+"""`topicbtg info`."""
+
 import json
 from typing import Annotated, Any
 
@@ -33,7 +35,9 @@ def _format(described: dict[str, Any], verified: bool) -> str:
     topics = [("Topic", "Commonest source words")]
     topics += [(str(number), " ".join(words)) for number, words in enumerate(described["topic_words"])]
     heading = f"{described['source_language']} to {described['target_language']}"
+    heading += ", a pack" * bool(described["packed_system"])
     heading += ", pretokenized" * described["pretokenized"] + "; every checksum is right" * verified
+    heading += "\n" + described["disclosure"]
     return "\n\n".join([heading, format_table(parts), format_table(systems), format_table(topics)])
 
 

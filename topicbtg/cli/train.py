@@ -102,3 +102,6 @@ def train(
         seed=seed,
         reporter=TerminalReporter(),
     )
+    from topicbtg.model_folder import ModelFolder
+
+    TerminalReporter().notice(ModelFolder.open(model).disclosure)

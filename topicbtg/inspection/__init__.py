@@ -1,1 +1,1 @@
-"""`info` and `export`: what a model folder holds, for people and for other toolkits."""
+"""`info`, `export` and `pack`: what a model folder holds, for people, for other toolkits and for handing on."""

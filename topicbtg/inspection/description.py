@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from topicbtg.data.progress import Reporter
+from topicbtg.decoder.systems import find_system
 from topicbtg.model_folder import ModelFolder
 from topicbtg.translation.loaded_system import LoadedSystem, available_systems
 from topicbtg.translation.topic_words import source_topic_words
@@ -18,6 +19,9 @@ def describe_model(model: Path, verify: bool) -> dict[str, Any]:
         "source_language": folder.source_language,
         "target_language": folder.target_language,
         "pretokenized": folder.pretokenized,
+        "packed_system": folder.packed_system,
+        "holds_text": folder.holds_text,
+        "disclosure": folder.disclosure,
         "settings": folder.settings,
         "parts": {
             name: {
@@ -28,7 +32,7 @@ def describe_model(model: Path, verify: bool) -> dict[str, Any]:
             for name, part in folder.parts.items()
         },
         "systems": {name: _describe_system(LoadedSystem(folder, name)) for name in available_systems(folder)},
-        "topic_words": source_topic_words(folder, "source-topics"),
+        "topic_words": source_topic_words(folder, find_system(folder.packed_system or "baseline").topics),
     }
 
 

@@ -61,6 +61,7 @@ LM0= 0.5
 def export_model(model: Path, output: Path, reporter: Reporter) -> None:
     require_outside_models("--output", output, model)
     folder = ModelFolder.open(model)
+    folder.require_unpacked("the whole phrase table, and the text from which the language model is listed")
     for name in ("text", "phrases", "links", "lm"):
         folder.part(name).verify()
     try:

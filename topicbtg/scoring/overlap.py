@@ -78,11 +78,11 @@ def _folded(lines: Sequence[str], tokenizer: Tokenizer) -> list[tuple[str, ...]]
 def _occur(
     lines: Sequence[Sequence[str]], vocabulary: Vocabulary, text: Part, sides: Sequence[str]
 ) -> NDArray[np.bool_]:
-    """Whether each line is a sentence of the stored text, which is read a piece at a time."""
+    """Whether each line is a sentence of the stored text, which is read a piece at a time. A pack may have none."""
     words = vocabulary.encode(word for line in lines for word in line)
     wanted = _hashes(words, offsets_of([len(line) for line in lines]))
     found = np.zeros(len(lines), bool)
-    for side in sides:
+    for side in (side for side in sides if f"{side}_words.npy" in text.files):
         rows = StoredRows(text.stored(f"{side}_words"), text.stored(f"{side}_offsets"))
         for shard in rows.shards(_TOKENS_AT_ONCE):
             found |= np.isin(wanted, _hashes(*rows.read(shard)))

@@ -100,6 +100,7 @@ def tune(
     loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
     inputs = [source, docs, topic_shares, stop_words, *path_list(references), *path_list(corpus)]
     require_new_outputs({"--plot": plot}, {"an input": inputs}, model)
+    system = loaded.name
     path, is_extended = loaded.folder.weights_path(system), bool(features or rescorers)
     with nullcontext() if is_extended else reserved_weights(path):
         start = loaded.weights(reporter) if resume else loaded.default_weights

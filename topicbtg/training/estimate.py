@@ -23,6 +23,8 @@ _RECURRING_SHARE = 0.08
 _TABLE_BYTES_A_PAIR, _RUN_BYTES_A_PAIR = 31, 93
 _BINARY_BYTES_AN_NGRAM, _ARPA_BYTES_AN_NGRAM = 24, 42
 _MOSES_BYTES_AN_ENTRY = 120
+_MEMORY_BYTES_A_TOKEN, _MEMORY_BYTES_A_PAIR = 7, 32
+"""The translations as written and the index of the source words; and each pair's hashes and offset."""
 _COMPRESSION = 5
 _MEASURED_TOKENS = 8e6
 """The size of a side at which the rates above were measured."""
@@ -75,6 +77,7 @@ def stage_needs(
         "lm": _lm_need(size, settings, given.lm),
         "links": Need(4 * tokens, 0 if given.alignments else 5 * size.cells * aligned_share),
         "phrases": phrases,
+        "memory": Need(_MEMORY_BYTES_A_TOKEN * tokens + _MEMORY_BYTES_A_PAIR * size.pairs),
         "forced": Need(16 * sample, _RUN_BYTES_A_PAIR * sampled_pairs, forced.BYTES_A_TOKEN * sample),
         # This entry also covers the stages that follow it.
         "source-topics": Need(2 * all_tokens + _word_table_bytes(size, settings)),

@@ -103,6 +103,10 @@ def building(model: Path) -> Iterator[None]:
     try:
         if (model / MANIFEST).exists() and not (model / PARTS).is_dir():
             raise InputError(f"{model / MANIFEST} does not belong to a model. Give --model another folder.")
+        if _is_pack(model):
+            raise InputError(
+                f"{model} is a pack, in which nothing can be trained. Give --model another folder."
+            )
         (model / PARTS).mkdir(parents=True, exist_ok=True)
         lock = os.open(model / PARTS, os.O_RDONLY)
     except OSError as error:
@@ -119,6 +123,12 @@ def building(model: Path) -> Iterator[None]:
         yield
     finally:
         os.close(lock)
+
+
+def _is_pack(model: Path) -> bool:
+    with suppress(ModelError):
+        return ModelFolder.open(model).packed_system is not None
+    return False
 
 
 def publish(model: ModelFolder) -> None:

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from topicbtg.data.errors import ModelError
 from topicbtg.data.progress import Reporter
+from topicbtg.decoder.defaults import DEFAULT_SYSTEM
 from topicbtg.decoder.search import Decoder, Pruning
 from topicbtg.decoder.systems import SYSTEMS, find_system
 from topicbtg.decoder.weights import StoredWeights, read_weights
 from topicbtg.model_folder import MANIFEST, ModelFolder
-from topicbtg.models.lm.language_model import BINARY_FILE, LanguageModelWords, check_binary, kenlm_reason
+from topicbtg.models.lm.language_model import LanguageModelWords, binary_path, check_binary, kenlm_reason
 from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.part import REMEDY
 from topicbtg.models.tbrae.parameters import TbraeParameters
@@ -25,20 +26,24 @@ from topicbtg.translation.confidence import DEFAULT_COEFFICIENTS, calibration_pa
 
 def available_systems(folder: ModelFolder) -> list[str]:
     parts = folder.parts.keys()
-    return [name for name, system in SYSTEMS.items() if parts >= set(system.given(parts).parts)]
+    names = [name for name, system in SYSTEMS.items() if parts >= set(system.given(parts).parts)]
+    return [name for name in names if folder.packed_system in (None, name)]
 
 
 class LoadedSystem:
     def __init__(self, folder: ModelFolder, name: str) -> None:
         self.folder, self.resolved_folder = folder, folder.resolved()
-        self.name = name
+        # A pack needs no --system, whichever system it holds.
+        self._stands_in = name == DEFAULT_SYSTEM and folder.packed_system not in (None, name)
+        self.name = name = str(folder.packed_system) if self._stands_in else name
         self.system = find_system(name).given(folder.parts)
         if name not in (available := available_systems(folder)):
+            folder.require_unpacked(f"what {name} needs")
             raise ModelError(
                 f"{folder.path} lacks a part that the system {name} needs. It has: {', '.join(available) or 'none'}."
                 " Choose one with --system. `train` builds topics and full, and `experiment` the rest."
             )
-        self._lm_path = folder.part("lm").path(BINARY_FILE)
+        self._lm_path = binary_path(folder.part("lm"))
         try:
             self._unlinked_share = float(folder.part("links").report["unlinked_target_share"])
         except (KeyError, TypeError, ValueError):
@@ -76,6 +81,8 @@ class LoadedSystem:
 
     def weights(self, reporter: Reporter) -> dict[str, float]:
         """The stored weights, with a notice if they are stale, or else the default ones."""
+        if self._stands_in:
+            reporter.notice(f"Using the system {self.name}, the only one in the pack {self.folder.path}.")
         stored = self.stored_weights()
         if stored and self.is_stale(stored):
             reporter.notice(

@@ -17,7 +17,7 @@ from topicbtg.data.text.windows import windows
 from topicbtg.data.text.word_ids import offsets_of
 from topicbtg.decoder.document import LONGEST_SENTENCE, TOKEN, Document
 from topicbtg.models.lm import _lm
-from topicbtg.models.lm.language_model import BINARY_FILE, spell
+from topicbtg.models.lm.language_model import binary_path, spell
 from topicbtg.models.topics.model import DocumentTopics, TopicModel
 from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.line import Line, folded_words
@@ -46,7 +46,7 @@ class Reader:
         folder, system = loaded.folder, loaded.system
         self._lexicon, self._tokenizer = lexicon, lexicon.source_tokenizer
         self.topic_model = folder.part(system.topics).load(TopicModel)
-        self._lm = _lm.BinaryModel(folder.part("lm").path(BINARY_FILE))
+        self._lm = _lm.BinaryModel(binary_path(folder.part("lm")))
         self._is_wall = np.zeros(len(lexicon.source_vocabulary), bool)
         self._is_wall[lexicon.source_vocabulary.encode(_WALLS)] = True
         self._is_wall[UNKNOWN] = False
