@@ -44,12 +44,14 @@ class Negations:
             elif token in self.companions:
                 yield at, False
 
-    def has_affix(self, word: str, known_words: Container[str]) -> bool:
-        """Whether the word is a known one with a negative prefix or suffix."""
+    def stem_of(self, word: str, known_words: Container[str]) -> str | None:
+        """The known word that this one is with a negative prefix or suffix, if there is one."""
         stems = [word.removeprefix(prefix) for prefix in self.prefixes]
         stems += [word.removesuffix(suffix) for suffix in self.suffixes]
         shortest = 1 if is_unspaced(word[0]) else _SHORTEST_STEM
-        return any(shortest <= len(stem) < len(word) and stem in known_words for stem in stems)
+        return next(
+            (stem for stem in stems if shortest <= len(stem) < len(word) and stem in known_words), None
+        )
 
     def _negates(self, tokens: Sequence[str], at: int) -> bool:
         token = tokens[at]

@@ -25,12 +25,12 @@ class GreenApples:
                 yield SpanOption(at, at + 2, ["granny", "smith"], {"variety": 2.0})
 
 
-class FirstWord:
-    features = ("first_id",)
+class LastWord:
+    features = ("last_id",)
     candidates = 20
 
     def values(self, batch, found):
-        return found.words[found.word_offsets[:-1]].astype(np.float32)[:, None]
+        return found.words[found.word_offsets[1:] - 2].astype(np.float32)[:, None]
 
 
 def extended(model, weights, sources=(), rescorers=()):
@@ -69,14 +69,14 @@ def test_a_pickled_batch_keeps_its_own_options(toy_model, monkeypatch):
 
 def test_a_rescorer_reorders_the_candidates_for_translating_and_for_tuning(toy_model):
     plain = Translator(extended(toy_model, {})).nbest(LINES, 20)
-    pipeline = extended(toy_model, {"first_id": 50.0}, rescorers=[FirstWord()])
+    pipeline = extended(toy_model, {"last_id": -50.0}, rescorers=[LastWord()])
     results, ids = (
         Translator(pipeline).translate(LINES, details=True),
         pipeline.text.lexicon.target_vocabulary.ids,
     )
     for best, candidates in zip(results, plain, strict=True):
-        firsts = [ids[each.text.split()[0].lower()] for each in candidates]
-        assert best.features["first_id"] == max(firsts) > firsts[0]
+        lasts = [ids[each.text.split()[-1].strip(".")] for each in candidates]
+        assert best.features["last_id"] == min(lasts) < lasts[0]
         assert best.text.replace(" ", "") == "".join(
             phrase.target for phrase in best.details.phrases
         ).replace(" ", "")
@@ -86,4 +86,4 @@ def test_a_rescorer_reorders_the_candidates_for_translating_and_for_tuning(toy_m
     with ThreadPoolExecutor(1) as executor:
         lists = tuning_set.decode(pipeline, 20, executor)
     assert lists.bleu == pytest.approx(100)
-    assert lists.features[:, 0].tolist() == lists.words[lists.word_offsets[:-1]].tolist()
+    assert lists.features[:, 0].tolist() == lists.words[lists.word_offsets[1:] - 2].tolist()

@@ -32,7 +32,10 @@ class Translation:
 
 def reviewed(translation: Translation, review: Review) -> Translation:
     segment = translation._segment and replace(translation._segment, review=review)
-    return replace(translation, _segment=segment, **vars(review) | {"warnings": list(review.warnings)})
+    scored = translation.text, translation.score, translation.features, translation.details
+    return Translation(
+        *scored, segment, review.confidence, list(review.warnings), review.origin, review.match
+    )
 
 
 def review_record(translation: Translation) -> dict[str, Any]:

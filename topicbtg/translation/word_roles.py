@@ -16,6 +16,7 @@ from topicbtg.translation.lexicon import SCRIPT_SAMPLE, Lexicon
 from topicbtg.translation.line import Line
 from topicbtg.translation.source_document import SourceDocument, TargetIds
 
+_STEM, _USUAL = 5, 0.1
 _FEW_OPTIONS = 4
 _REMEMBERED_WORDS = 1 << 15
 _BEFORE_CAPITALS = frozenset(".!?:\"'([«„“")
@@ -55,8 +56,30 @@ class RoleFinder:
             return (Role.NAME if word[0].isalpha() else Role.NUMBER).value
         if not self._is_latin and word.isascii() and word[0].isalpha():
             return Role.NAME.value
-        is_negative = self._negations.has_affix(word, self._lexicon.source_vocabulary.ids)
-        return (Role.NEGATIVE_WORD if is_negative else Role.PLAIN).value
+        if (stem := self._negations.stem_of(word, self._lexicon.source_vocabulary.ids)) is None:
+            return Role.PLAIN.value
+        return (Role.NEGATION if self._negates(word, stem) else Role.NEGATIVE_WORD).value
+
+    def _negates(self, word: str, stem: str) -> bool:
+        """Whether training translated the word as its stem with a negation, as it does "unsaved" but not "unlock"."""
+        lexicon = self._lexicon
+        target = negations_of(lexicon.target_tokenizer.language)
+        negated = [
+            text.split() for text in lexicon.translations(word) if not target.words.isdisjoint(text.split())
+        ]
+        if not negated:
+            return False
+        usual = {
+            text[:_STEM]
+            for text, share in lexicon.translations(stem).items()
+            if share >= _USUAL and len(text) >= _STEM
+        }
+        share = sum(
+            lexicon.translations(word)[" ".join(each)]
+            for each in negated
+            if any(part[:_STEM] in usual for part in each)
+        )
+        return share >= _USUAL
 
     def _roles_in_context(self, line: Line) -> Iterator[tuple[int, Role]]:
         """Where a word gets two roles, the later one counts."""

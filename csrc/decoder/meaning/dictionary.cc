@@ -4,6 +4,8 @@
 
 namespace topicbtg::meaning {
 
+constexpr size_t kStem = 7;  // in bytes
+
 Dictionary::Dictionary(const Resources& model)
     : source(model, "source"),
       target(model, "target"),
@@ -64,13 +66,16 @@ Entry Dictionary::Read(uint32_t word) const {
       sense.direct += direct;
       if (phrase.length == 1) sense.inverse = Probability(option.costs[kInverse]);
     }
-    if (HasNegation(phrase) && !IsSeenWithoutNegation(option, options)) {
+    // A negation with no content word is what a slip of the aligner looks like, so it needs more evidence.
+    const bool is_bare = std::none_of(phrase.begin(), phrase.end(), [&](uint32_t each) { return target.IsContent(each); });
+    if (HasNegation(phrase) && !IsSeenWithoutNegation(option, options) && (!is_bare || option.count > 2)) {
       negated_share += direct;
-      negated_count += option.count;
+      // One line gives several options, with and without the words beside them, so their counts do not add up.
+      negated_count = std::max<uint32_t>(negated_count, option.count);
     }
   }
   entry.is_negation = negated_count >= 3 && negated_share >= 0.6f;
-  entry.can_be_negation = negated_count >= 2 && negated_share >= 0.03f;
+  entry.can_be_negation = negated_count >= 2 && negated_share >= (source.IsContent(word) ? 0.05f : 0.15f);
   return entry;
 }
 
@@ -93,7 +98,11 @@ bool Dictionary::IsSeenWithoutNegation(const Option& negated, Array<Option> opti
   const Target longer = TargetOf(negated);
   return std::any_of(options.begin(), options.end(), [&](const Option& other) {
     const Target shorter = TargetOf(other);
-    const auto is_in_longer = [&](uint32_t word) { return longer.Has(word); };
+    const auto is_in_longer = [&](uint32_t word) {
+      // Negation often comes with another form of the verb, so the start of a content word is enough.
+      const auto is_akin = [&](uint32_t other) { return target.Spelling(other).substr(0, kStem) == target.Spelling(word).substr(0, kStem); };
+      return longer.Has(word) || (target.IsContent(word) && std::any_of(longer.begin(), longer.end(), is_akin));
+    };
     const auto is_content = [&](uint32_t word) { return target.IsContent(word); };
     return other.count >= negated.count && !HasNegation(shorter) && std::all_of(shorter.begin(), shorter.end(), is_in_longer) &&
            std::count_if(shorter.begin(), shorter.end(), is_content) == std::count_if(longer.begin(), longer.end(), is_content);

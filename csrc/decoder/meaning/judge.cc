@@ -50,8 +50,10 @@ Verdict Judge::Of(const Option& option, Target phrase) {
   verdict.negation = NegationOf(option, phrase, coverage);
   // An unexplained word may translate several source words at once, as a compound or an idiom does.
   verdict.dropped = coverage.unexplained ? 0 : coverage.uncovered;
-  // A pair that training often chose is trusted, since translators do leave words out.
-  const bool is_usual = option.count >= 3 && Probability(option.costs[kDirect]) >= 0.2f;
+  // Translators do leave words out, so a pair that training often chose is trusted, unless it leaves out them all.
+  const auto is_content = [&](uint32_t word) { return dictionary.target.IsContent(word); };
+  const bool is_usual = option.count >= 3 && (width_ == 1 || std::any_of(phrase.begin(), phrase.end(), is_content)) &&
+                        Probability(option.costs[kDirect]) >= 0.2f;
   verdict.is_doubtful =
       avoids_doubtful_ && ((verdict.dropped && !is_usual) || (option.count < 2 && InventsAWord(phrase, coverage)));
   return verdict;
