@@ -106,7 +106,7 @@ def _teach(
     model: Path, corrections: Path | None, placed: list[tuple[str, "Pair"]], reporter: TerminalReporter
 ) -> None:
     teacher = topicbtg.Translator.load(model, corrections=corrections)._teacher
-    pairs, skipped, examples = [], Counter[str](), {}
+    pairs, skipped, examples = [], Counter[str](), dict[str, str]()
     for (place, pair), objection in zip(placed, teacher.objections(pair for _, pair in placed), strict=True):
         if objection:
             skipped[objection] += 1

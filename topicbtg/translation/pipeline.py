@@ -152,7 +152,7 @@ class Pipeline:
             with recall.session(glossary) as session:
                 documents = text.reader.read(
                     lines, request.window, glossary, session if request.exact else None
-                )  # type: ignore[arg-type]
+                )
                 return [session.with_offers(text.roles.with_roles(document)) for document in documents]
         documents = text.reader.read(
             lines, request.window, glossary, self.additions.memory if request.exact else None

@@ -74,6 +74,9 @@ Entry Dictionary::Read(uint32_t word) const {
       negated_count = std::max<uint32_t>(negated_count, option.count);
     }
   }
+  for (const Sense& sense : entry.senses) {
+    if (target.IsContent(sense.word)) entry.firmness = std::max(entry.firmness, sense.direct);
+  }
   entry.is_negation = negated_count >= 3 && negated_share >= 0.6f;
   entry.can_be_negation = negated_count >= 2 && negated_share >= (source.IsContent(word) ? 0.05f : 0.15f);
   return entry;

@@ -33,6 +33,7 @@ struct Sense {
 
 struct Entry {
   std::vector<Sense> senses;
+  float firmness = 0;            // the probability of its likeliest content word; low if translators often rephrase it
   bool is_negation = false;     // it is mostly translated with a negation, as "impossible" may be
   bool can_be_negation = false;  // it sometimes is, as "missing" is by "not found"
 

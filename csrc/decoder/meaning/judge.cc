@@ -7,6 +7,9 @@ namespace {
 constexpr float kUsualDirect = 0.05f, kUsualInverse = 0.15f;
 // A sense that is less likely than this is taken for noise.
 constexpr float kFaintSense = 0.02f;
+// Limits on a dropped word's firmness. Forbidding the loss of every content word cost 0.6 BLEU from Chinese, whose
+// translators rephrase a great deal.
+constexpr float kWorthAWarning = 0.25f, kFirm = 0.45f, kVeryFirm = 0.7f;
 
 bool IsUsual(const Sense* sense) {
   return sense && sense->direct >= kUsualDirect && (sense->inverse >= kUsualInverse || sense->direct >= 0.3f);
@@ -48,14 +51,20 @@ Verdict Judge::Of(const Option& option, Target phrase) {
   verdict.breaks_marks = !KeepsMarks(phrase) || (has_roles_ && !KeepsProtectedWords(phrase));
   verdict.is_unfaithful = !KeepsDigits(option, phrase, coverage) || (has_roles_ && !KeepsNames(option, phrase));
   verdict.negation = NegationOf(option, phrase, coverage);
+  float firmness = 0;
   // An unexplained word may translate several source words at once, as a compound or an idiom does.
-  verdict.dropped = coverage.unexplained ? 0 : coverage.uncovered;
-  // Translators do leave words out, so a pair that training often chose is trusted, unless it leaves out them all.
+  for (int i = 0; i < width_ && !coverage.unexplained; ++i) {
+    if (!(coverage.uncovered >> i & 1)) continue;
+    firmness = std::max(firmness, entries_[i]->firmness);
+    if (entries_[i]->senses.empty() || entries_[i]->firmness >= kWorthAWarning) verdict.dropped |= 1u << i;
+  }
+  // Translators do leave words out, so a pair that they often chose is trusted, unless it keeps no content word of
+  // a phrase with a very firm one.
   const auto is_content = [&](uint32_t word) { return dictionary.target.IsContent(word); };
-  const bool is_usual = option.count >= 3 && (width_ == 1 || std::any_of(phrase.begin(), phrase.end(), is_content)) &&
-                        Probability(option.costs[kDirect]) >= 0.2f;
+  const bool is_usual = option.count >= 3 && Probability(option.costs[kDirect]) >= 0.2f &&
+                        (firmness < kVeryFirm || std::any_of(phrase.begin(), phrase.end(), is_content));
   verdict.is_doubtful =
-      avoids_doubtful_ && ((verdict.dropped && !is_usual) || (option.count < 2 && InventsAWord(phrase, coverage)));
+      avoids_doubtful_ && ((firmness >= kFirm && !is_usual) || (option.count < 2 && InventsAWord(phrase, coverage)));
   return verdict;
 }
 

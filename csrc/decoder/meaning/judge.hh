@@ -12,7 +12,7 @@ namespace topicbtg::meaning {
 struct Verdict {
   bool breaks_marks = false;   // it loses, adds or reorders a bracket, a quote or a protected word
   bool is_unfaithful = false;  // it changes a number or a name
-  bool is_doubtful = false;    // it is rare, and it drops or invents a content word
+  bool is_doubtful = false;    // it drops or invents a content word, on little evidence
   NegationChange negation = kNegationKept;
   uint32_t dropped = 0;  // a bit for each source content word that nothing in the target translates
 };
