@@ -88,6 +88,7 @@ def run_experiment(
         chosen, cluster = [], None
     every_row = list(dict.fromkeys(row for table in catalogue for row in table.rows))
     folder = ModelFolder.open(model)
+    folder.require_unpacked("what an experiment trains from")
     if "embeddings" not in folder.parts and any(row != BASELINE for _, rows in chosen for row in rows):
         raise InputError(
             f"{model} was trained for baseline alone. Rerun its `topicbtg train` without --system."
