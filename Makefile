@@ -45,6 +45,8 @@ check-dist: dist
 lint: install-test
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno fmt --check --quiet
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --quiet
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 

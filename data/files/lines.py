@@ -38,16 +38,23 @@ def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
     InputError is raised, until the first line is asked for.
     """
     with opened(path) as stream:
-        yield from _decode(stream, name_of(path), encoding)
+        yield from decode_lines(stream, name_of(path), encoding)
 
 
 @contextmanager
-def opened(path: Path | None) -> Iterator[BinaryIO]:
-    """Opens a file as bytes, decompressed if its name says so. Failures become InputErrors."""
+def opened(path: Path | None, content: bytes | None = None) -> Iterator[BinaryIO]:
+    """Opens a file as bytes, decompressed if its name says so. Failures become InputErrors.
+
+    If the `content` is given, the path is only its name.
+    """
     name = name_of(path)
     try:
         if path is None:
             yield sys.stdin.buffer
+        elif content is not None:
+            opener, held = _OPENERS.get(path.suffix.lower()), io.BytesIO(content)
+            with opener(held, "rb") if opener else held as stream:
+                yield stream
         else:
             with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
                 yield stream
@@ -67,7 +74,8 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
         ) from None
 
 
-def _decode(stream: Any, name: str, encoding: str) -> Iterator[str]:
+def decode_lines(stream: Any, name: str, encoding: str) -> Iterator[str]:
+    """Yield the lines of a binary stream, as `read_lines` does."""
     try:
         text = io.TextIOWrapper(stream, encoding, errors=_MARK_BAD_BYTES, newline="\n")
     except LookupError:

@@ -10,7 +10,14 @@ from pathlib import Path
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.limits import LARGEST_FILE, LARGEST_RECORD, LONGEST_LINE
-from topicbtg.data.files.lines import BYTE_ORDER_MARK, name_of, opened, undecodable, unknown_encoding
+from topicbtg.data.files.lines import (
+    BYTE_ORDER_MARK,
+    name_of,
+    opened,
+    read_lines,
+    undecodable,
+    unknown_encoding,
+)
 from topicbtg.data.formats import UnsupportedError as UnsupportedError
 from topicbtg.data.formats import format_of
 from topicbtg.data.text.languages import base_language
@@ -45,6 +52,9 @@ class InputFile:
         with opened(self.path) as stream:
             while chunk := stream.read(CHUNK_BYTES):
                 yield chunk
+
+    def lines(self) -> Iterator[str]:
+        return read_lines(self.path, self.encoding)
 
     def content(self) -> bytes:
         return self.whole(self.chunks())

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
-from topicbtg.data.files.documents import read_documents
-from topicbtg.data.files.lines import read_lines
+from topicbtg.data.files.documents import within_limit
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.units import Unit
 from topicbtg.data.markup.passages import Engine
@@ -17,11 +16,11 @@ _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 def read(file: InputFile) -> Iterator[Unit]:
     """A unit for each line. The file does not say its language, so a line serves as source or as translation."""
-    return (Unit(line, {"": line}) for line in read_lines(file.path, file.encoding))
+    return (Unit(line, {"": line}) for line in file.lines())
 
 
 def translate(file: InputFile, engine: Engine) -> str:
-    lines = [Segment(line) for line in next(read_documents(file.path, None, file.encoding))]
+    lines = [Segment(line) for line in within_limit(file.lines(), file.name)]
     return "".join(f"{line.text}\n" for line in engine([lines]))
 
 

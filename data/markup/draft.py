@@ -15,6 +15,8 @@ from topicbtg.data.markup.segment import Segment
 KEY_START = "\ufdd0"
 """A reader must set aside each one that its file already has."""
 KEY = re.compile(f"{KEY_START}[0-9]+\ufdd1")
+_SPELLED_DEPTH = 3
+"""Levels of keys that are written out for a person, who needs only a hint of what a part holds."""
 
 
 class Draft:
@@ -51,10 +53,19 @@ class Draft:
         parts = list(template)
         for at, part in enumerate(parts):
             if isinstance(part, Passage):
-                parts[at] = replace(part, write=partial(self._write, key, part))
+                parts[at] = replace(part, write=partial(self._write, key, part), spell=self._spelled)
             elif isinstance(part, Composite):
                 parts[at] = replace(part, templates=[self._watched(key, each) for each in part.templates])
         return parts
+
+    def _spelled(self, text: str) -> str:
+        def original(key: re.Match[str]) -> str:
+            kept = "".join(part for part in self._templates.get(key[0], ()) if isinstance(part, str))
+            return self._originals.get(key[0], kept)
+
+        for _ in range(_SPELLED_DEPTH):
+            text = KEY.sub(original, text)
+        return KEY.sub("", text)
 
     def _write(self, key: str, passage: Passage, translation: Segment) -> str:
         if not is_unchanged(passage.segment, translation):

@@ -36,6 +36,8 @@ class Passage:
     document: str | None = None
     ordered: frozenset[str] | None = None
     """The payloads of the marks that must keep their order. By default, those that look like `%s` or `{}`."""
+    spell: Callable[[str], str] = str
+    """Turns a mark's payload into what the file has there, for a person to read."""
 
     def is_ordered(self, piece: Piece) -> bool:
         if not isinstance(piece, Mark):
@@ -67,6 +69,14 @@ class KeepsRecords(Protocol):
 
     def discard(self, translation: Segment) -> None:
         """Forgets a translation that will not be used."""
+
+
+@runtime_checkable
+class TakesPassages(Protocol):
+    """An engine that keeps placeholders in order by itself, as that of a post-editor must."""
+
+    def translate_passages(self, passages: Iterable[Passage]) -> list[Segment]:
+        """Translates each passage. They come lazily, so calls of `recall` fall between them in the file's order."""
 
 
 def passages_in(template: Template) -> Iterator[Passage]:
@@ -128,7 +138,12 @@ def fill_reviewed(templates: Sequence[Template], engine: Engine) -> list[tuple[s
             return used[-1].text
         return part.join(["".join(text_of(each, used) for each in inner) for inner in part.templates])
 
-    translated = iter(_keeping_order(list(chain.from_iterable(map(passages_of, templates))), engine))
+    passages = chain.from_iterable(map(passages_of, templates))
+    translated = iter(
+        engine.translate_passages(passages)
+        if isinstance(engine, TakesPassages)
+        else _keeping_order(list(passages), engine)
+    )
     filled = []
     for template in templates:
         used: list[Segment] = []

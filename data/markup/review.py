@@ -47,6 +47,8 @@ class Review:
 
     def notes(self) -> list[str]:
         """Lines for a comment in the translated file. Each starts with `NOTE_PREFIX` and has no line break."""
+        if self is CONFIRMED:
+            return []
         lines = [f"confidence {self.confidence:.2f}"]
         if self.match is not None:
             lines.append(f"{int(100 * self.match)}% match from {_ORIGIN_NAMES[self.origin]}")
@@ -54,8 +56,15 @@ class Review:
         return [NOTE_PREFIX + " ".join(line.split()) for line in lines]
 
 
+CONFIRMED: Final = Review(1.0, origin=CORRECTION)
+"""Stands for a person's approval, and is told by identity. A format writes such a segment as finished."""
+
+
 def worst(reviews: list[Review]) -> Review:
     """The review of a message that was translated in parts: its least sure part's, with every part's warnings."""
+    reviews = [review for review in reviews if review is not CONFIRMED]
+    if not reviews:
+        return CONFIRMED
     least = min(reviews, key=lambda review: review.confidence)
     warnings = dict.fromkeys(warning for review in reviews for warning in review.warnings)
     return Review(least.confidence, tuple(warnings), least.origin, least.match)

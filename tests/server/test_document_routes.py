@@ -110,6 +110,9 @@ def test_a_wrong_route_or_method_is_refused_in_the_same_form(server):
 def test_openapi_describes_every_route_and_its_references_resolve(server):
     described = server.ask("/openapi.json").ok()
     assert set(described["paths"]) == {
+        "/translate_file",
+        "/download_file/{key}",
+        "/detect",
         ROUTE,
         "/api/model",
         "/api/learn",

@@ -1,8 +1,13 @@
+import tempfile
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 
 import pytest
 from libretranslatepy import LibreTranslateAPI
+
+from support.server import serving
+from support.workbench import FILES
+from topicbtg.server import downloads
 
 SOURCE, TARGET = "Le chat voit la pomme rouge.", "The cat sees the red apple."
 QUERY = {"q": SOURCE, "source": "fr", "target": "en"}
@@ -107,3 +112,62 @@ def test_weblates_check_is_answered_by_a_model_of_any_languages(keyed_server):
     assert keyed_server.ask("/translate", check).ok() == {"translatedText": ["test"]}
     keyed_server.ask("/translate", check | {"api_key": "wrong"}).assert_refused(403, "API key")
     keyed_server.ask("/translate", check | {"q": ["Open"]}).assert_refused(400, "translates fr to en")
+
+
+def test_html_over_the_nesting_limit_gets_400(server):
+    server.ask("/translate", QUERY | {"q": "<div>" * 600 + "chat", "format": "html"}).assert_refused(
+        400, "nested"
+    )
+
+
+def test_a_real_client_detects_both_languages(server):
+    client = LibreTranslateAPI(server.url)
+    assert client.detect(SOURCE) == [{"language": "fr", "confidence": 100}]
+    assert client.detect(TARGET) == [{"language": "en", "confidence": 100}]
+    assert client.detect("Das weiß niemand.")[0]["confidence"] == client.detect("")[0]["confidence"] == 0
+
+
+def upload(server, name, content, **fields):
+    heads = {
+        f'name="{key}"': value.encode()
+        for key, value in ({"source": "auto", "target": "en"} | fields).items()
+    }
+    heads[f'name="file"; filename="{name}"'] = content
+    parts = (
+        f"--x\r\nContent-Disposition: form-data; {head}\r\n\r\n".encode() + heads[head] for head in heads
+    )
+    body = b"\r\n".join([*parts, b"--x--\r\n"])
+    return server.ask("/translate_file", body, {"Content-Type": "multipart/form-data; boundary=x"})
+
+
+def test_a_translated_file_can_be_fetched_once_and_never_reaches_the_disk(
+    keyed_server, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    page = "<!--" + " " * 2_000_000 + "--><p>{}</p>"
+    upload(keyed_server, "a.html", b"").assert_refused(403, "API key")
+    url = upload(keyed_server, "../crème 1.html", page.format(SOURCE).encode(), api_key="sesame").ok()
+    route = url["translatedFileUrl"].removeprefix(keyed_server.url)
+    reply = keyed_server.ask(route)
+    assert reply.body.decode() == page.format(TARGET)
+    assert reply.headers["Content-Disposition"] == "attachment; filename*=UTF-8''cr%C3%A8me%201.en.html"
+    keyed_server.ask(route).assert_refused(404, "once")
+
+
+def test_a_file_that_nobody_fetches_expires_and_few_may_wait(translator, monkeypatch):
+    with serving(translator) as server:
+        monkeypatch.setattr(downloads, "MOST_DOWNLOADS", 1)
+        monkeypatch.setattr(downloads, "DOWNLOAD_SECONDS", 0)
+        url = upload(server, "a.txt", b"chat").ok()["translatedFileUrl"]
+        server.ask(url.removeprefix(server.url)).assert_refused(404)
+        monkeypatch.setattr(downloads, "DOWNLOAD_SECONDS", 300)
+        upload(server, "a.docx", FILES["a.docx"]).ok()
+        upload(server, "a.txt", b"chat").assert_refused(503, "wait to be fetched")
+
+
+def test_a_bad_upload_gets_its_cause(server):
+    upload(server, "a.txt", b"chat", target="de").assert_refused(400, "fr to en")
+    upload(server, "a.xlf", b"<xliff").assert_refused(400, "a.xlf")
+    upload(server, "a.txt", b"a\n" * 10_001).assert_refused(413, "10,000 segments")
+    server.ask("/translate_file", b"q=1").assert_refused(400, "multipart")
+    server.ask("/translate_file", QUERY).assert_refused(400, "multipart")

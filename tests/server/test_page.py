@@ -1,101 +1,112 @@
-"""The web page and the OpenAPI page, in headless Chromium."""
+"""The workbench and the OpenAPI page, in headless Chromium."""
 
-import json
-import os
-import shutil
+import threading
+from urllib.parse import urlsplit
 
 import pytest
-from selenium.webdriver import Chrome, ChromeOptions, ChromeService, Keys
+from selenium.common import NoAlertPresentException
+from selenium.webdriver import Keys
 from selenium.webdriver.common.action_chains import ActionChains
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
 
 import topicbtg
 from support import planted
+from support.browser import REMOTE_HOST, Page, chromium
 from support.commands import PATIENCE
 from support.corpora import QUICK, write_lines, write_parallel
 from support.server import serving
+from support.workbench import PAGE
+from topicbtg.server import drafts
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-DRIVER = shutil.which("chromedriver")
-MISSING = "chromium and chromedriver are not on PATH"
-pytestmark = pytest.mark.skipif(
-    not ((CHROMIUM and DRIVER) or os.environ.get("REQUIRE_BROWSER")), reason=MISSING
-)
-
-_FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --no-proxy-server "
-    "--disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1200,900"
-)
+CAT, KING = "Le chat voit la pomme rouge.", "Un roi aime la crème noire."
+CAT_EN, KING_EN = "The cat sees the red apple.", "A king likes the black cream."
+RIVER = ["rivera riverb riverc riverd rivere riverf"] * 4
 
 
-class Page:
-    def __init__(self, browser, url):
-        self.browser = browser
-        browser.get(url)
-
-    def all(self, selector):
-        return self.browser.find_elements(By.CSS_SELECTOR, selector)
-
-    def one(self, selector):
-        return self.wait(lambda: self.all(selector))[0]
-
-    def texts(self, selector):
-        script = "return Array.from(document.querySelectorAll(arguments[0]), (each) => each.textContent)"
-        return self.browser.execute_script(script, selector)
-
-    def wait(self, condition):
-        return WebDriverWait(self.browser, PATIENCE, poll_frequency=0.05).until(lambda _: condition())
+class Workbench(Page):
+    def prepare(self, url):
+        self.browser.execute_cdp_cmd("Storage.clearDataForOrigin", {"origin": url, "storageTypes": "all"})
 
     def settle(self):
-        self.one("#result[aria-busy=false]")
+        self.one("main[aria-busy=false]")
+
+    def submit(self, *lines):
+        self.wait(lambda: self.texts("#direction") != [""])
+        if not self.one("#text").is_displayed():
+            self.one("#new").click()
+        # The driver cannot type an emoji.
+        self.run("arguments[0].value = arguments[1]", self.one("#text"), "\n".join(lines))
+        self.one("#translate").click()
 
     def translate(self, *lines):
         self.settle()
-        # The driver cannot type an emoji.
-        self.browser.execute_script("arguments[0].value = arguments[1]", self.one("#text"), "\n".join(lines))
-        self.one("#translate").click()
+        self.submit(*lines)
         self.settle()
 
-    def point_at(self, element):
-        ActionChains(self.browser, duration=0).move_to_element(element).perform()
+    def drop(self, name, content):
+        self.settle()
+        script = """const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([arguments[1]], arguments[0]));
+            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }))"""
+        self.run(script, name, content)
+        self.settle()
 
-    def assert_kept_to(self, server):
-        events = [json.loads(entry["message"])["message"] for entry in self.browser.get_log("performance")]
-        urls = [
-            each["params"]["request"]["url"]
-            for each in events
-            if each["method"] == "Network.requestWillBeSent"
-        ]
-        assert urls
-        assert [url for url in urls if not url.startswith((f"{server.url}/", "data:"))] == []
-        # Whatever the content security policy stopped is logged here, as is any error of a script.
-        assert [entry for entry in self.browser.get_log("browser") if entry["level"] == "SEVERE"] == []
+    def press(self, *keys):
+        self.browser.switch_to.active_element.send_keys(*keys)
+
+    def retype(self, number, *keys):
+        self.all(".target")[number].send_keys(Keys.CONTROL, "a", Keys.NULL, *keys)
+
+    def click_word(self, paragraph, word):
+        script = """const [paragraph, word] = arguments;
+            const nodes = document.createTreeWalker(paragraph, NodeFilter.SHOW_TEXT);
+            while (nodes.nextNode() && !nodes.currentNode.data.includes(word));
+            const [range, start] = [new Range(), nodes.currentNode.data.indexOf(word)];
+            range.setStart(nodes.currentNode, start);
+            range.setEnd(nodes.currentNode, start + word.length);
+            const box = range.getBoundingClientRect();
+            return [box.left + box.width / 2, box.top + box.height / 2]"""
+        actions = ActionChains(self.browser, duration=0)
+        actions.w3c_actions.pointer_action.move_to_location(*self.run(script, paragraph, word)).click()
+        actions.perform()
+
+    def reload(self):
+        self.browser.refresh()
+        self.one(".segment")
+        self.settle()
+
+    def copied(self):
+        """What Copy puts on the clipboard, read by pasting it."""
+        self.one("#copy").click()
+        field = self.run("return document.body.appendChild(document.createElement('textarea'))")
+        field.send_keys(Keys.CONTROL, "v")
+        return self.run("arguments[0].remove(); return arguments[0].value", field)
+
+    def downloaded(self, path):
+        behaviour = {"behavior": "allow", "downloadPath": str(path.parent)}
+        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
+        self.one("#download").click()
+        self.wait(lambda: path.exists() and path.stat().st_size)
+        return path.read_text()
+
+    @property
+    def targets(self):
+        return self.texts(".target", "value")
+
+    @property
+    def focused(self):
+        return self.run("return document.activeElement.ariaLabel")
+
+    @property
+    def error(self):
+        """The message, once it is on the screen."""
+        self.wait(lambda: self.is_in_view(self.one("#error")))
+        return self.one("#error").text
 
 
 @pytest.fixture(scope="module")
 def browser():
-    assert CHROMIUM and DRIVER, MISSING
-    options = ChromeOptions()
-    options.binary_location = CHROMIUM
-    # Chromium does not start as root with its sandbox.
-    for flag in _FLAGS.split() + ["--no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(flag)
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    options.set_capability("goog:loggingPrefs", {"performance": "ALL", "browser": "ALL"})
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("no_proxy", "*")
-        # Given the driver's path, Selenium downloads and reports nothing.
-        with Chrome(options, ChromeService(DRIVER)) as browser:
-            yield browser
-
-
-@pytest.fixture
-def visit(browser):
-    browser.get("about:blank")
-    for log in ("performance", "browser"):
-        browser.get_log(log)
-    return lambda url: Page(browser, url)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")
@@ -114,75 +125,254 @@ def planted_translator(tmp_path_factory):
     return topicbtg.Translator.load(folder / "model", system="topics")
 
 
-def test_a_phrase_shows_its_source_and_alternatives_and_a_topic_changes_the_wording(
-    visit, planted_translator
-):
-    lines = ["rivera riverb riverc riverd rivere riverf"] * 4 + ["bank"]
+@pytest.fixture
+def gate(monkeypatch):
+    """While it is cleared, the server gives no drafts."""
+    gate, own = threading.Event(), drafts.drafts
+
+    def waiting(*arguments):
+        gate.wait(PATIENCE)
+        yield from own(*arguments)
+
+    monkeypatch.setattr(drafts, "drafts", waiting)
+    yield gate
+    gate.set()
+
+
+def test_a_text_is_edited_by_keyboard_and_survives_a_reload(browser, server, tmp_path):
+    page = Workbench(browser, server.url)
+    page.translate(CAT, "", f"  {KING}", "Le chat voit la zorglub rouge.")
+    assert page.targets[:2] == [CAT_EN, KING_EN]
+    assert page.texts(".warning") == ["Unknown word: zorglub"]
+
+    page.retype(0, "That puss s")
+    page.wait(lambda: page.texts(".active .ghost") == ["ees the red apple."])
+    page.press(Keys.CONTROL, Keys.ARROW_RIGHT)
+    assert page.targets[0] == "That puss sees"
+    page.press(Keys.TAB, Keys.ENTER)
+    assert (page.targets[0], page.focused) == ("That puss sees the red apple.", "Translation 3")
+    page.press(Keys.ENTER, Keys.SHIFT, Keys.TAB, Keys.TAB, Keys.NULL, Keys.F8)
+    assert page.focused == "Translation 4"
+
+    page.reload()
+    assert page.texts("#counts") == ["2 of 3 confirmed · 1 to review"]
+    expected = f"That puss sees the red apple.\n\n  {KING_EN}\n{page.targets[2]}"
+    assert page.copied() == expected
+    assert page.downloaded(tmp_path / "text.en.txt") == f"{expected}\n"
+    page.assert_kept_to(server.url)
+
+
+def test_a_dropped_file_comes_back_corrected_and_a_broken_tag_stops_it(browser, server, tmp_path):
+    page = Workbench(browser, server.url)
+    page.drop("guide.html", PAGE)
+    page.retype(0, "<a1><b2>Red</b2> apples", Keys.ENTER)
+    assert (page.texts(".fault"), page.all(".confirmed")) == (["Missing: </a1>"], [])
+    page.one("#download").click()
+    assert "Segment 1 would break the file" in page.error
+    page.press(Keys.END, Keys.ALT, "1", Keys.NULL, " & co", Keys.ENTER)
+    assert page.downloaded(tmp_path / "guide.en.html") == (
+        '<p><a href="/x"><b>Red</b> apples</a> &amp; co</p>\n<p>A king likes <code>a &lt; b</code>.</p>\n'
+    )
+    assert page.copied() == "Red apples & co\nA king likes a < b."
+    page.assert_kept_to(server.url)
+
+
+def test_confirming_teaches_the_model_and_refreshes_only_what_is_untouched(browser, old_model):
+    with serving(topicbtg.Translator.load(old_model), learns=True) as server:
+        page = Workbench(browser, server.url)
+        page.translate(CAT, CAT, CAT, KING)
+        page.retype(1, "Mine.")
+        page.retype(0, "The tomcat sees the red apple.", Keys.ENTER)
+        page.wait(lambda: page.texts(".lesson") == ["Learnt"])
+        page.settle()
+        assert page.targets == [
+            "The tomcat sees the red apple.",
+            "Mine.",
+            "The tomcat sees the red apple.",
+            KING_EN,
+        ]
+        assert (page.texts("del"), page.texts("ins")) == (["cat"], ["tomcat"])
+        assert "100% match from a correction" in page.texts(".notes")[2]
+        page.retype(3, "word " * 60, Keys.ENTER)
+        page.wait(
+            lambda: "Not learnt. The pair has sides of very different lengths." in page.texts(".lesson")
+        )
+        page.assert_kept_to(server.url)
+
+
+def test_an_alternative_is_picked_and_a_slider_spares_the_edit(browser, planted_translator):
+    lines = [*RIVER, "bank", "bank"]
     with serving(planted_translator) as server:
-        page = visit(server.url)
+        page = Workbench(browser, server.url)
         page.translate(*lines)
-        original = page.texts(".target")
-        assert original == [each.text for each in planted_translator.translate(lines)]
-        assert original[-1].upper() == "SHORE"
+        original = [each.text for each in planted_translator.translate(lines)]
+        assert page.targets == original and original[-1].upper() == "SHORE"
 
-        page.point_at(page.all(".target .phrase")[-1])
-        assert page.texts(".lit") == ["bank", original[-1]]
-        assert page.one("#card").is_displayed()
-        assert page.texts("#card .pair") == [f"bank → {original[-1]}"]
-        assert page.texts("#card td")[0].upper() == "LENDER"
-        page.point_at(page.one("h1"))
-        assert not page.one("#card").is_displayed()
+        page.click_word(page.all(".source")[-1], "bank")
+        page.wait(lambda: page.texts("#card .pair") == [f"bank → {original[-1]}"])
+        page.one("#card button").click()
+        assert page.targets[-1].upper() == "LENDER"
+        page.press(Keys.ALT, "1")
+        assert page.targets == original
 
-        assert ["money" in words for words in page.texts("#topics [lang]")] == [False, True]
+        page.one("#topic-panel summary").click()
         shares = page.texts(".share")
         page.all("#topics input")[1].send_keys(Keys.PAGE_UP * 10)
         page.settle()
         assert page.texts(".share") == ["0%", "100%"]
-        assert [text.upper() for text in page.texts(".changed")] == ["LENDER"]
-        assert page.texts(".before") == [f"Before: {original[-1]}"]
-        assert page.texts("#changes") == ["1 of 5 lines changed"]
-
+        assert [text.upper() for text in page.targets[-2:]] == ["LENDER", "SHORE"]
+        assert page.texts("#changes") == ["1 of 6 segments changed"]
         page.one("#reset").click()
-        assert (page.texts(".target"), page.texts(".share"), page.all(".changed")) == (original, shares, [])
-        page.assert_kept_to(server)
-
-
-def test_markup_and_emoji_stay_text_and_the_keyboard_reaches_every_phrase(visit, server, translator):
-    lines = ['😀 <img src=x onerror="document.title=1"> &amp; 𠮷 Le chat voit.', "", "</p><script>1</script>"]
-    page = visit(server.url)
-    page.translate(*lines)
-    translations = translator.translate(lines, details=True)
-    assert page.texts(".source") == lines
-    assert page.texts(".target") == [each.text for each in translations]
-
-    page.one("#translate").send_keys(Keys.TAB)
-    for phrase in translations[0].details.phrases:
-        assert page.texts(".lit") == [phrase.source, phrase.target]
-        assert page.texts("#card .pair") == [f"{phrase.source} → {phrase.target}"]
-        page.browser.switch_to.active_element.send_keys(Keys.ARROW_RIGHT)
-    assert (page.browser.title, page.all("main img, main script")) == ("topicbtg", [])
-    page.assert_kept_to(server)
-
-
-def test_the_page_asks_for_the_key_and_shows_why_a_request_failed(visit, keyed_server):
-    page = visit(keyed_server.url)
-    page.settle()
-    for key, error in (("wrong", "That key is wrong."), ("sesame", "")):
-        page.one("#key").clear()
-        page.one("#key").send_keys(key, Keys.ENTER)
         page.settle()
-        assert (page.texts("#error"), page.one("#key").is_displayed()) == ([error], bool(error))
-    assert page.texts("#direction") == ["French to English"]
-    page.translate("Le chat voit la pomme rouge.")
-    assert page.texts(".target") == ["The cat sees the red apple."]
-    page.translate(*["a"] * 10_001)
-    assert "10,001 lines" in page.one("#error").text
+        assert (page.targets, page.texts(".share"), page.all("ins")) == (original, shares, [])
+        page.assert_kept_to(server.url)
 
 
-def test_the_openapi_page_runs_a_request_without_the_network(visit, server):
-    page = visit(f"{server.url}/docs")
-    page.one('[data-path="/health"]').click()
+def test_work_goes_on_while_the_server_is_stopped(browser, old_model):
+    translator = topicbtg.Translator.load(old_model)
+    with serving(translator, learns=True) as server:
+        page = Workbench(browser, server.url)
+        page.translate(*[CAT] * 40)
+        page.one("#topic-panel summary").click()
+    shares = page.texts(".share")
+    page.run("scrollTo(0, 1000)")
+    page.one("#topics input").send_keys(Keys.PAGE_DOWN)
+    assert "does not answer" in page.error
+    assert page.texts(".share") == shares
+    page.retype(39, "Puss sees the red apple.", Keys.ENTER)
+    assert page.texts(".lesson") == ["Not learnt yet"]
+    assert page.copied().splitlines() == [CAT_EN] * 39 + ["Puss sees the red apple."]
+    with serving(translator, learns=True, port=urlsplit(server.url).port):
+        page.wait(lambda: set(page.targets) == {"Puss sees the red apple."})
+        assert not page.one("#error").is_displayed()
+    page.assert_kept_to(server.url)
+
+
+def test_a_slow_request_can_be_cancelled_or_overtaken(browser, server, gate):
+    page = Workbench(browser, server.url)
+    page.submit(CAT)
+    page.one(".segment")
+    page.one("#cancel").click()
+    assert page.error == "Stopped, with 1 segment not up to date."
+    page.one("#retry").click()
+    page.submit(KING)
+    page.wait(lambda: page.texts(".source") == [KING])
+    page.one("#topic-panel summary").click()
+    page.one("#topics input").send_keys(Keys.ARROW_LEFT)
+    gate.set()
+    page.wait(lambda: page.targets == [KING_EN])
+    page.assert_kept_to(server.url)
+
+
+def test_a_refused_text_gets_a_message_and_costs_no_work(browser, server):
+    page = Workbench(browser, server.url)
+    page.translate(CAT)
+    page.retype(0, "Mine.")
+    for lines, cause in ((["", " "], "no text"), (["a"] * 10_001, "The text has over 10,000 segments")):
+        page.translate(*lines)
+        assert cause in page.error and not page.one("#result").is_displayed()
+    page.drop("a.pdf", "%PDF")
+    assert "PDF document" in page.error
+    page.translate(KING, CAT)
+    assert page.targets == [KING_EN, "Mine."]
+    page.submit(KING)
+    page.wait(lambda: page.browser.switch_to.alert, NoAlertPresentException).dismiss()
+    page.one("#back").click()
+    assert page.targets == [KING_EN, "Mine."]
+
+
+def test_a_failed_start_is_tried_again(browser, server):
+    browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/api/model"]})
+    page = Workbench(browser, server.url)
+    assert "does not answer" in page.error
+    browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
+    page.one("#text").send_keys(CAT, Keys.CONTROL, Keys.ENTER)
+    page.wait(lambda: page.targets == [CAT_EN])
+
+
+def test_a_key_is_asked_for_and_copy_works_over_plain_http(browser, keyed_server):
+    page = Workbench(browser, keyed_server.url.replace("127.0.0.1", REMOTE_HOST))
+    page.wait(lambda: page.is_in_view(page.one("#key")))
+    page.press("wrong", Keys.ENTER)
+    assert page.error == "That key is wrong."
+    page.one("#key").clear()
+    page.one("#key").send_keys("sesame", Keys.ENTER)
+    page.translate(CAT)
+    page.reload()
+    assert not page.run("return isSecureContext")
+    assert (page.copied(), page.texts("#direction")) == (CAT_EN, ["French to English"])
+
+
+def test_a_dark_phone_shows_the_result_first_and_a_card_for_either_side(browser, server, translator):
+    lines = ['😀 𠮷 Le chat voit <img src=x onerror="document.title=1">.', "مرحبا بالعالم", *[KING] * 20]
+    page = Workbench(browser, server.url, width=390, height=700, is_dark=True)
+    page.translate(*lines)
+    assert (page.texts(".source"), page.targets) == (
+        lines,
+        [each.text for each in translator.translate(lines)],
+    )
+    assert page.is_in_view(page.one(".target")) and page.is_dark() and not page.scrolls_sideways()
+    assert [len(page.all(f"{side}:dir(rtl)")) for side in (".source", ".mirror", ".target")] == [1, 1, 1]
+    for side, word, other in ((".mirror", "cat", "chat"), (".source", "voit", "sees")):
+        page.click_word(page.one(side), word)
+        page.wait(lambda word=word, other=other: {word, other} <= set(" ".join(page.texts(".lit")).split()))
+        assert page.is_in_view(page.one("#card .pair"))
+    assert (page.browser.title, page.all("main img")) == ("topicbtg", [])
+    page.assert_kept_to(server.url)
+
+
+def test_a_keystroke_among_2000_segments_redraws_only_its_own(browser, server):
+    page = Workbench(browser, server.url)
+    page.translate(*["chat"] * 1999, "zorglub")
+    page.press(Keys.SHIFT, Keys.F8)
+    last = page.one(".active .target")
+    assert page.focused == "Translation 2000" and page.wait(lambda: page.is_in_view(last))
+    page.run("""window.redrawn = new Set();
+        const note = (records) => records.map(({ target }) => redrawn.add(target.closest(".segment").dataset.index));
+        new MutationObserver(note).observe(segments, { subtree: true, childList: true, attributes: true })""")
+    page.retype(1999, "new")
+    assert page.run("return [...redrawn]") == ["1999"]
+    page.reload()
+    assert page.copied().split() == ["cat"] * 1999 + ["new"]
+
+
+def test_a_second_tab_takes_the_work_over(browser, server):
+    page, first = Workbench(browser, server.url), browser.current_window_handle
+    page.translate(CAT)
+    browser.switch_to.new_window("tab")
+    browser.get(server.url)
+    page.wait(lambda: page.targets == [CAT_EN])
+    page.retype(0, "Mine.")
+    browser.close()
+    browser.switch_to.window(first)
+    page.one("dialog[open] button").click()
+    page.wait(lambda: page.targets == ["Mine."])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("You'll see it.", "You'll see it.", []),
+        ("You'll see the red apple.", "You'll see the apple.", [("red ", "")]),
+        ("use it now", "now use it", [("", "now "), (" now", "")]),
+        ("the user", "The use", [("the", "The"), ("user", "use")]),
+    ],
+)
+def test_the_word_diff_marks_what_changed_and_no_more(browser, server, before, after, expected):
+    if not browser.current_url.startswith(server.url):
+        Workbench(browser, server.url)
+    script = "return import('./page/diff.js').then(({ changes }) => changes(...arguments))"
+    found = browser.execute_script(script, before, after)
+    assert [(before[each["start"] : each["end"]], each["text"]) for each in found] == expected
+
+
+def test_the_openapi_page_sends_the_key_without_the_network(browser, keyed_server):
+    page = Page(browser, f"{keyed_server.url}/docs")
+    page.one("button.authorize").click()
+    page.one(".auth-container input").send_keys("sesame", Keys.ENTER)
+    page.one(".btn-done").click()
+    page.one('[data-path="/translate"]').click()
     page.one(".try-out__btn").click()
     page.one(".execute").click()
-    assert '"ok"' in page.one(".live-responses-table .highlight-code").text
-    page.assert_kept_to(server)
+    assert "translatedText" in page.one(".live-responses-table .highlight-code").text
+    page.assert_kept_to(keyed_server.url)

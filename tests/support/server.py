@@ -52,9 +52,9 @@ def reply_on(connection):
 
 
 @contextmanager
-def serving(translator, threads=2, max_bytes=1_000_000, max_queue=64, api_key=None, learns=False):
+def serving(translator, threads=2, max_bytes=1_000_000, max_queue=64, api_key=None, learns=False, port=0):
     server = http_server(translator, Settings(threads, max_bytes, max_queue, api_key, learns))
-    with listen("127.0.0.1", 0, has_key=False) as listener:
+    with listen("127.0.0.1", port, has_key=False) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

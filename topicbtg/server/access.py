@@ -39,6 +39,11 @@ async def bearer_key(request: Request) -> str:
     return given.credentials if given else ""
 
 
+def offer_bearer() -> params.Depends:
+    """A dependency that only makes the OpenAPI page send the key, for routes that also take it as a field."""
+    return params.Depends(_BEARER)
+
+
 def is_admitted(given: str, key: str | None) -> bool:
     return key is None or compare_digest(given.encode(), key.encode())
 

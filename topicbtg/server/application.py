@@ -12,8 +12,8 @@ from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, Field
 from starlette.types import ASGIApp
 
-from topicbtg import Translator
-from topicbtg.server import corrections, documents, libretranslate
+from topicbtg import Translator, reports
+from topicbtg.server import corrections, documents, libretranslate, workbench
 from topicbtg.server.access import BrowserRules, LocalOnly
 from topicbtg.server.connections import TimedConnection
 from topicbtg.server.failures import answer_failures
@@ -21,6 +21,7 @@ from topicbtg.server.settings import Settings
 from topicbtg.server.workers import Workers
 
 _PAGE = Path(__file__).parent / "page"
+_SHARED_STYLE = Path(reports.__file__).with_name("shared.css")
 _GRACE_SECONDS = 5
 
 
@@ -50,6 +51,7 @@ def _application(translator: Translator, settings: Settings) -> FastAPI:
     answer_failures(app)
     app.include_router(documents.routes(translator, workers, settings))
     app.include_router(corrections.routes(translator, workers, settings))
+    app.include_router(workbench.routes(translator, workers, settings))
     app.include_router(libretranslate.routes(translator, workers, settings))
 
     @app.head("/health", include_in_schema=False)  # as many monitors ask
@@ -61,6 +63,10 @@ def _application(translator: Translator, settings: Settings) -> FastAPI:
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
         return FileResponse(_PAGE / "index.html")
+
+    @app.get("/page/shared.css", include_in_schema=False)
+    async def shared_style() -> FileResponse:
+        return FileResponse(_SHARED_STYLE)
 
     app.mount("/page", StaticFiles(directory=_PAGE))
     return app

@@ -11,6 +11,8 @@ from urllib.parse import parse_qsl
 
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, ValidationError
+from python_multipart import create_form_parser
+from python_multipart.multipart import File
 from starlette.types import Message
 
 from topicbtg.server.settings import MOST_LINES, UPLOAD_SECONDS
@@ -46,6 +48,32 @@ async def read_json_or_form(request: Request, shape: type[Fields], max_bytes: in
     fields = _form_fields(request.scope["query_string"])
     fields |= await _multipart_fields(request, body) if media_type == MULTIPART else _form_fields(body)
     return _validated(json.dumps(fields).encode(), shape)
+
+
+async def read_form_with_file(
+    request: Request, shape: type[Fields], max_bytes: int
+) -> tuple[Fields, str, bytes]:
+    """Reads a multipart form's fields, and the name and content of the one that is called `file`."""
+    body, fields = await _read(request, max_bytes), _form_fields(request.scope["query_string"])
+    files: list[File] = []
+    try:
+        # Starlette's parser would move a large file to the disk.
+        parser = create_form_parser(
+            {"Content-Type": request.headers.get("content-type", "").encode("latin-1")},
+            lambda each: fields.update({(each.field_name or b"").decode(): (each.value or b"").decode()}),
+            files.append,
+            config={"MAX_MEMORY_FILE_SIZE": len(body)},
+        )
+        parser.write(body)
+        parser.finalize()
+    except ValueError as error:
+        raise HTTPException(400, f"The multipart form is malformed: {error}.") from None
+    file = next((each for each in files if each.field_name == b"file"), None)
+    if file is None:
+        raise HTTPException(400, "file: Field required. Send a multipart form with the file in it.")
+    file.file_object.seek(0)
+    name = (file.file_name or b"").decode(errors="replace")
+    return _validated(json.dumps(fields).encode(), shape), name, file.file_object.read()
 
 
 async def _read(request: Request, max_bytes: int) -> bytes:

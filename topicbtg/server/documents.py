@@ -84,6 +84,7 @@ class TranslatedDocument(BaseModel):
 
 class Limits(BaseModel):
     bytes: int
+    file_bytes: int
     lines: int = MOST_LINES
     detailed_characters: int = MOST_DETAILED_CHARACTERS
     queue: int
@@ -108,7 +109,7 @@ def routes(translator: topicbtg.Translator, workers: Workers, settings: Settings
         weights=translator.weights,
         topic_words=translator.topic_words(),
         learns=settings.learns,
-        limits=Limits(bytes=settings.max_bytes, queue=settings.max_queue),
+        limits=Limits(bytes=settings.max_bytes, file_bytes=settings.max_file_bytes, queue=settings.max_queue),
     )
     if settings.api_key is not None:
         router.dependencies.append(require_bearer(settings.api_key))

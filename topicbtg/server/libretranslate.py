@@ -1,26 +1,36 @@
 """LibreTranslate's routes, so that its clients work."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
+from urllib.parse import quote
 
 from babel import Locale
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from topicbtg import Translator
+from topicbtg import Translation, Translator
 from topicbtg.data.formats.input_file import InputFile
+from topicbtg.data.markup.segment import Segment
 from topicbtg.data.text.languages import base_language
 from topicbtg.server import bodies
-from topicbtg.server.access import bearer_key, is_admitted
+from topicbtg.server.access import bearer_key, is_admitted, offer_bearer
 from topicbtg.server.corrections import require_learning
+from topicbtg.server.detection import detect
+from topicbtg.server.downloads import Downloads
 from topicbtg.server.failures import documented
 from topicbtg.server.settings import MOST_PAIRS, MOST_TRANSLATIONS, Settings
+from topicbtg.server.uploads import Upload, as_bytes, received, require_little_text, translated_name
 from topicbtg.server.workers import Client, Workers
-from topicbtg.translation.file_translation import translate_file
+from topicbtg.translation.file_translation import translate_file, translated_file
 
 _AUTO = "auto"
+_FORM_BYTES = 10_000
+"""Room for the rest of a form beside its file."""
+_WAITING_FILES = 10
+"""Downloads may hold as many bytes as this many of the largest files."""
 
 
 # Fields that we do not know are ignored, because clients send those of other LibreTranslate versions.
@@ -43,6 +53,31 @@ class Suggestion(BaseModel):
     api_key: str | None = None
 
 
+class Sample(BaseModel):
+    q: str
+    api_key: str | None = None
+
+
+class Detected(BaseModel):
+    language: str = Field(description="The likelier of the model's two languages.")
+    confidence: float = Field(description="The percentage of the words that the model knows in it.")
+
+
+class FileQuery(BaseModel):
+    source: str
+    target: str
+    encoding: str = Field(default="utf-8", max_length=40)
+    api_key: str | None = None
+
+
+class FileForm(FileQuery):
+    file: str = Field(description="Its name gives its format.", json_schema_extra={"format": "binary"})
+
+
+class FileAnswer(BaseModel):
+    translatedFileUrl: str = Field(description="It can be fetched once.")
+
+
 class Accepted(BaseModel):
     success: bool = True
 
@@ -50,7 +85,7 @@ class Accepted(BaseModel):
 class AssumedLanguage(BaseModel):
     language: str
     confidence: float = Field(
-        default=0, description="Always 0: the model has one source language, and detects nothing."
+        default=0, description="Always 0: the model has one source language, so nothing is detected."
     )
 
 
@@ -99,10 +134,13 @@ def routes(translator: Translator, workers: Workers, settings: Settings) -> APIR
         """The model's two languages."""
         return listed
 
+    keyed = [offer_bearer()] if settings.api_key is not None else []
+    downloads = Downloads(_WAITING_FILES * settings.max_file_bytes)
     example = {"q": "...", "source": source, "target": target}
 
     @router.post(
         "/translate",
+        dependencies=keyed,
         response_model=Answer,
         responses=documented(400, 403, 413, 503),
         openapi_extra=bodies.documented_body(Query, example, bodies.JSON, bodies.FORM, bodies.MULTIPART),
@@ -118,6 +156,7 @@ def routes(translator: Translator, workers: Workers, settings: Settings) -> APIR
 
     @router.post(
         "/suggest",
+        dependencies=keyed,
         response_model=Accepted,
         responses=documented(400, 403, 413, 503),
         openapi_extra=bodies.documented_body(
@@ -131,6 +170,48 @@ def routes(translator: Translator, workers: Workers, settings: Settings) -> APIR
         require_learning(settings)
         _require_languages(translator, suggestion.source, suggestion.target)
         return await workers.answer(request, lambda _: _learn(translator, suggestion))
+
+    @router.post(
+        "/detect",
+        dependencies=keyed,
+        responses=documented(400, 403, 413, 503),
+        openapi_extra=bodies.documented_body(
+            Sample, {"q": "..."}, bodies.JSON, bodies.FORM, bodies.MULTIPART
+        ),
+    )
+    async def detect_language(request: Request) -> list[Detected]:
+        """Tells which of the model's two languages a text is in."""
+        sample = await bodies.read_json_or_form(request, Sample, settings.max_bytes)
+        await _require_key(request, sample.api_key, settings)
+        language, share = await workers.run(request, lambda _: detect(translator, sample.q))
+        return [Detected(language=language, confidence=round(100 * share))]
+
+    @router.post(
+        "/translate_file",
+        dependencies=keyed,
+        responses=documented(400, 403, 413, 503),
+        openapi_extra=bodies.documented_body(
+            FileForm, {"source": source, "target": target}, bodies.MULTIPART
+        ),
+    )
+    async def translate_upload(request: Request) -> FileAnswer:
+        """Translates a file of any format that `topicbtg translate` reads."""
+        most = settings.max_file_bytes + _FORM_BYTES
+        query, name, content = await bodies.read_form_with_file(request, FileQuery, most)
+        await _require_key(request, query.api_key, settings)
+        _require_languages(translator, query.source, query.target)
+
+        def translated(client: Client) -> tuple[str, bytes]:
+            file = received(name, content, query.encoding, translator, settings)
+            return translated_name(file), _translate_upload(translator, file, settings, client)
+
+        key = downloads.hold(*await workers.run(request, translated))
+        return FileAnswer(translatedFileUrl=f"{request.base_url}download_file/{quote(key, safe='')}")
+
+    @router.get("/download_file/{key}", response_class=Response)
+    async def download(key: str) -> Response:
+        """Gives a translated file, once. Its address is the only key that it needs."""
+        return downloads.take(key)
 
     return router
 
@@ -203,6 +284,16 @@ def _spaced_like(line: str, translation: str) -> str:
     """Keeps indentation, and the carriage return of a CRLF."""
     before, _, after = line.partition(line.strip()) if line.strip() else (line, "", "")
     return before + translation + after
+
+
+def _translate_upload(translator: Translator, file: Upload, settings: Settings, client: Client) -> bytes:
+    def best(documents: Iterable[Sequence[str | Segment]]) -> Iterator[Translation]:
+        documents = list(documents)
+        sizes = [len(each if isinstance(each, str) else each.text) for lines in documents for each in lines]
+        require_little_text(file, len(sizes), sum(sizes), settings)
+        return (each[0] for each in client.while_waiting(translator.stream(documents, features=False)))
+
+    return as_bytes(translated_file(file, best, translator._stored).content)
 
 
 def _translate_html(translator: Translator, html: str, client: Client) -> str:

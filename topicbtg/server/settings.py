@@ -13,6 +13,13 @@ MOST_TRANSLATIONS = 20
 """The most translations of one line. With `MOST_LINES`, this bounds the size of an answer."""
 MOST_DETAILED_CHARACTERS = 50_000
 """Phrases and their alternatives make an answer a hundred times as large as its request."""
+FILE_GROWTH = 20
+"""A file may be this many times as large as any other request, for most of it is markup and pictures."""
+MOST_CODES = 2000
+"""Tags and placeholders in one segment of the workbench."""
+MOST_DOWNLOADS = 100
+DOWNLOAD_SECONDS = 300
+"""How long a translated file waits to be fetched."""
 HEADER_SECONDS = 20
 UPLOAD_SECONDS = 60
 UNREAD_SECONDS = 60
@@ -26,6 +33,10 @@ class Settings:
     max_queue: int
     api_key: str | None = field(default=None, repr=False)
     learns: bool = False
+
+    @property
+    def max_file_bytes(self) -> int:
+        return FILE_GROWTH * self.max_bytes
 
     def __post_init__(self) -> None:
         require_range("--max-bytes", self.max_bytes, 1, 2**30)

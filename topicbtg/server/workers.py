@@ -44,13 +44,18 @@ class Workers:
         return self._admitted - self.working
 
     async def answer(self, request: Request, work: Callable[[Client], BaseModel]) -> Response:
-        """Runs `work` on a thread and sends its result as JSON. The request's body must have been read."""
+        """Runs `work` on a thread and sends its result as JSON."""
+        body = await self.run(request, lambda client: work(client).model_dump_json(exclude_none=True))
+        return Response(body, media_type=JSON)
+
+    async def run(self, request: Request, work: Callable[[Client], Item]) -> Item:
+        """Runs `work` on a thread. The request's body must have been read."""
         if self._admitted >= self._threads + self._max_queue:
             raise HTTPException(
                 503, f"The queue of {self._max_queue} requests is full. Try again soon.", {"Retry-After": "1"}
             )
         client = Client()
-        job = self._executor.submit(lambda: work(client).model_dump_json(exclude_none=True))
+        job = self._executor.submit(work, client)
         self._admitted += 1
 
         async def notice_departure() -> None:
@@ -61,7 +66,7 @@ class Workers:
 
         watcher = asyncio.create_task(notice_departure())
         try:
-            return Response(await asyncio.wrap_future(job), media_type=JSON)
+            return await asyncio.wrap_future(job)
         except asyncio.CancelledError:
             if client.has_gone:
                 raise ClientDisconnect from None

@@ -16,7 +16,7 @@ from topicbtg.data.markup.message_parts import cell_pairs
 from topicbtg.data.markup.messages import message_template
 from topicbtg.data.markup.passages import Engine, Template, fill_reviewed
 from topicbtg.data.markup.placeholders import syntax_of
-from topicbtg.data.markup.review import NOTE_PREFIX, worst
+from topicbtg.data.markup.review import CONFIRMED, NOTE_PREFIX, worst
 
 _CREDITS = ("translator-credits", "translator_credits", "NAME OF TRANSLATORS", "EMAIL OF TRANSLATORS")
 """GNOME's messages and KDE's contexts under which translators write their own names."""
@@ -72,7 +72,10 @@ def translate(file: InputFile, engine: Engine) -> str:
         texts, reviews = zip(*(next(filled) for _ in keywords), strict=True)
         new = (_field(keyword, each, ending) for keyword, each in zip(keywords, texts, strict=True))
         _replace(lines, message.translation, "".join(new))
-        _mark_fuzzy(lines, message, ending)
+        if all(review is CONFIRMED for review in reviews):
+            _unmark_fuzzy(lines, message)
+        else:
+            _mark_fuzzy(lines, message, ending)
         if any(reviews):
             _add_notes(lines, message, worst([*filter(None, reviews)]).notes(), ending)
 
@@ -146,6 +149,13 @@ def _mark_fuzzy(lines: list[str], message: Message, ending: str) -> None:
     else:
         place = next((number for number in comments if lines[number].startswith("#|")), message.keywords)
         lines[place] = f"#, fuzzy{ending}{lines[place]}"
+
+
+def _unmark_fuzzy(lines: list[str], message: Message) -> None:
+    for number in range(message.start, message.keywords):
+        if lines[number].lstrip().startswith("#,"):
+            rest = re.sub(r",\s*fuzzy\b", "", lines[number])
+            lines[number] = "" if rest.strip() == "#" else rest
 
 
 def _remove_notes(lines: list[str], message: Message) -> None:

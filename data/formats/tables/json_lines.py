@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from topicbtg.data.files.lines import read_lines
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.tables.columns import HYPOTHESIS, TARGET, Role, roles_of
 from topicbtg.data.formats.tables.sources import source_template
@@ -62,7 +61,7 @@ def _records(file: InputFile) -> Iterator[_Record]:
         return {role: [names[at] for at in positions] for role, positions in roles_of(names, file).items()}
 
     document = None
-    for number, line in enumerate(read_lines(file.path, file.encoding), start=1):
+    for number, line in enumerate(file.lines(), start=1):
         if not line.strip():
             continue
         whole = _object(file, number, line)

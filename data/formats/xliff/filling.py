@@ -10,7 +10,7 @@ from uuid import NAMESPACE_OID, uuid5
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.xliff.inline import has_letters
 from topicbtg.data.formats.xliff.notes import note_edits
-from topicbtg.data.formats.xliff.states import FOR_REVIEW_2, State, for_review_1, tool_edits
+from topicbtg.data.formats.xliff.states import State, state_1, state_2, tool_edits
 from topicbtg.data.formats.xliff.structure import XliffSegment, XliffUnit, files_of, source_of, units_of
 from topicbtg.data.formats.xml_tree import Edit, Element, Tree, escape, renamed, tags_beside, with_attributes
 from topicbtg.data.markup.messages import message_template
@@ -155,18 +155,22 @@ def _unit_edits(tree: Tree, jobs: Sequence[_Job]) -> Iterator[Edit]:
     if unit.element.name == "unit":
         for job in jobs:
             holder = job.segment.element
-            yield holder.start, holder.inner_start, with_attributes(tree.start_tag(holder), FOR_REVIEW_2)
+            yield (
+                holder.start,
+                holder.inner_start,
+                with_attributes(tree.start_tag(holder), state_2(job.review)),
+            )
             yield _target(tree, holder, _with_unique_ids(job.text), {})
     else:
         content = _with_markers(tree, jobs) if jobs[0].segment.is_marker else jobs[0].text
-        yield _target(tree, unit.element, content, for_review_1(review))
+        yield _target(tree, unit.element, content, state_1(review))
         # Only Trados has a state for each segment of a unit.
         for job in jobs if unit.tool.name == "trados" else jobs[:1]:
             yield from tool_edits(tree, unit.tool, unit.element, job.segment.element, job.review)
     yield from note_edits(tree, unit.element, reviews)
 
 
-def _target(tree: Tree, holder: Element, content: str, attributes: dict[str, str]) -> Edit:
+def _target(tree: Tree, holder: Element, content: str, attributes: dict[str, str | None]) -> Edit:
     """Replaces the content of a unit's or a segment's <target>, or adds one after the source."""
     source, target = source_of(holder), holder.first("target")
     assert source

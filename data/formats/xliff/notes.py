@@ -17,10 +17,16 @@ def note_edits(tree: Tree, unit: Element, reviews: Mapping[str, Review]) -> Iter
     holder = unit.first("notes") if is_version_2 else unit
     old_notes = holder.elements("note") if holder else []
     labels = tuple(map(_label, reviews))
-    for note in old_notes:
-        if note.text().startswith(NOTE_PREFIX) and note.text().endswith(labels):
-            yield note.start - len(tree.space_before(note)), note.end, ""
+    ours = [
+        note for note in old_notes if note.text().startswith(NOTE_PREFIX) and note.text().endswith(labels)
+    ]
+    # The schema allows no empty <notes>.
+    is_emptied = is_version_2 and ours and len(ours) == len(old_notes) and not lines
+    for each in [holder] if holder and is_emptied else ours:
+        yield each.start - len(tree.space_before(each)), each.end, ""
 
+    if not lines:
+        return
     opening, closing = tags_beside(tree, unit, "note", {"category" if is_version_2 else "from": OUR_NAME})
     notes = [opening + escape(line) + closing for line in lines]
     if old_notes or not is_version_2:

@@ -5,10 +5,9 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from topicbtg.data.formats.xml_tree import ATTRIBUTE, Edit, Element, Tree, with_attributes
-from topicbtg.data.markup.review import Review
+from topicbtg.data.markup.review import CONFIRMED, Review
 
 OUR_NAME = "topicbtg"
-FOR_REVIEW_2 = {"state": "translated", "subState": f"{OUR_NAME}:needs-review"}
 
 
 class State(Enum):
@@ -104,8 +103,15 @@ def _trados_id(written: str) -> str:
     return written.replace("_x0020_", " ")
 
 
-def for_review_1(review: Review | None) -> dict[str, str]:
-    """Returns the attributes that mark a <target> of version 1 as a suggestion."""
+def state_2(review: Review | None) -> dict[str, str | None]:
+    """Returns the attributes that mark a <segment> of version 2 as a suggestion, or as confirmed."""
+    return {"state": "translated", "subState": None if review is CONFIRMED else f"{OUR_NAME}:needs-review"}
+
+
+def state_1(review: Review | None) -> dict[str, str | None]:
+    """Returns the attributes that mark a <target> of version 1 as a suggestion, or as confirmed."""
+    if review is CONFIRMED:
+        return {"state": "translated", "state-qualifier": None}
     percent = _percent(review)
     qualifier = "mt-suggestion" if percent is None else "exact-match" if percent == 100 else "fuzzy-match"
     return {"state": "needs-review-translation", "state-qualifier": qualifier}
@@ -114,20 +120,28 @@ def for_review_1(review: Review | None) -> dict[str, str]:
 def tool_edits(
     tree: Tree, tool: Tool, unit: Element, segment: Element, review: Review | None
 ) -> Iterator[Edit]:
-    """Marks a filled segment as unconfirmed in the tool's own attributes, with its origin and match."""
-    percent = _percent(review)
+    """Sets a filled segment's state in the tool's own attributes, with its origin and match."""
+    percent, is_confirmed = _percent(review), review is CONFIRMED
     origin, shown = ("mt", None) if percent is None else ("tm", str(percent))
     holder: Element | None = unit
     values: dict[str, str | None]
     if tool.name == "trados":
         holder = _trados_definition(tool, segment)
         values = {"conf": "Draft", "origin": origin, "origin-system": OUR_NAME, "percent": shown}
-        values |= {"text-match": None, "struct-match": None}
+        values |= {"text-match": None, "struct-match": None} | (
+            {"conf": "Translated"} if is_confirmed else {}
+        )
     elif tool.name == "memoq":
-        values = {"status": "MachineTranslated" if percent is None else "PreTranslated", "percent": shown}
+        drafted = "MachineTranslated" if percent is None else "PreTranslated"
+        values = {"status": "ManuallyConfirmed" if is_confirmed else drafted, "percent": shown}
     elif tool.name == "phrase":
         score = str((percent or 0) / 100)
-        values = {"confirmed": "0", "trans-origin": origin, "score": score, "gross-score": score}
+        values = {
+            "confirmed": str(int(is_confirmed)),
+            "trans-origin": origin,
+            "score": score,
+            "gross-score": score,
+        }
     else:
         return
     if holder:

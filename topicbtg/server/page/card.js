@@ -1,37 +1,45 @@
-// The card under a phrase: its source, and what else it could have been.
+// The suggestions for the segment in focus: its completion, its missing codes, and a phrase's alternatives.
 
-import { byId, element } from "./elements.js";
+import { acceptCompletion, choices, pick } from "./editing.js";
+import { byId, element, inLanguage } from "./elements.js";
+import { state, subscribe } from "./state.js";
+import { completionRest } from "./suggestions.js";
 
-const GAP = 6;
+const HINT = "Click a word, on either side, for other translations of its phrase.";
 
-export function showCard(model, phrase, anchor) {
-  const card = byId("card");
-  const target = (text) => element("span", { lang: model.target_language, dir: "auto" }, text || "(nothing)");
-  const source = element("span", { lang: model.source_language, dir: "auto" }, phrase.source);
-  const rows = phrase.alternatives.map(({ text, score }) =>
-    element("tr", {}, element("td", {}, target(text)), element("td", {}, signed(score))),
-  );
-  const heading = element("tr", {}, element("th", {}, "Alternative"), element("th", {}, "Score change"));
-  card.replaceChildren(
-    element("p", { className: "pair" }, source, " → ", target(phrase.target)),
-    rows.length ? element("table", {}, heading, ...rows) : element("p", { className: "hint" }, "No alternative."),
-  );
-  card.hidden = false;
-  place(card, anchor.getBoundingClientRect());
+export function startCard() {
+  // The text area keeps the focus, and a phone its keyboard.
+  byId("card").addEventListener("mousedown", (event) => event.preventDefault());
+  subscribe((names) => {
+    if (!names.has("focus")) return;
+    const content = state.focus ? [...suggestions()] : [];
+    byId("card").classList.toggle("idle", !content.length);
+    byId("card").replaceChildren(...(content.length ? content : [element("p", { className: "hint" }, HINT)]));
+  });
 }
 
-export function hideCard() {
-  byId("card").hidden = true;
+function* suggestions() {
+  const { phrase, present, all } = choices();
+  const inTarget = (text) => element("bdi", inLanguage(state.model.target_language), text || "(nothing)");
+  const button = (key, text, onclick, ...more) =>
+    element("button", { onclick, tabIndex: -1 }, element("kbd", {}, key), inTarget(text), ...more);
+  const numbered = (choice, ...more) =>
+    button(String(all.indexOf(choice) + 1), choice.text, () => pick(choice), ...more);
+
+  if (completionRest()) yield button("Tab", completionRest(), () => acceptCompletion(true));
+  for (const code of all.filter(({ score }) => score === undefined)) {
+    yield numbered(code, element("small", {}, "insert"));
+  }
+  if (!phrase) return;
+  const source = element("bdi", inLanguage(state.model.source_language), phrase.source);
+  yield element("p", { className: "pair" }, source, " → ", inTarget(present));
+  const alternatives = all.filter(({ score }) => score !== undefined);
+  for (const each of alternatives) {
+    yield numbered(each, element("small", { title: "Change in the model's score" }, signed(each.score)));
+  }
+  if (!alternatives.length) yield element("p", { className: "hint" }, "The model has no other translation.");
 }
 
 function signed(score) {
   return (score < 0 ? "−" : "+") + Math.abs(score).toFixed(2);
-}
-
-function place(card, box) {
-  const { clientWidth, clientHeight } = document.documentElement;
-  const fitsBelow = box.bottom + GAP + card.offsetHeight <= clientHeight;
-  const top = fitsBelow ? box.bottom + GAP : Math.max(0, box.top - GAP - card.offsetHeight);
-  card.style.top = `${scrollY + top}px`;
-  card.style.left = `${scrollX + Math.max(0, Math.min(box.left, clientWidth - card.offsetWidth - GAP))}px`;
 }
