@@ -1,12 +1,13 @@
 """Turns a corrected pair into what the index learns from, and refuses one that cannot be a correction."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from topicbtg.data.markup.accelerators import paired_accelerators, without_accelerator
 from topicbtg.data.markup.inline_tags import with_inline_tags
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.markup.words import segment_words
+from topicbtg.data.text.casing import BEFORE_CAPITALS
 from topicbtg.data.text.languages import CAPITALISING_NOUNS
 from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.data.text.vocabulary import Vocabulary
@@ -14,6 +15,7 @@ from topicbtg.learning.index import RecallIndex
 from topicbtg.learning.store import Analysis
 from topicbtg.model_folder import ModelFolder
 from topicbtg.translation.lexicon import Lexicon
+from topicbtg.translation.line import Line
 from topicbtg.translation.reader import Reader
 
 LONGEST_SIDE = 20_000
@@ -21,8 +23,7 @@ LONGEST_SIDE = 20_000
 _WILD_RATIO, _WILD_MARGIN = 3.5, 6
 _CLEAR_LEAD = 2.0
 """How much commoner a text's words must be in the other language, in nats of rank, for it to count as that one."""
-_BEFORE_CAPITALS = frozenset(".!?:\"'([«»„“-–—")
-_SHORT_WORD = 3
+_LONGEST_ACRONYM = 4
 
 
 class Analyser:
@@ -30,6 +31,7 @@ class Analyser:
         self._lexicon, self._reader, self._aligner = lexicon, reader, aligner
         tokenizer = lexicon.source_tokenizer
         self.rules = "none" if tokenizer.pretokenized else str(folder.tokenizer_version)
+        self._capitalises_nouns = lexicon.target_tokenizer.language in CAPITALISING_NOUNS
         report = folder.part("text").report
         self._usual_ratio = report["target_tokens"] / report["source_tokens"]
         self._usual_forms = folder.words("cased_vocabulary")
@@ -61,7 +63,9 @@ class Analyser:
         words = self._reader.line(source).folded
         folded = self._lexicon.target_tokenizer.fold(written)
         links = " ".join(map(str, self._aligner.align(words, folded).ravel().tolist()))
-        forms = " ".join(f"{word} {form}" for word, form in self.unusual_forms(written, folded).items())
+        forms = " ".join(
+            f"{word} {form}" for word, form in self.lasting_forms(source, written, folded).items()
+        )
         return Analysis(self.rules, f"{' '.join(words)}\t{' '.join(folded)}\t{links}", forms)
 
     def without_markup(self, source: str, target: str) -> tuple[str, list[str]]:
@@ -73,30 +77,47 @@ class Analyser:
         plain, translated = (without_accelerator(side, found) if found else side for side, found in sides)
         return plain.text, [word.text for word in segment_words(with_inline_tags(translated), tokenizer)]
 
-    def unusual_forms(
-        self, written: Sequence[str], folded: Sequence[str], trusts_headings: bool = False
-    ) -> dict[str, str]:
-        """The words that a translator wrote in another case than the model would, by their folded forms.
-
-        A capital at the start of a sentence, or in a heading, says nothing about a word that the model knows.
-        """
+    def lasting_forms(self, source: str, written: Sequence[str], folded: Sequence[str]) -> dict[str, str]:
+        """The spellings that hold in any sentence: a new word's, and one like `GitHub` that no context explains."""
         known, forms = self._lexicon.target_vocabulary.ids, {}
-        is_heading = not trusts_headings and not any(
-            len(each) > _SHORT_WORD and each.islower() for each in written
-        )
-        is_shouted = len(written) > 1 and " ".join(written).isupper()
-        for at, (form, word) in enumerate(zip(written, folded, strict=True)):
-            usual = self._usual_forms[known.get(word, 0)] or word
-            if form == usual or form.lower() != word or is_shouted or (at == 0 and form == word):
-                continue
-            is_initial = at == 0 or folded[at - 1] in _BEFORE_CAPITALS
-            # German's nouns keep their capital, and most new words there are nouns.
-            is_noun = word not in known and (
-                not is_initial or self._lexicon.target_tokenizer.language in CAPITALISING_NOUNS
-            )
-            if is_noun or not (form.istitle() and (is_initial or is_heading)):
+        has_capitals = any(len(word) > 1 and word.isupper() for word in source.split())
+        for at, word, form in self._unusual(written, folded):
+            if form.isupper():
+                # Capitals mostly follow the source's, as in "FILE" and "DATEI". An acronym keeps its own.
+                lasts = word not in known and (len(word) <= _LONGEST_ACRONYM or not has_capitals)
+            elif form.istitle():
+                # At the start of a sentence only a German word is likelier to be a noun than not.
+                is_inside = at > 0 and folded[at - 1] not in BEFORE_CAPITALS
+                lasts = word not in known and (is_inside or self._capitalises_nouns)
+            else:
+                lasts = not form.islower()
+            if lasts:
                 forms[word] = form
         return forms
+
+    def match_forms(self, line: Line, target: str) -> dict[str, str]:
+        """How a close match of the line writes its words, where the model would write them otherwise."""
+        _, written = self.without_markup(line.written.text, target)
+        folded, forms = self._lexicon.target_tokenizer.fold(written), {}
+        has_capitals = any(len(word.text) > 1 and word.text.isupper() for word in line.words)
+        for at, word, form in self._unusual(written, folded):
+            is_initial = at == 0 or folded[at - 1] in BEFORE_CAPITALS
+            if form.isupper() and len(form) > 1 and not has_capitals:
+                continue
+            if not (is_initial and (form.istitle() or form.islower())) and written.count(
+                form
+            ) == folded.count(word):
+                forms[word] = form
+        return forms
+
+    def _unusual(self, written: Sequence[str], folded: Sequence[str]) -> Iterator[tuple[int, str, str]]:
+        """The position, the folded and the written form of each word that is not in the model's usual case."""
+        known = self._lexicon.target_vocabulary.ids
+        if len(written) > 1 and " ".join(written).isupper():
+            return
+        for at, (form, word) in enumerate(zip(written, folded, strict=True)):
+            if form != (self._usual_forms[known.get(word, 0)] or word) and form.lower() == word:
+                yield at, word, form
 
 
 def _rarity(text: str, tokenizer: Tokenizer, vocabulary: Vocabulary) -> float:

@@ -179,7 +179,7 @@ class Recall:
         self, document: SourceDocument, closest: list[tuple[int, bool, float]], snapshot: "Snapshot | None"
     ) -> tuple[list[LineNotes], dict[int, dict[str, str]]]:
         """From each sentence's closest pair: each line's notes, and how the matches write their words."""
-        encoded, tokenizer = document.encoded, self._lexicon.target_tokenizer
+        encoded = document.encoded
         lengths = np.diff(encoded.sentence_offsets).tolist()
         notes, forms = [LineNotes()] * len(document.lines), {}
         for number, (first, last) in enumerate(pairwise(encoded.line_offsets.tolist())):
@@ -189,8 +189,7 @@ class Recall:
             line, own = document.lines[number], dict[str, str]()
             for at in sorted(close, key=lambda at: closest[at][2]):
                 origin, target = self._origin_and_target(*closest[at][:2], snapshot)
-                _, written = self.analyser.without_markup(line.written.text, target)
-                own |= self.analyser.unusual_forms(written, tokenizer.fold(written), trusts_headings=True)
+                own |= self.analyser.match_forms(line, target)
             if own:
                 forms[number] = own
             match = sum(closest[at][2] * lengths[at] for at in close) / len(line.words)
