@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -40,7 +41,9 @@ def hold_front_matter(text: str, file: InputFile, draft: Draft) -> tuple[str, st
     settings = text[offset:end]
     if _MENTIONS_TEXT.search(settings):
         try:
-            values = list(_toml_values(settings) if found["fence"] == "+++" else _yaml_values(settings))
+            values = list(
+                _toml_values(settings) if found["fence"] == "+++" else _yaml_values(settings, file.skipped)
+            )
         except ValueError:
             values = []
             file.skipped["in front matter that cannot be parsed"] += 1
@@ -62,22 +65,27 @@ def _toml_values(settings: str) -> Iterator[_Value]:
         yield *found.span(1), tomllib.loads(f"value = {found[1]}")["value"], _double_quoted
 
 
-def _yaml_values(settings: str) -> Iterator[_Value]:
+def _yaml_values(settings: str, skipped: Counter[str]) -> Iterator[_Value]:
     """JSON is YAML too."""
-    from ruamel.yaml import YAML, MappingNode, ScalarNode
-    from ruamel.yaml.error import YAMLError
+    import yaml
 
+    from topicbtg.data.formats.yaml_nodes import STRING_TAG, Loader
+
+    # JSON may be indented with tabs, which YAML forbids.
+    spaced = settings.replace("\t", " ") if settings.startswith("{") else settings
     try:
-        root = YAML(typ="safe", pure=True).compose(settings)
-    except (YAMLError, RecursionError) as error:
+        root = yaml.compose(spaced, Loader)
+    except (yaml.YAMLError, RecursionError, OverflowError) as error:
         raise ValueError from error
-    for key, node in root.value if isinstance(root, MappingNode) else []:
-        is_text = (
-            isinstance(key, ScalarNode) and isinstance(node, ScalarNode) and str(node.tag).endswith(":str")
-        )
+    for key, node in root.value if isinstance(root, yaml.MappingNode) else []:
+        is_text = key.tag == node.tag == STRING_TAG and isinstance(node, yaml.ScalarNode)
+        if not (is_text and isinstance(key, yaml.ScalarNode) and _MENTIONS_TEXT.fullmatch(key.value)):
+            continue
+        start = node.start_mark.index
         # An alias is spelt where its anchor is, and the anchor may serve other keys.
-        if is_text and _MENTIONS_TEXT.fullmatch(key.value) and not node.anchor:
-            start = node.start_mark.index
+        if re.match(r"(?:!\S*+\s++)?&", settings[start : node.end_mark.index]):
+            skipped["in front matter, under a YAML anchor"] += 1
+        else:
             end = start + len(settings[start : node.end_mark.index].rstrip())
             is_plain = not node.style and not root.flow_style
             yield start, end, node.value.rstrip("\n"), _plain if is_plain else _double_quoted

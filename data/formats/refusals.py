@@ -35,22 +35,30 @@ _KINDS = {
     "php": ("a PHP file", _to_po("php2po")),
     "json5": ("a JSON5 file", "Convert it to JSON: `json5 {name}`."),
     "desktop": ("a desktop entry", "Extract its messages as PO: `xgettext {name}`."),
-    "js mjs cjs jsx tsx vue py rb java cpp swift ui glade": (
+    "js mjs cjs jsx tsx vue svelte astro py rb java cpp hpp swift dart xaml ui glade": (
         "source code",
         "Extract its messages as PO with `xgettext`, or with your framework's extractor.",
     ),
-    "doc odt rtf wpd pages": ("a word processor's document", _TO_WORD),
-    "xls xlsx xlsm ods": (
+    "aspx cshtml razor jsp erb ejs njk twig liquid jinja mustache handlebars": (
+        "a page's template",
+        "Add --format html, which keeps the tags of most template languages.",
+    ),
+    "qmd rmd mkd mdown mdoc": ("a kind of Markdown", "Add --format markdown."),
+    "txlf": ("a kind of XLIFF", "Add --format xliff."),
+    "resjson webmanifest": ("a kind of JSON", "Add --format json."),
+    "doc odt fodt rtf wpd pages": ("a word processor's document", _TO_WORD),
+    "xls xlsx xlsm xlsb xltx ods numbers": (
         "a spreadsheet",
-        f"{_OKAPI} Save a table of sources and translations as CSV instead.",
+        f"{_OKAPI} If it is a table of sources and translations, save it as CSV.",
     ),
-    "ppt pptx odp": ("a presentation", _OKAPI),
-    "idml mif dita ditamap epub odg vsdx": ("a publishing file", _OKAPI),
-    "pdf": (
-        "a PDF document",
-        f"Translate the file that it was made from, or: {_OKAPI[0].lower()}{_OKAPI[1:]}",
+    "ppt pptx pptm potx ppsx odp": ("a presentation", _OKAPI),
+    "idml icml mif dita ditamap epub odg vsdx": ("a publishing file", _OKAPI),
+    "indd": ("an InDesign document", "Export IDML from InDesign, and convert that with Okapi's `tikal -x`."),
+    "pdf": ("a PDF document", f"{_OKAPI} The file that it was made from gives a better result."),
+    "sdltm sdlppx sdlrpx ttx mqxlz xlz": (
+        "a translation tool's own file",
+        "Export TMX or XLIFF from that tool.",
     ),
-    "sdltm sdlppx sdlrpx ttx mqxlz": ("a translation tool's own file", "Export TMX or XLIFF from that tool."),
     "tbx": ("a glossary", "Give it to translate as --glossary."),
     "rst": ("reStructuredText", "Extract PO with Sphinx: `sphinx-build -b gettext`."),
     "adoc asciidoc": ("an AsciiDoc page", _po4a("asciidoc")),
@@ -65,8 +73,11 @@ _KINDS = {
     ),
     "zip tar tgz 7z rar jar": ("an archive", "Unpack it, and give the folder."),
     "svg": ("a drawing", "Convert its text to PO: `itstool {name}`."),
-    "css scss less map png jpg jpeg gif ico webp avif bmp tif tiff mp3 mp4 mkv webm wav ogg mov woff woff2 otf ttf eot "
-    "wasm exe dll": ("a picture, style sheet or other asset", "Check the path."),
+    "css scss sass less map lock png jpg jpeg gif ico webp avif bmp tif tiff mp3 mp4 mkv webm wav ogg mov "
+    "woff woff2 otf ttf eot wasm exe dll pyc sqlite": (
+        "a picture, style sheet or other asset",
+        "Check the path.",
+    ),
 }
 _BY_EXTENSION = {extension: kind for known, kind in _KINDS.items() for extension in known.split()}
 

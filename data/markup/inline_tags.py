@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
+from topicbtg.data.markup.plain_placeholders import Span, syntax_spans
 from topicbtg.data.markup.segment import CLOSE, OPEN, PROTECTED, Mark, Segment
 
 _TAG = re.compile(
@@ -13,8 +15,7 @@ _TAG = re.compile(
     r"|\[(?P<opens_code>[A-Za-z]{1,10}+)(?:=[^\[\]]{1,500}+)?\]|\{(?P<opens_number>[0-9]{1,3})>",
     re.ASCII,
 )
-_PLACEHOLDER = re.compile(r"\[X[0-9]{1,6}X\]")
-"""What Weblate sends in place of a message's placeholder."""
+_MAY_HAVE_MARKUP = re.compile(r"[<\[{\\]|%\(")
 _WORD = re.compile(r"\S")
 _LONGEST_CODE = 1000
 _HOLD_CODE = frozenset({"code", "kbd", "samp", "tt", "var", "script", "style"})
@@ -23,13 +24,14 @@ _HOLD_CODE = frozenset({"code", "kbd", "samp", "tt", "var", "script", "style"})
 def with_inline_tags(segment: Segment) -> Segment:
     """A segment without marks, with each pair of tags in its text turned into marks. Their payloads are the tags.
 
-    A tag without a partner, and a pair round nothing, stay in the text and are copied as literals.
+    A tag without a partner, and a pair round nothing, stay in the text and are copied as literals. A program's
+    syntax that is no literal, such as `{n, number}`, becomes a protected span.
     """
     text = segment.text
-    if "<" not in text and "[" not in text:
+    if not _MAY_HAVE_MARKUP.search(text):
         return segment
     edges = [edge for pair in _pairs(text) for edge in pair]
-    edges += ((*found.span(), Mark(PROTECTED, None, found[0])) for found in _PLACEHOLDER.finditer(text))
+    edges += _syntax_outside(edges, text)
     edges.sort(key=lambda edge: edge[0])
     pieces: list[str | Mark] = []
     done = 0
@@ -43,7 +45,18 @@ def with_inline_tags(segment: Segment) -> Segment:
     return replace(segment, text=marked.text, marks=marked.marks)
 
 
-def _pairs(text: str) -> Iterator[list[tuple[int, int, Mark]]]:
+def _syntax_outside(tags: list[Span], text: str) -> list[Span]:
+    """The spans of a program's syntax that touch no tag and no code span, as those are copied whole."""
+    if not (spans := list(syntax_spans(text))):
+        return []
+    literals = (found.span() for found in _TAG.finditer(text) if found[0][0] in "`<")
+    taken = bytearray(len(text))
+    for start, end in chain(literals, (tag[:2] for tag in tags)):
+        taken[start:end] = b"\1" * (end - start)
+    return [span for span in spans if not any(taken[span[0] : span[1]])]
+
+
+def _pairs(text: str) -> Iterator[list[Span]]:
     """Well-nested pairs, as the marks that stand for each with their spans."""
     waiting: list[tuple[str, re.Match[str]]] = []
     depths: dict[str, list[int]] = {}

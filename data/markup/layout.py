@@ -69,6 +69,8 @@ class Cell:
         """The translation on the cell's lines, padded so that the next column stays where it was."""
         if self.padding:
             return translation + " " * max(2, self.padding + width(self.text) - width(translation))
+        if "\n" in translation:  # A stored translation has its translator's line breaks.
+            return translation
         lines = self.lines if translation == self.text else self._wrapped(translation, width)
         breaks = ["", *self.breaks, *self.breaks[-1:] * len(lines)]
         return "".join(before + line for before, line in zip(breaks, lines, strict=False))

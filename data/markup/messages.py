@@ -213,6 +213,9 @@ class _Message:
 
         def mark(found: re.Match[str]) -> str:
             name, closes = _tag_name(found)
+            around = text[max(found.start() - 1, 0) : found.start()] + text[found.end() : found.end() + 1]
+            if name == "<wbr" and len(around) == 2 and around.isalpha():
+                return ""  # It says where the source's word may break, and the translation has another word.
             # The order of arguments is only watched among words.
             hides_argument = (
                 len(self._positional) > 1

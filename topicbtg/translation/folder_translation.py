@@ -1,5 +1,6 @@
 """Translates a folder into a folder. Pictures, style sheets and the like are copied, so that a site still works."""
 
+import re
 import shutil
 from collections import Counter
 from collections.abc import Callable, Generator, Mapping, Sequence
@@ -22,6 +23,13 @@ from topicbtg.translation.file_translation import TranslatedFile, documents_in
 from topicbtg.translation.tally import Tally
 
 Translate = Callable[[InputFile], TranslatedFile]
+
+_FOR_PROGRAMS = re.compile(
+    r".*\.(?:sh|bash|bat|ps1|cfg|conf|cmake|gradle|gemspec)"
+    r"|(?:Make|Docker|Gem|Rake|Proc|Pip)file|CNAME|CODEOWNERS|_redirects|_headers|go\.(?:mod|sum)"
+    r"|(?:robots|CMakeLists|requirements[\w-]*)\.txt",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class Folder:
             try:
                 file = _with_format(like, root / path)
                 if is_included or file.named_format or not is_locale_file(file):
-                    if not _is_script(file):
+                    if not _is_for_programs(file):
                         documents_in(file)
                         files[path] = file
                 else:
@@ -90,7 +98,7 @@ class Folder:
     def report_untranslated(self, verb: str, reporter: Reporter) -> None:
         if not (left := [path for path, file in self.files.items() if file is None]):
             return
-        kinds = Counter(uncompressed(path).suffix.lower() for path in left)
+        kinds = Counter(uncompressed(path).suffix.lower() or "without an extension" for path in left)
         counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
         advice = (
             " To translate JSON, YAML or Android files, name them with --include."
@@ -135,9 +143,9 @@ def _with_format(like: InputFile, path: Path) -> InputFile:
     return replace(like, path=path, named_format=None if is_other else like.named_format)
 
 
-def _is_script(file: InputFile) -> bool:
-    """Whether it is a shell script. Outside a folder `.sh` is taken for a language's code, as `.en` is."""
-    return file.named_format is None and file.name.lower().endswith(".sh")
+def _is_for_programs(file: InputFile) -> bool:
+    """Whether it is a script or a setting. Outside a folder `.sh` is taken for a language's code, as `.en` is."""
+    return file.named_format is None and _FOR_PROGRAMS.fullmatch(Path(file.name).name) is not None
 
 
 def _renamed(path: Path, renames: Mapping[str, str]) -> Path:

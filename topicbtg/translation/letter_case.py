@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
+from topicbtg.data.markup.plain_placeholders import is_wall
 from topicbtg.data.text.casing import Recaser
 from topicbtg.data.text.languages import CAPITALISING_NOUNS, WRITTEN_WITHOUT_SPACES
 from topicbtg.data.text.literals import is_literal
@@ -27,11 +28,21 @@ class CaseFollower:
         recaser, source = self._recaser, [word.text for word in line.words]
         has_case = self._source_has_case
         telling = self._telling(line, source, words) if has_case else line.folded
-        cased = recaser.restore_inside(words, source, telling, line.forms)
+        forms = line.forms
+        if source[0].istitle() and source[0][1:].isupper():
+            forms = {
+                **forms,
+                line.folded[0]: source[0],
+            }  # R&D and B2B do not owe their capitals to their place.
+        cased = recaser.restore_inside(words, source, telling, forms)
         first = not (has_case and _starts_in_lower_case(line, source, words))
         # A stop may be a quoted sign, as in "type ? for help", and then the word after it starts nothing.
         is_one_sentence = has_case and not _STOPS.isdisjoint(words[:-1]) and _has_idle_stop(source)
         recaser.capitalise_starts(cased, first, later=not is_one_sentence)
+        for at in draft.imposed if has_case and line.has_tags_in_text else ():
+            after = draft.links[at][0] + 1
+            if is_wall(line.words[after - 1]) and "".join(source[after : after + 1]).istitle():
+                cased[at + 1 : at + 2] = map(recaser.capitalised, cased[at + 1 : at + 2])
         if has_case and ":" in words:
             self._follow_colons(source, cased)
         if "-" in "".join(words) and (

@@ -1,7 +1,7 @@
 """The pipeline's first step: from a document's text to its words, topics and ids."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from topicbtg.data.markup.accelerators import MARKERS, Accelerator, find_accelerator, without_accelerator
 from topicbtg.data.markup.inline_tags import with_inline_tags
+from topicbtg.data.markup.plain_placeholders import is_wall
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.markup.words import segment_words
 from topicbtg.data.text.habits import usual_quote
@@ -143,16 +144,24 @@ class Reader:
         for position, word in enumerate(chain.from_iterable(line.words for line in lines)):
             if word.output is not None:
                 tokens["is_fixed"][position] = True
-                tokens["is_wall"][position] = word.output.isspace() and "\n" in word.output
+                tokens["is_wall"][position] = is_wall(word) or (word.output.isspace() and "\n" in word.output)
         encoded = Document(tokens, *self._sentences(lines), topics.distribution)
         return SourceDocument(lines, encoded, target_ids.new_words)
+
+    def _sentence_spans(self, line: Line) -> Iterable[tuple[int, int]]:
+        """The line's sentences. A wall is one by itself, so that no word can cross it."""
+        spans = self._tokenizer.split_sentences([word.text for word in line.words])
+        if not line.has_tags_in_text:
+            return spans
+        cuts = {edge for at, word in enumerate(line.words) if is_wall(word) for edge in (at, at + 1)}
+        return pairwise(sorted(cuts.union(*spans)))
 
     def _sentences(self, lines: list[Line]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Where each sentence starts among the tokens, and each line among the sentences."""
         sentence_offsets, line_offsets = [0], [0]
         for line in lines:
             first = sentence_offsets[-1]
-            for start, end in self._tokenizer.split_sentences([word.text for word in line.words]):
+            for start, end in self._sentence_spans(line):
                 sentence_offsets += range(first + start + LONGEST_SENTENCE, first + end, LONGEST_SENTENCE)
                 sentence_offsets.append(first + end)
             line_offsets.append(len(sentence_offsets) - 1)

@@ -13,23 +13,16 @@ from topicbtg.data.formats.input_file import InputFile, line_ending, split_mark
 from topicbtg.data.formats.locales import nested_keys, resource
 from topicbtg.data.formats.locales.nested_keys import Key, Leaf
 from topicbtg.data.formats.units import Unit
+from topicbtg.data.formats.yaml_nodes import STRING_TAG, Loader
 from topicbtg.data.markup.passages import Engine
 
-_STRING_TAG = "tag:yaml.org,2002:str"
+_BOOLEAN_WORDS = ("yes", "no", "on", "off")
+"""Without quotes, these are booleans to Ruby and Python, and words to readers of YAML 1.2."""
 _ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*+(?:\s++|#[^\n]*+)*+)++")
 _RUBY_SYMBOL = re.compile(r":[\w.]+")
 _RUBY_SYMBOLS = re.compile(r"(?m)(?<=: \[) *+:\w++(?:, *+:\w++)*+ *+(?=\][ \r]*+$)")
 """Rails writes `order: [:day, :month]`, which PyYAML refuses."""
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-
-
-class _Loader(yaml.SafeLoader):  # type: ignore[misc]
-    """Stops at the limit of nesting. PyYAML's scanner would take quadratic time over a long run of `[`."""
-
-    def fetch_flow_collection_start(self, token_class: Any) -> None:
-        if self.flow_level > DEEPEST_NESTING:
-            raise RecursionError
-        super().fetch_flow_collection_start(token_class)
 
 
 def read(file: InputFile) -> Iterator[Unit]:
@@ -65,9 +58,9 @@ def _leaves(file: InputFile, content: str) -> list[Leaf]:
         elif isinstance(node, yaml.SequenceNode):
             for index, value in enumerate(node.value):
                 yield from under(value, (*path, Key(str(index))), "", bool(node.flow_style))
-        elif (
-            node.tag == _STRING_TAG and node.value and (node.style or not _RUBY_SYMBOL.fullmatch(node.value))
-        ):
+        elif node.tag != STRING_TAG and node.value.lower() in _BOOLEAN_WORDS:
+            file.skipped["with a yes, no, on or off that needs quotes to be text"] += 1
+        elif node.tag == STRING_TAG and node.value and (node.style or not _RUBY_SYMBOL.fullmatch(node.value)):
             properties = _ANCHOR_AND_TAG.match(content, node.start_mark.index)
             start = properties.end() if properties else node.start_mark.index
             written = content[start : node.end_mark.index]
@@ -77,7 +70,7 @@ def _leaves(file: InputFile, content: str) -> list[Leaf]:
 
     try:
         documents = list(
-            yaml.compose_all(_RUBY_SYMBOLS.sub(lambda found: " " * len(found[0]), content), _Loader)
+            yaml.compose_all(_RUBY_SYMBOLS.sub(lambda found: " " * len(found[0]), content), Loader)
         )
         return [leaf for root in documents for leaf in under(root, (), "", False)]
     except yaml.MarkedYAMLError as error:
@@ -127,7 +120,7 @@ def _indentation(line: str) -> int:
 
 def _reads_as(document: str, text: str) -> bool:
     try:
-        items = yaml.compose(document, _Loader).value
+        items = yaml.compose(document, Loader).value
     except (yaml.YAMLError, ValueError, RecursionError):
         return False
-    return [(item.tag, item.value) for item in items] == [(_STRING_TAG, text)]
+    return [(item.tag, item.value) for item in items] == [(STRING_TAG, text)]

@@ -27,6 +27,7 @@ _IN_TEXT = re.compile(
     rf"(?P<key>{KEY.pattern})|(?P<address>(?:https?://|www\.)[!#-'*-;=?-Z\\^-~]*[\w/])"
     r"|(?P<comment>\{>>[^{}]*+\})"  # CriticMarkup's
     r"|(?P<opens>\{(?:\+\+|--|==)|(?<![\w=^])(?:==|\^\^)(?=[^\s=^]))"  # Changes, marked and underlined text
+    r"|(?P<struck>(?<![\w~])~[^\s~/\d][^~]{0,500}+(?<!\s)~(?![\w~]))"  # GitHub's, with single tildes
     r"|(?P<closes>(?:\+\+|--|==)\}|(?<=[^\s=^])(?:==|\^\^)(?![\w=^]))"
     r"|(?P<index>(?<=\w)(?:~\w{1,20}~|\^\w{1,20}\^))",  # H~2~O, x^2^
     re.ASCII,
@@ -120,6 +121,8 @@ class InlineReader:
             part, done = found[0], found.end()
             if found["key"]:
                 yield self._hidden(part)
+            elif found["struck"]:
+                yield from (_read(Tag("~", "~", True)), *self._text(part[1:-1]), _read(Tag("~", "~", False)))
             elif found["opens"] or found["closes"]:
                 yield _read(Tag(part, part.strip("{}"), bool(found["opens"])))
             else:

@@ -287,3 +287,9 @@ def test_training_keeps_each_pairs_context_and_takes_further_pairs(tmp_path):
 def test_a_lone_locale_file_is_no_corpus(tmp_path):
     with pytest.raises(InputError, match=r"one language.*en\.json and de\.json"):
         read_pairs(saved(tmp_path, "de.json", '{"a": "b"}').path, "en", "de")
+
+
+def test_a_bare_yes_or_no_is_left_and_counted(tmp_path):
+    file = saved(tmp_path, "a.yml", "a: No\nb: 'No'\nc: true\n")
+    assert translated(file) == "a: No\nb: 'NO'\nc: true\n"
+    assert file.skipped.total() == 1

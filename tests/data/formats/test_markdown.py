@@ -7,8 +7,8 @@ from collections import Counter
 
 import lxml.html
 import pytest
+import yaml
 from markdown_it import MarkdownIt
-from ruamel.yaml import YAML
 
 from support.formats import backwards, saved, shouted, shown, translated, unchanged
 from support.marked_samples import expected, plain
@@ -247,6 +247,7 @@ def test_the_translator_sees_sentences_in_one_document(tmp_path, text, sentences
         ("a.md", '«oui» <span class="notranslate">*non*</span>', MARKED),
         ("a.mdx", '<div className="notranslate">\n  non\n</div>\n\n«oui»', MARKED),
         ("a.md", "---\ntitle: un: deux\n---\n«oui»", "in front matter that cannot be parsed"),
+        ("a.md", "---\ntitle: &a un\nslug: *a\n---\n«oui»", "in front matter, under a YAML anchor"),
         ("a.mdx", '<Card intro="Un texte" run="npm i" />', MAY_BE_CODE),
         ("a.mdx", "{a && <b>non</b>}", MAY_BE_CODE),
     ],
@@ -290,7 +291,7 @@ def test_a_translation_stays_text(tmp_path, text):
         return translated(saved(tmp_path, name, source), lambda _: Segment(text))
 
     for source in ("title: un", "title: 'un'", "title: |\n  un", "{title: un}"):
-        assert YAML(typ="safe").load(output("a.md", f"---\n{source}\n---\n")[4:-4]) == {"title": text}
+        assert yaml.safe_load(output("a.md", f"---\n{source}\n---\n")[4:-4]) == {"title": text}
     assert tomllib.loads(output("a.md", "+++\ntitle = 'un'\n+++\n")[4:-4]) == {"title": text}
     source = "un\n\n- un\n\n|un|\n|-|\n\n![un](a.png)\n"
     for render in (MarkdownIt().enable(["table", "strikethrough"]).render, python_markdown):
@@ -360,3 +361,11 @@ def test_a_broken_file_is_refused(tmp_path, name, text, message):
 
 def test_text_just_within_the_limit_of_nesting_is_translated(tmp_path):
     assert translated(saved(tmp_path, "a.md", ">" * 59 + " mot")).endswith("MOT")
+
+
+def test_single_tildes_strike_through_but_an_approximation_is_text(tmp_path):
+    assert shown(saved(tmp_path, "a.md", "un ~mot barré~ et ~5 ou ~6")) == [["un mot barré et ~5 ou ~6"]]
+
+
+def test_json_front_matter_may_be_indented_with_tabs(tmp_path):
+    assert translated(saved(tmp_path, "a.md", '{\n\t"title": "un"\n}\n')) == '{\n\t"title": "UN"\n}\n'

@@ -32,6 +32,9 @@ def test_any_text_comes_back():
         "[b]",
         "[/b]",
         "[X1X]",
+        "\\n",
+        "{n, select, other {",
+        "}}",
         "`",
         "a",
         " ",
@@ -42,3 +45,21 @@ def test_any_text_comes_back():
     for _ in range(5000):
         text = "".join(rng.choices(pieces, k=rng.randrange(10)))
         assert with_tags_written(with_inline_tags(Segment(text))) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "copied"),
+    [
+        ("Il y a {nombre, number} {données} et %(a.b)s", ["{nombre, number}", "{données}", "%(a.b)s"]),
+        ("{name} %(name)s {{ été }}", []),
+        (r"Un.\nDeux\t\n", [r"\n", r"\t\n"]),
+        (r"C:\n\Texte \newline `a\n`", []),
+        ("{n, plural, one {un {b}} other {# b}}", ["{n, plural, one {", "{b}", "} other {", "#", "}}"]),
+        ("{0,choice,0#rien|1<{0} fichiers}", ["{0,choice,0#", "|1<", "}"]),
+        ("{n, plural, one {cassé}", ["{cassé}"]),
+    ],
+)
+def test_a_programs_syntax_is_protected(text, copied):
+    marked = with_inline_tags(Segment(text))
+    assert [mark.text for mark in marked.marks] == copied
+    assert with_tags_written(marked) == text
