@@ -16,6 +16,7 @@ from topicbtg.data.formats.input_file import InputFile, UnsupportedError
 from topicbtg.data.formats.locales.partners import is_locale_file, language_pair
 from topicbtg.data.formats.plain import files_under
 from topicbtg.data.formats.units import Unit, one_line, parts_of
+from topicbtg.data.terms.translation_memory import form_context
 
 Role = Literal["source", "reference", "output"]
 Column = list[str | None]
@@ -82,7 +83,7 @@ def read_pairs(
 def read_entries(
     path: Path, source_language: str, target_language: str, format: str | None = None, encoding: str = "utf-8"
 ) -> Iterator[tuple[str, str, str]]:
-    """The source, target and context of each entry for a memory: what `read_pairs` finds, and its parts.
+    """The source, target and context of each entry for a memory: what `read_pairs` finds, its parts and plural forms.
 
     A target keeps its line breaks. A part never replaces a message that people translated by itself.
     """
@@ -91,6 +92,8 @@ def read_entries(
         InputFile(path, format, encoding, source_language, target_language), keeps_lines=True
     ):
         for unit in text.units:
+            for form_source, form, number in unit.forms:
+                yield one_line(form_source), form, form_context(unit.context, number)
             for whole in unit.references.values() if unit.source else ():
                 wholes.add((source := one_line(unit.source or ""), unit.context))
                 yield from [(source, whole, unit.context)] if whole else []
@@ -266,4 +269,5 @@ def _checked(file: InputFile, units: Iterator[Unit], keeps_lines: bool) -> Itera
             tuple((line(source), line(target)) for source, target in unit.parts) if unit.parts else (),
             unit.count,
             unit.is_resource,
+            unit.forms,
         )

@@ -30,18 +30,22 @@ class Unit:
     """Makes its source one form of a plural, which is also learnt with a number of that form."""
     is_resource: bool = False
     """Whether it comes from a locale file, whose translation may lack its key."""
+    forms: tuple[tuple[str, str, int], ...] = ()
+    """For a memory alone: the source, the translation and the first number of plural forms that need telling apart."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles several times as fast as a dataclass does by itself, which counts when a corpus is spooled."""
         versions = self.source, self.references, self.outputs
-        of_messages = self.context, self.parts, self.count, self.is_resource
+        of_messages = self.context, self.parts, self.count, self.is_resource, self.forms
         return Unit, (*versions, self.document, self.key, self.language, *of_messages)
 
     def reversed(self) -> Self:
         references = {} if self.source is None else {"": self.source}
         source = next(iter(self.references.values()), None)
         parts = tuple((second, first) for first, second in self.parts)
-        return replace(self, source=source, references=references, outputs={}, language="", parts=parts)
+        return replace(
+            self, source=source, references=references, outputs={}, language="", parts=parts, forms=()
+        )
 
 
 def parts_of(unit: Unit, target: str, language: str) -> Sequence[tuple[str, str]]:

@@ -23,6 +23,7 @@ from topicbtg.data.markup.plurals import Count
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.markup.stand_ins import STAND_IN, StandIns
 from topicbtg.data.markup.tags import Tag, Token, Wall, template
+from topicbtg.data.terms.translation_memory import form_context
 
 BROKEN_CHOICE = "with a broken or oversized plural or select"
 """The reason under which such a message is counted as skipped."""
@@ -52,15 +53,16 @@ def message_template(
     is_message: bool = True,
     syntax: Syntax = ANY,
     count: Count | None = None,
+    form_number: int | None = None,
     is_for_one: bool = False,
     skipped: Counter[str] | None = None,
 ) -> Template:
     """The template of a message, given as its unescaped strings and the format's own marks, tags and walls.
 
     `language` is the target's, for its plural categories. Without `is_message` the text is prose, which keeps its
-    line breaks and has no accelerators. `count` makes the message one form of a plural. The form that
-    `is_for_one` alone may have a stored translation that leaves its number out. A message whose ICU syntax is broken
-    stays as it is, and is counted in `skipped`.
+    line breaks and has no accelerators. `count` makes the message one form of a plural, and `form_number`
+    names that form in a memory. A form that `is_for_one` number alone may have a stored translation that leaves the
+    number out. A message whose ICU syntax is broken stays as it is, and is counted in `skipped`.
     """
     stand_ins = StandIns()
     text = "".join(stand_ins.flattened(token, escape) for token in tokens)
@@ -78,10 +80,14 @@ def message_template(
     # the stored line breaks, columns, tags, branches and numbered arguments.
     is_simple = [each.segment.text for each in passages_in(body)] == [text.strip()]
     cannot_reorder = any(len(each.ordered or ()) > 1 for each in passages_in(body))
-    is_stored_whole = is_for_one or cannot_reorder or parsed is not None or (is_message and not is_simple)
-    whole = (
-        Segment(text, (), context) if is_stored_whole and not count and not STAND_IN.search(text) else None
-    )
+    is_stored_whole = is_for_one or cannot_reorder or parsed is not None
+    is_stored_whole |= is_message and (not is_simple or _has_optional_spans(body))
+    whole = None
+    if not STAND_IN.search(text):
+        if form_number is not None:
+            whole = Segment(text, (), form_context(context, form_number))
+        elif is_stored_whole and not count:
+            whole = Segment(text, (), context)
     return [
         Composite(
             [body],
@@ -310,6 +316,12 @@ class _Message:
         return "’" if self._stand_ins.spelled(text[apostrophe.end()]).startswith("{") else "'"
 
 
+def _has_optional_spans(body: Template) -> bool:
+    """Whether a translator may have left a protected span out: a spelt sign such as `%%` or `&amp;`, or a repeat."""
+    spans = [mark.text for each in passages_in(body) for mark in each.segment.marks if mark.text]
+    return len(set(spans)) < len(spans) or any(each == "%%" or each.startswith("&") for each in spans)
+
+
 def _tag_name(found: re.Match[str]) -> tuple[str, bool]:
     """A name that both tags of a pair share, and whether this one closes it."""
     name = found["name"] or found["code"] or found["opens_span"] or found["closes_span"] or ""
@@ -346,7 +358,9 @@ def _arguments(text: str, syntax: Syntax) -> set[str]:
         return names(parsed.nodes)
     places = counting()
     found = (
-        each[0] for each in re.finditer(syntax.placeholder, text) if each[0] not in syntax.escapes.values()
+        each[0]
+        for each in re.finditer(syntax.placeholder, text)
+        if each[0] not in ("%%", *syntax.escapes.values())
     )
     return {
         (numbered(each, place := next(places)) or f"{place} {each}") if syntax.is_positional(each) else each

@@ -1,11 +1,14 @@
 """Segments that have been translated before, found by their whole text."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from topicbtg.data.markup.segment import PROTECTED, Mark, Segment
+
+_FORM = re.compile(r"\(plural form for [0-9]+\)\Z")
 
 
 class TranslationMemory:
@@ -29,11 +32,24 @@ class TranslationMemory:
     def find(self, segment: Segment) -> Segment | None:
         """The translation for the segment's context, or else the one without a context, or else the last."""
         targets = self._targets.get(memory_key(segment.text), {})
+        targets = {
+            context: each for context, each in targets.items() if is_same_form(context, segment.context)
+        }
         preferred = [targets[context] for context in (segment.context, "") if context in targets]
         return next(
             filter(None, (with_marks(segment, each) for each in [*preferred, *reversed(targets.values())])),
             None,
         )
+
+
+def form_context(context: str, number: int) -> str:
+    """The context of one form of a plural message, named by the first number that takes it."""
+    return f"{context} (plural form for {number})".lstrip()
+
+
+def is_same_form(first: str, second: str) -> bool:
+    """Whether two contexts name one plural form, or none. Only then can one's translation serve for the other."""
+    return _FORM.findall(first) == _FORM.findall(second)
 
 
 def with_marks(segment: Segment, target: str) -> Segment | None:

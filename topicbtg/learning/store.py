@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from topicbtg.data.errors import ModelError
-from topicbtg.data.terms.translation_memory import memory_key
+from topicbtg.data.terms.translation_memory import is_same_form, memory_key
 
 _VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"tBTG")
@@ -203,10 +203,11 @@ class Snapshot:
     def targets(self, source: str, context: str) -> list[str]:
         """The translations of exactly this source: those of this context first, and then the newest first."""
         rows = self._execute(
-            "SELECT target FROM pairs WHERE key = ? ORDER BY context = ? DESC, context = '' DESC, id DESC LIMIT 8",
+            "SELECT target, context FROM pairs WHERE key = ? "
+            "ORDER BY context = ? DESC, context = '' DESC, id DESC LIMIT 32",
             (memory_key(source), context),
         )
-        return [target for (target,) in rows]
+        return [target for target, own in rows if is_same_form(own, context)]
 
     def target(self, number: int) -> str:
         return str(self._execute("SELECT target FROM pairs WHERE id = ?", (number,)).fetchone()[0])

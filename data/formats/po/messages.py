@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import polib
@@ -10,7 +11,7 @@ from topicbtg.data.formats.input_file import InputFile, line_ending
 from topicbtg.data.formats.po.catalogue import Message, catalogue_text, parse_catalogue
 from topicbtg.data.formats.po.header import missing_fields, with_fields
 from topicbtg.data.formats.po.plural_forms import TWO_FORMS, Forms, forms_of, singular_of
-from topicbtg.data.formats.po.plural_messages import form_sources, numbered_pairs
+from topicbtg.data.formats.po.plural_messages import form_numbers, form_sources, numbered_pairs, stored_forms
 from topicbtg.data.formats.units import Unit, unnamed
 from topicbtg.data.markup.message_parts import cell_pairs
 from topicbtg.data.markup.messages import message_template
@@ -34,6 +35,9 @@ def read(file: InputFile) -> Iterator[Unit]:
             unit = Unit(
                 source, *versions, "", key, catalogue.languages[1], context, () if is_fuzzy else parts
             )
+            if entry.msgid_plural and source == entry.msgid_plural and not is_fuzzy:
+                stored = stored_forms(entry.msgid, source, entry.msgstr_plural, forms, syntax_of(entry.flags))
+                unit = replace(unit, forms=tuple(stored))
             yield unit.reversed() if is_reversed else unit
 
 
@@ -109,6 +113,7 @@ def _templates(file: InputFile, entry: Any, forms: Forms) -> Iterator[tuple[str,
         if entry.msgid_plural
         else [(entry.msgid, None)]
     )
+    numbers = form_numbers(sources, forms) if entry.msgid_plural else [None]
     for form, (text, count) in enumerate(sources):
         yield (
             f"msgstr[{form}]" if entry.msgid_plural else "msgstr",
@@ -118,7 +123,8 @@ def _templates(file: InputFile, entry: Any, forms: Forms) -> Iterator[tuple[str,
                 context=entry.msgctxt or "",
                 syntax=syntax,
                 count=count,
-                is_for_one=bool(entry.msgid_plural) and list(forms[form]) == [1],
+                form_number=numbers[form],
+                is_for_one=bool(entry.msgid_plural) and len(forms[form]) == 1,
                 skipped=file.skipped,
             ),
         )

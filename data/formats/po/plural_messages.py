@@ -23,6 +23,25 @@ def form_sources(singular: str, plural: str, forms: Forms, syntax: Syntax) -> li
     return sources
 
 
+def form_numbers(sources: Sequence[tuple[str, Count | None]], forms: Forms) -> list[int | None]:
+    """The number that names each form in a memory. None for a form whose source is enough to find it by."""
+    texts = [text for text, _ in sources]
+    return [
+        numbers[0] if numbers and (count or texts.count(text) > 1) else None
+        for (text, count), numbers in zip(sources, forms, strict=True)
+    ]
+
+
+def stored_forms(
+    singular: str, plural: str, translations: Mapping[int, str], forms: Forms, syntax: Syntax
+) -> Iterator[tuple[str, str, int]]:
+    """The source, translation and number of each form that has a number."""
+    sources = form_sources(singular, plural, forms, syntax)
+    for form, number in enumerate(form_numbers(sources, forms)):
+        if number is not None and translations.get(form, "").strip():
+            yield sources[form][0], translations[form], number
+
+
 def numbered_pairs(
     singular: str, plural: str, translations: Mapping[int, str], forms: Forms, syntax: Syntax
 ) -> Iterator[tuple[str, str]]:
