@@ -23,12 +23,21 @@ def require_seed(seed: int) -> None:
     require_range("--seed", seed, 0, 2**31 - 1)
 
 
+def require_documents_for_shares(topic_shares: PathLike | None, window: int | None) -> None:
+    if topic_shares is not None and window is not None:
+        raise InputError("--topic-shares are for documents, and --window has none. Give only one of them.")
+
+
 def thread_count(threads: int | None) -> int:
     """Checks a number of threads. None means every core that this process may use."""
     if threads is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     require_range("--threads", threads, 1, MOST_THREADS)
     return threads
+
+
+def optional_path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path)
 
 
 def path_list(paths: PathLike | Sequence[PathLike]) -> list[Path]:

@@ -152,8 +152,8 @@ def _cues(kind: str, language: str) -> frozenset[str]:
     return frozenset().union(*(word_list(folder, each) or () for each in ("en", language)))
 
 
-def values_in(text: str, tag: str) -> list[Decimal | str]:
-    """See `numbers.number_values`."""
+def number_values(text: str, tag: str) -> list[Decimal | str]:
+    """The value of each number in a text, with its magnitude word. A version, a date or a list is its digits."""
     if not any(map(str.isdecimal, text)):
         return []
     tokenizer = Tokenizer(tag)

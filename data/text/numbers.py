@@ -127,10 +127,3 @@ def notation_of(tag: str) -> Notation | None:
     later_groups = locale.decimal_formats[None].grouping[1]
     names = {power: forms for power, forms in names.items() if "other" in forms}
     return Notation(symbols["decimal"], symbols["group"], later_groups, names, powers, locale.plural_form)
-
-
-def number_values(text: str, tag: str) -> list[Decimal | str]:
-    """The value of each number in a text, with its magnitude word. A version, a date or a list is its digits."""
-    from topicbtg.data.text.amounts import values_in
-
-    return values_in(text, tag)

@@ -11,7 +11,7 @@ from support.commands import manifest
 from support.corpora import QUICK, write_parallel
 from support.segments import parse, show
 from topicbtg.data.markup.segment import Segment
-from topicbtg.data.text.numbers import number_values
+from topicbtg.data.text.amounts import number_values
 
 NOUNS = {
     "file": ("Datei", "ファイル"),

@@ -28,6 +28,7 @@ def evidence_and_qualities(
 
 
 def store_calibration(pipeline: Pipeline, tuning_set: EncodedSet, text: TextSet, executor: Executor) -> None:
+    """Writes the coefficients beside the system's weights, unless no line of the set was decoded."""
     rows, qualities = evidence_and_qualities(pipeline, tuning_set, text, executor)
     if len(rows):
         system = pipeline.system

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.progress import Reporter
-from topicbtg.decoder.systems import LEARNING_FEATURES, RECALL_WEIGHTS
+from topicbtg.decoder.systems import LEARNING_FEATURES
 from topicbtg.scoring.encoded_set import EncodedSet, prepared
 from topicbtg.scoring.set_files import TextSet
 from topicbtg.translation.pipeline import Pipeline
@@ -24,7 +24,7 @@ from topicbtg.tuning.nbest import NbestLists
 
 REPLAY_ROUNDS = 3
 FEWEST_LINES = 200
-"""A smaller set says less about these few features than their defaults do."""
+"""A smaller set is not replayed: weights fitted to it would be worse than the default ones."""
 
 
 def replayed(pipeline: Pipeline, text: TextSet) -> Iterator[SourceDocument]:
@@ -37,27 +37,6 @@ def replayed(pipeline: Pipeline, text: TextSet) -> Iterator[SourceDocument]:
             yield from taught.prepare([line], Request(topics=document.encoded.topics))
             if not recall.analyser.objection(line, reference):
                 recall.rehearse(line, reference)
-
-
-def tied_to_lm(start: Mapping[str, float]) -> dict[str, float]:
-    """For each feature of recall, its weight as a multiple of the language model's.
-
-    The main rounds keep these ratios. Prose has so few close matches that they would drift at random there, and a
-    user's later corrections would pay for it.
-    """
-    unit = start.get("lm", 0.0)
-    return {name: start[name] / unit for name in RECALL_WEIGHTS if name in start and unit > 0}
-
-
-def with_tied_features(lists: NbestLists, names: Sequence[str], ratios: Mapping[str, float]) -> NbestLists:
-    """The lists with each tied feature added to the language model's column, and 0 in its own."""
-    features, tied = lists.features.copy(), [names.index(name) for name in ratios]
-    if tied:
-        features[:, names.index("lm")] += (
-            features[:, tied] * np.array(list(ratios.values()), np.float32)
-        ).sum(axis=1)
-        features[:, tied] = 0
-    return replace(lists, features=features)
 
 
 def with_others_fixed(lists: NbestLists, weights: Mapping[str, float], names: Sequence[str]) -> NbestLists:

@@ -1,7 +1,7 @@
 """Reads source documents with their reference translations, for tuning and testing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
@@ -12,7 +12,8 @@ from topicbtg.data.formats.parallel import is_plain
 from topicbtg.data.formats.parallel_rows import Row, padded, read_rows
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text.windows import require_window
-from topicbtg.options import PathLike, path_list
+from topicbtg.options import PathLike, optional_path, path_list
+from topicbtg.translation.given_files import document_names, read_topic_shares
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def read_set(
     if source is None and (paths or not corpora):
         raise InputError("Give --source and --reference together, or a bilingual file as --corpus.")
     paths = paths if source is None else [Path(source), *paths]
-    docs_path, about_blocks = None if docs is None else Path(docs), Reporter() if window else reporter
+    docs_path, about_blocks = optional_path(docs), Reporter() if window else reporter
     if corpora or not is_plain(paths, format):
         like = InputFile(None, format, encoding, *languages)
         rows = read_rows(next(iter(paths), None), paths[1:], corpora, docs_path, like, about_blocks)
@@ -56,6 +57,13 @@ def read_set(
         if not any(map(str.strip, lines)):
             raise InputError(f"{path} has no text. Give some hundreds of sentences and their translations.")
     return TextSet(texts[0], texts[1:], [0] if window else starts, window)
+
+
+def with_topic_shares(text: TextSet, path: Path, docs: Path | None, topics: int, encoding: str) -> TextSet:
+    """The set with the user's own shares for each document, from the file at `path`."""
+    names = document_names(docs, encoding)
+    shares = read_topic_shares(path, len(text.document_starts), names, topics, encoding)
+    return replace(text, topic_shares=shares.tolist())
 
 
 def _translated_rows(rows: Sequence[Row], window: int | None, reporter: Reporter) -> TextSet:

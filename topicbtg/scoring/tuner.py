@@ -1,12 +1,9 @@
 """`tune`: fits a system's weights to a tuning set and stores them in the model folder."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
 
 from topicbtg.cluster.checks import model_workers
 from topicbtg.cluster.workers import require_cluster
@@ -19,28 +16,27 @@ from topicbtg.decoder.weights import reserved_weights, write_weights
 from topicbtg.model_folder import ModelFolder
 from topicbtg.options import (
     PathLike,
+    optional_path,
     path_list,
+    require_documents_for_shares,
     require_new_outputs,
     require_range,
     require_seed,
     thread_count,
 )
-from topicbtg.reports.tuning_progress import round_line, tuning_plot
-from topicbtg.scoring.calibration import store_calibration
-from topicbtg.scoring.encoded_set import EncodedSet
+from topicbtg.reports.tuning_progress import tuning_plot
+from topicbtg.scoring.fitting import Fitting
 from topicbtg.scoring.objective import Objective
 from topicbtg.scoring.overlap import count_overlap
-from topicbtg.scoring.replay import FEWEST_LINES, replayed, tied_to_lm, tuned_for_learning, with_tied_features
-from topicbtg.scoring.set_files import read_set
+from topicbtg.scoring.set_files import read_set, with_topic_shares
 from topicbtg.scoring.tuned_weights import TunedWeights
-from topicbtg.translation.given_files import document_names, read_stop_words, read_topic_shares
 from topicbtg.translation.loaded_system import LoadedSystem
-from topicbtg.translation.phrase_features import PhraseFeature, PhraseFeatures
-from topicbtg.translation.pipeline import Additions, Pipeline, TextSteps, choose_pruning
-from topicbtg.translation.python_rescorers import CandidateScorer, PythonRescorer, require_no_python_rescorer
-from topicbtg.tuning.checkpoints import Checkpoints
-from topicbtg.tuning.loop import Trial, TuningSettings, tune_weights
-from topicbtg.tuning.nbest import NbestLists
+from topicbtg.translation.opening import python_features, stop_list_of
+from topicbtg.translation.phrase_features import PhraseFeature
+from topicbtg.translation.pipeline import Additions, Pipeline, choose_pruning
+from topicbtg.translation.python_rescorers import CandidateScorer, require_no_python_rescorer
+from topicbtg.translation.text_steps import TextSteps
+from topicbtg.tuning.loop import TuningSettings
 
 
 @checks_arguments
@@ -89,111 +85,59 @@ def tune(
     require_range("--runs", runs, 1, 100)
     if plot is not None and Path(plot).suffix.lower() != ".svg":
         raise InputError(f"--plot writes SVG, but the file is {plot}. Give a name that ends in .svg.")
-    if topic_shares is not None and window is not None:
-        raise InputError(
-            "--topic-shares are for documents, which --window does without. Give only one of them."
-        )
-    settings, pruning = (
-        TuningSettings(optimizer=optimizer, rounds=rounds),
-        choose_pruning(beam, span_limit, all_bracketings),
-    )
-    loaded = LoadedSystem(ModelFolder.open(Path(model)), system)
+    require_documents_for_shares(topic_shares, window)
+    settings = TuningSettings(optimizer=optimizer, rounds=rounds)
+    pruning = choose_pruning(beam, span_limit, all_bracketings)
+    folder = ModelFolder.open(Path(model))
+    loaded = LoadedSystem(folder, system)
     inputs = [source, docs, topic_shares, stop_words, *path_list(references), *path_list(corpus)]
     require_new_outputs({"--plot": plot}, {"an input": inputs}, model)
-    system = loaded.name
-    path, is_extended = loaded.folder.weights_path(system), bool(features or rescorers)
-    with nullcontext() if is_extended else reserved_weights(path):
+    path, is_stored = folder.weights_path(loaded.name), not (features or rescorers)
+    with ExitStack() as stack:
+        if is_stored:
+            stack.enter_context(reserved_weights(path))
         start = loaded.weights(reporter) if resume else loaded.default_weights
-        tokenizer, _ = loaded.folder.tokenizers(pretokenized)
-        stop_list = () if stop_words is None else read_stop_words(Path(stop_words), tokenizer, encoding)
+        stop_list = stop_list_of(stop_words, folder, pretokenized, encoding)
         steps = TextSteps(loaded, pretokenized, stop_words=stop_list)
-        added = PhraseFeatures(features, loaded, steps.lexicon) if features else None
-        start |= dict.fromkeys(features or (), 0.0)
-        judges = [PythonRescorer(rescorers, start, steps.writer, remember=True)] if rescorers else []
-        start |= dict.fromkeys(rescorers or (), 0.0)
+        added, later = python_features(features, rescorers, loaded, steps, remember=True)
+        start |= dict.fromkeys([*(features or ()), *(rescorers or ())], 0.0)
         if cluster is not None:
-            require_no_python_rescorer(judges)
-        languages = loaded.folder.language_tags
+            require_no_python_rescorer(later)
+
+        tags = folder.language_tags
         text = read_set(
-            source,
-            references,
-            docs,
-            encoding,
-            reporter,
-            window,
-            corpus=corpus,
-            format=format,
-            languages=languages,
+            source, references, docs, encoding, reporter, window, corpus=corpus, format=format, languages=tags
         )
         if topic_shares is not None:
-            names, topics = (
-                document_names(None if docs is None else Path(docs), encoding),
-                steps.reader.topic_model.topics,
-            )
-            shares = read_topic_shares(Path(topic_shares), len(text.document_starts), names, topics, encoding)
-            text = replace(text, topic_shares=shares.tolist())
+            topics = steps.reader.topic_model.topics
+            text = with_topic_shares(text, Path(topic_shares), optional_path(docs), topics, encoding)
         objective = Objective(text.references, metric, tokenize, reporter)
-        if notice := count_overlap(loaded.folder, text, pretokenized=pretokenized).notice("the tuning set"):
+        if notice := count_overlap(folder, text, pretokenized=pretokenized).notice("the tuning set"):
             reporter.notice(notice)
-        pipeline = Pipeline.of(loaded, steps, start, pruning, Additions(phrase_features=added), judges)
-        tuning_set, ratios = EncodedSet(pipeline, text, objective), tied_to_lm(start)
 
         # The plot is opened first, so that a bad path does not waste the tuning.
-        with (
-            nullcontext() if plot is None else replacing(Path(plot)) as drawing,
-            model_workers(cluster, threads, loaded.folder) as workers,
-        ):
-
-            def weighted(values: NDArray[np.float64]) -> Pipeline:
-                tried = dict(zip(start, values.tolist(), strict=True))
-                return replace(
-                    pipeline, weights=tried | {name: ratio * tried["lm"] for name, ratio in ratios.items()}
-                )
-
-            def decode(values: NDArray[np.float64]) -> NbestLists:
-                lists = tuning_set.decode(weighted(values), nbest, workers.executor)
-                return with_tied_features(lists, list(start), ratios)
-
-            deciding = repr([loaded.version, text, pruning, nbest, steps.options, metric, tokenize])
-            checkpoints = Checkpoints(decode, path.with_name(f".{system}.rounds"), deciding)
-
-            def show(trial: Trial) -> None:
-                line = round_line(trial, objective.metric.name, runs)
-                reporter.notice(line + " (decoded before the interruption)" * checkpoints.was_stored)
-
-            result = tune_weights(
-                decode if is_extended else checkpoints,
-                tuning_set.reference_ids,
-                np.array(list(start.values())),
-                settings=settings,
-                runs=runs,
-                seed=seed,
-                threads=threads,
-                reporter=reporter,
-                metric=objective.metric.name,
-                on_trial=show,
-            )
-            pipeline = weighted(result.weights)
-            if ratios and len(text.source) >= FEWEST_LINES:
-                with reporter.task("Tuning for corrections"):
-                    replayed_set = EncodedSet(pipeline, text, objective, replayed(pipeline, text))
-                    fitted = tuned_for_learning(
-                        pipeline,
-                        replayed_set,
-                        settings,
-                        workers.executor,
-                        seed=seed,
-                        threads=threads,
-                        metric=objective.metric.name,
-                    )
-                pipeline = replace(pipeline, weights=fitted)
-            tuned = replace(TunedWeights.of(result, start, objective), weights=dict(pipeline.weights))
-            if not is_extended:
-                with reporter.task("Calibrating confidence"):
-                    store_calibration(pipeline, tuning_set, text, workers.executor)
-                write_weights(path, tuned.weights, loaded.version, tuned.note(len(text.source)))
-                checkpoints.discard()
-            if drawing:
-                title = f"Tuning {system} with {optimizer.upper()} on {len(text.source):,} lines"
-                drawing.write(tuning_plot(result, tuned.metric, title))
-        return tuned
+        drawing = None if plot is None else stack.enter_context(replacing(Path(plot)))
+        fitting = Fitting(
+            start=Pipeline.of(loaded, steps, start, pruning, Additions(phrase_features=added), later),
+            text=text,
+            objective=objective,
+            settings=settings,
+            nbest=nbest,
+            runs=runs,
+            seed=seed,
+            threads=threads,
+            executor=stack.enter_context(model_workers(cluster, threads, folder)).executor,
+            reporter=reporter,
+        )
+        checkpoints = fitting.checkpoints(path.with_name(f".{loaded.name}.rounds"))
+        result = fitting.main_rounds(checkpoints if is_stored else None)
+        tuned = TunedWeights.of(result, start, objective)
+        tuned = replace(tuned, weights=fitting.replay(tuned.weights))
+        if is_stored:
+            fitting.calibrate(tuned.weights)
+            write_weights(path, tuned.weights, loaded.version, tuned.note(len(text.source)))
+            checkpoints.discard()
+        if drawing:
+            title = f"Tuning {loaded.name} with {optimizer.upper()} on {len(text.source):,} lines"
+            drawing.write(tuning_plot(result, tuned.metric, title))
+    return tuned

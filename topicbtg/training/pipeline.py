@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from topicbtg.data.errors import InputError, ModelError
 from topicbtg.data.files.documents import require_equal_lengths
 from topicbtg.data.files.lines import read_lines
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.data.progress import Reporter
+from topicbtg.data.progress import Advance, Reporter
 from topicbtg.data.terms.translation_memory import memory_key
 from topicbtg.data.text.tokenizer import TOKENIZER_VERSION, Tokenizer
 from topicbtg.decoder.defaults import DEFAULT_SYSTEM
@@ -21,7 +22,15 @@ from topicbtg.learning.store import CorrectionStore
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.store.model_files import CORRECTIONS
 from topicbtg.models.store.part import Part
-from topicbtg.options import PathLike, path_list, require_seed, thread_count
+from topicbtg.models.store.workspace import Workspace
+from topicbtg.options import (
+    PathLike,
+    optional_path,
+    path_list,
+    require_documents_for_shares,
+    require_seed,
+    thread_count,
+)
 from topicbtg.training.context import source_context
 from topicbtg.training.embeddings import EmbeddingStages
 from topicbtg.training.estimate import GivenFiles, Need, stage_needs
@@ -29,9 +38,9 @@ from topicbtg.training.given_table import GivenTable
 from topicbtg.training.language_model import estimated_lm, given_lm
 from topicbtg.training.links import aligned_links, given_links
 from topicbtg.training.memory import memory_bytes, open_workspace
-from topicbtg.training.parts import PartStore, building, publish
+from topicbtg.training.parts import PartStore, Report, building, publish
 from topicbtg.training.phrases import extracted_phrases, forced_pairs
-from topicbtg.training.raw_text import read_text
+from topicbtg.training.raw_text import RawText, read_text
 from topicbtg.training.recall_index import recall_index
 from topicbtg.training.reordering import reordering_model
 from topicbtg.training.room import RoomCheck
@@ -88,10 +97,7 @@ def train(
             f"train builds no --system {system!r}. Choose from {', '.join(TRAINED_SYSTEMS)}; "
             "`experiment` builds the others."
         )
-    if topic_shares is not None and window is not None:
-        raise InputError(
-            "--topic-shares are for documents, which --window does without. Give only one of them."
-        )
+    require_documents_for_shares(topic_shares, window)
     limit = memory_bytes(memory_limit)
     chosen = TrainingSettings().changed(settings or {})
     tokenizers = Tokenizer(source_lang, pretokenized), Tokenizer(target_lang, pretokenized)
@@ -100,19 +106,13 @@ def train(
         from topicbtg.models.tbrae.training import require_device
 
         require_device(device)
-    for option, path in (("--alignments", alignments), ("--lm", lm), ("--phrase-table", phrase_table)):
-        if path is not None and not Path(path).exists():
-            raise InputError(f"{option} {path}: no such file. Check the path.")
-        if path is not None and not Path(path).is_file():
-            raise InputError(
-                f"{option} {path} is read twice, so it cannot be a pipe or a folder. Name a file."
-            )
-    docs_path = None if docs is None else Path(docs)
+    given = GivenFiles(*map(optional_path, (alignments, lm, phrase_table)))
+    _require_regular_files(given)
     raw = read_text(
-        None if source is None else Path(source),
-        None if target is None else Path(target),
+        optional_path(source),
+        optional_path(target),
         path_list(corpus),
-        docs_path,
+        optional_path(docs),
         path_list(mono),
         path_list(mono_docs),
         window,
@@ -124,70 +124,31 @@ def train(
         None if path is None else read_stop_words(Path(path), tokenizer, encoding)
         for path, tokenizer in zip((stop_words, target_stop_words), tokenizers, strict=True)
     )
+    has_topic_count = "topics.topics" in (settings or {})
     shares = None
     if topic_shares is not None:
-        names, count = document_names(docs_path, encoding), len(raw.document_starts)
-        wanted = chosen.topics.topics if "topics.topics" in (settings or {}) else None
+        names, count = document_names(optional_path(docs), encoding), len(raw.document_starts)
+        wanted = chosen.topics.topics if has_topic_count else None
         shares = read_topic_shares(Path(topic_shares), count, names, wanted, encoding)
         chosen = chosen.changed({"topics.topics": shares.shape[1]})
-    if alignments is not None:
-        link_lines = sum(1 for _ in read_lines(Path(alignments), encoding))
+    if given.alignments:
+        link_lines = sum(1 for _ in read_lines(given.alignments, encoding))
         require_equal_lengths({str(source or "--corpus"): raw.source.lines, str(alignments): link_lines})
 
     with building(folder), open_workspace(folder, limit, threads, cluster) as workspace:
         table = None
-        if phrase_table is not None:
-            table = GivenTable(Path(phrase_table), tokenizers, encoding, chosen.phrases, workspace)
-        given = GivenFiles(*(None if path is None else Path(path) for path in (alignments, lm, phrase_table)))
-
-        def estimate() -> dict[str, Need]:
-            needs = stage_needs(raw.size(tokenizers, chosen.text.max_length), chosen, given, workspace)
-            unneeded = ("forced", "source-topics") if system == "baseline" else ()
-            return {name: need for name, need in needs.items() if name not in unneeded}
-
+        if given.phrase_table:
+            table = GivenTable(given.phrase_table, tokenizers, encoding, chosen.phrases, workspace)
+        estimate = partial(_needs, raw, tokenizers, chosen, given, workspace, system)
         store = PartStore(folder, reporter, RoomCheck(folder, estimate, limit, reporter))
-        text = store.build(
-            "text",
-            "Tokenising",
-            2,
-            [raw.checksum(), *languages, "none" if pretokenized else str(TOKENIZER_VERSION)],
-            asdict(chosen.text)
-            | ({"window": window} if window else {})
-            | ({"phrase_table": table.checksum} if table else {})
-            | ({"given_links": True} if alignments is not None else {}),
-            lambda into, advance: write_text(
-                into,
-                raw,
-                tokenizers,
-                chosen.text.max_length,
-                window,
-                workspace,
-                advance,
-                table.words() if table else ([], []),
-                alignments is not None,
-            ),
-        )
-        if shares is None and "topics.topics" not in (settings or {}):
+        text = _text_part(store, raw, tokenizers, chosen, window, table, bool(given.alignments), workspace)
+        if shares is None and not has_topic_count:
             chosen = chosen.changed({"topics.topics": suitable_topic_count(text)})
         _explain_text(text, chosen, system, reporter)
-        stages = Stages(
-            store,
-            text,
-            languages,
-            chosen,
-            seed,
-            workspace,
-            reporter,
-            pretokenized,
-            (source_list, target_list),
-        )
-        parts = {"text": text}
-        # The user's own files come first, so that a fault in one is found at once.
-        if alignments is not None:
-            parts["links"] = given_links(stages, Path(alignments), encoding)
-        parts["lm"] = estimated_lm(stages) if lm is None else given_lm(stages, Path(lm))
-        links = parts["links"] = parts.get("links") or aligned_links(stages)
-        parts["phrases"] = table.phrases(stages) if table else extracted_phrases(stages, links)
+        stop_lists = source_list, target_list
+        stages = Stages(store, text, languages, chosen, seed, workspace, reporter, pretokenized, stop_lists)
+        parts = _phrase_model_parts(stages, given, table, encoding)
+        links = parts["links"]
         if system == "full":
             parts["memory"] = recall_index(stages, raw)
         parts["reordering"] = reordering_model(stages, links)
@@ -208,18 +169,81 @@ def train(
                 f"The model is built for --system {system}. Rerun without that option to add the rest."
             )
         parts |= _experiment_parts(folder, parts)
-        own_files = {
-            "stop_words": stop_words,
-            "target_stop_words": target_stop_words,
-            "topic_shares": topic_shares,
-        }
-        recorded = {
-            "seed": seed,
-            **chosen.by_name(),
-            **{f"given.{name}": True for name, path in own_files.items() if path},
-        }
+        own = {"stop_words": stop_words, "target_stop_words": target_stop_words, "topic_shares": topic_shares}
+        recorded = {"seed": seed, **chosen.by_name(), **{f"given.{name}": True for name in own if own[name]}}
         tags = tokenizers[0].tag, tokenizers[1].tag
         publish(ModelFolder(folder, *languages, pretokenized, recorded, parts, tags))
+
+
+def _require_regular_files(given: GivenFiles) -> None:
+    for option, path in (
+        ("--alignments", given.alignments),
+        ("--lm", given.lm),
+        ("--phrase-table", given.phrase_table),
+    ):
+        if path is not None and not path.exists():
+            raise InputError(f"{option} {path}: no such file. Check the path.")
+        if path is not None and not path.is_file():
+            raise InputError(
+                f"{option} {path} is read twice, so it cannot be a pipe or a folder. Name a file."
+            )
+
+
+def _needs(
+    raw: RawText,
+    tokenizers: tuple[Tokenizer, Tokenizer],
+    settings: TrainingSettings,
+    given: GivenFiles,
+    workspace: Workspace,
+    system: str,
+) -> dict[str, Need]:
+    """The estimate for each stage that will run."""
+    needs = stage_needs(raw.size(tokenizers, settings.text.max_length), settings, given, workspace)
+    unneeded = ("forced", "source-topics") if system == "baseline" else ()
+    return {name: need for name, need in needs.items() if name not in unneeded}
+
+
+def _text_part(
+    store: PartStore,
+    raw: RawText,
+    tokenizers: tuple[Tokenizer, Tokenizer],
+    settings: TrainingSettings,
+    window: int | None,
+    table: GivenTable | None,
+    has_given_links: bool,
+    workspace: Workspace,
+) -> Part:
+    """The first stage, which tokenises the text. Every other stage reads its part."""
+
+    def make(into: Path, advance: Advance) -> Report:
+        longest, more_words = settings.text.max_length, table.words() if table else ([], [])
+        return write_text(
+            into, raw, tokenizers, longest, window, workspace, advance, more_words, has_given_links
+        )
+
+    rules = "none" if tokenizers[0].pretokenized else str(TOKENIZER_VERSION)
+    inputs = [raw.checksum(), *(tokenizer.language for tokenizer in tokenizers), rules]
+    deciding = (
+        asdict(settings.text)
+        | ({"window": window} if window else {})
+        | ({"phrase_table": table.checksum} if table else {})
+        | ({"given_links": True} if has_given_links else {})
+    )
+    return store.build("text", "Tokenising", 2, inputs, deciding, make)
+
+
+def _phrase_model_parts(
+    stages: Stages, given: GivenFiles, table: GivenTable | None, encoding: str
+) -> dict[str, Part]:
+    """The text, word links, language model and phrase table, of which the user may bring the last three."""
+    parts = {"text": stages.text}
+    # The user's own files come first, so that a fault in one is found at once.
+    if given.alignments:
+        parts["links"] = given_links(stages, given.alignments, encoding)
+    parts["lm"] = given_lm(stages, given.lm) if given.lm else estimated_lm(stages)
+    links = parts["links"] = parts.get("links") or aligned_links(stages)
+    parts["phrases"] = table.phrases(stages) if table else extracted_phrases(stages, links)
+    return parts
 
 
 def topic_parts(

@@ -70,7 +70,10 @@ class AddedFeatures:
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
-    """Threads may share one. A worker of a cluster gets only what it needs to open the same files."""
+    """The five steps for one system, under one set of weights. Threads may share one.
+
+    Pickling sends a cluster's worker only what it needs to open the same files.
+    """
 
     system: LoadedSystem
     text: TextSteps
@@ -95,7 +98,7 @@ class Pipeline:
         return cls(system, text, weights, pruning, additions, names, rescorers)
 
     def with_additions(self, additions: Additions) -> Self:
-        """The same under other additions that bring no new features, so that it can share this one's decoder."""
+        """A copy with other additions. They must bring no new features, since it shares this one's decoder."""
         other = replace(self, additions=additions)
         vars(other)["decoder"] = self.decoder
         return other
@@ -122,8 +125,7 @@ class Pipeline:
     def reviewer(self) -> "Reviewer":
         from topicbtg.translation.reviewer import Reviewer
 
-        unknown = self.text.options[1]
-        return Reviewer(self.text.lexicon, self.system.calibration(), unknown == "drop")
+        return Reviewer(self.text.lexicon, self.system.calibration(), self.text.drops_unknown)
 
     def prepare(self, lines: Sequence[str | Segment], request: Request) -> Iterator[SourceDocument]:
         """Reads a document and adds its options. With a window, the result is several short documents."""
@@ -189,8 +191,7 @@ class Pipeline:
         return found.without_leaves(), texts
 
     def candidate_text(self, document: SourceDocument, line: int, found: Candidates, index: int) -> str:
-        """The text that the line gets if this candidate is chosen."""
-        """What the line becomes if this candidate wins. A stored translation overrules every candidate."""
+        """The text that the line gets if this candidate is chosen. A stored translation overrules them all."""
         if document.lines[line].stored:
             return self.text.writer.trace_stored(document, line, False).text
         return self.text.writer.trace(document, line, found, index).text
@@ -270,7 +271,10 @@ class Pipeline:
 
 
 def _needs_search(line: Line, request: Request) -> bool:
-    """A line that training has seen is still searched if the caller wants to see how the model translates it."""
+    """Whether to decode the line. A stored translation makes that needless, with one exception.
+
+    A line from the training text is still decoded if the caller wants more than its text, such as its features.
+    """
     if line.stored is None:
         return True
     is_trained = line.stored.review is not None and line.stored.review.origin == TRAINING

@@ -7,34 +7,42 @@ never serves what was loaded before a model was retrained or tuned.
 import pickle
 import threading
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from topicbtg.decoder.search import Pruning
 from topicbtg.translation.loaded_system import LoadedSystem
-from topicbtg.translation.pipeline import AddedFeatures, Pipeline, TextSteps
+from topicbtg.translation.text_steps import TextSteps
+
+if TYPE_CHECKING:
+    from topicbtg.translation.pipeline import AddedFeatures, Pipeline
 
 _KEPT = 2
 """So that two runs can share a worker without loading in turn."""
 _loading = threading.Lock()
 
 
-def by_reference(pipeline: Pipeline) -> tuple[Any, ...]:
+def by_reference(pipeline: "Pipeline") -> tuple[Any, ...]:
     """What to pickle in a pipeline's place: a call that opens the same model on the worker."""
     system = pipeline.system
     model = pickle.dumps((system.resolved_folder, system.name, pipeline.text.options))
-    return _resident, (model, tuple(pipeline.weights.items()), pipeline.pruning, pipeline.added_features)
+    weights = tuple(pipeline.weights.items())
+    return _resident, (type(pipeline), model, weights, pipeline.pruning, pipeline.added_features)
 
 
-def _resident(*description: Any) -> Pipeline:
+def _resident(*description: Any) -> "Pipeline":
     with _loading:
         return _pipeline(*description)
 
 
 @lru_cache(_KEPT)
 def _pipeline(
-    model: bytes, weights: tuple[tuple[str, float], ...], pruning: Pruning, added: AddedFeatures
-) -> Pipeline:
-    return Pipeline(*_system(model), dict(weights), pruning, added_features=added)
+    kind: "type[Pipeline]",
+    model: bytes,
+    weights: tuple[tuple[str, float], ...],
+    pruning: Pruning,
+    added: "AddedFeatures",
+) -> "Pipeline":
+    return kind(*_system(model), dict(weights), pruning, added_features=added)
 
 
 @lru_cache(_KEPT)

@@ -1,7 +1,7 @@
 """Decides whether a translation from the training text may be used as it stands. Unlike a memory, nobody chose it."""
 
+from topicbtg.data.text.amounts import number_values
 from topicbtg.data.text.characters import is_unspaced
-from topicbtg.data.text.numbers import number_values
 from topicbtg.data.text.paired_marks import QUOTES
 from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.line import Line

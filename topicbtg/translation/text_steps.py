@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class TextSteps:
-    """A system's reader and writer, and what the judge and the recall need of its model."""
+    """A system's reader and writer, with the arrays for checking the meaning and the training text's matches."""
 
     def __init__(
         self,
@@ -34,6 +34,8 @@ class TextSteps:
     ) -> None:
         """`stop_words` are source words that carry no topic, besides those that training left out."""
         self.options = pretokenized, unknown, stop_words, recall
+        """The arguments with which a cluster's worker makes the same steps."""
+        self.drops_unknown = unknown == "drop"
         self.recalls = recall and bool(system.system.option_features)
         with system.naming_damage():
             self.lexicon = Lexicon(system.folder, system.table, pretokenized)
@@ -63,12 +65,6 @@ class TextSteps:
         return RecallIndex(
             self._judged_arrays, self.lexicon.source_vocabulary, self.lexicon.target_vocabulary
         )
-
-    @property
-    def usual_ratio(self) -> float:
-        """Target words for each source word, in the training text."""
-        report = self._system.folder.part("text").report
-        return report["target_tokens"] / report["source_tokens"]
 
     @property
     def _judged_arrays(self) -> dict[str, NDArray[Any]]:

@@ -1,7 +1,6 @@
 """`Translator`: the public face of one system of a model folder."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,26 +11,31 @@ from numpy.typing import NDArray
 
 from topicbtg.cluster.streaming import map_in_threads
 from topicbtg.data.arguments import checks_arguments
-from topicbtg.data.errors import InputError, ModelError
+from topicbtg.data.errors import InputError
 from topicbtg.data.markup.review import MEMORY, Review
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.progress import Reporter
 from topicbtg.data.text.windows import require_window
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM, MOST_CANDIDATES
 from topicbtg.model_folder import ModelFolder
-from topicbtg.options import PathLike, path_list, require_range, thread_count
-from topicbtg.translation.lexicon import Lexicon
+from topicbtg.options import PathLike, optional_path, path_list, require_range, thread_count
 from topicbtg.translation.loaded_system import LoadedSystem
-from topicbtg.translation.pipeline import Additions, Pipeline, TextSteps, choose_pruning
+from topicbtg.translation.opening import (
+    glossary_of,
+    memory_of,
+    python_features,
+    stop_list_of,
+    with_files_open,
+)
+from topicbtg.translation.pipeline import Additions, Pipeline, choose_pruning
 from topicbtg.translation.request import Request
 from topicbtg.translation.result import Translation
 from topicbtg.translation.teacher import Teacher
+from topicbtg.translation.text_steps import TextSteps
 from topicbtg.translation.topic_words import commonest_words
 
 if TYPE_CHECKING:
     from topicbtg.cluster.workers import Workers
-    from topicbtg.data.terms.glossary import Glossary
-    from topicbtg.data.terms.translation_memory import TranslationMemory
     from topicbtg.translation.details import Candidate
     from topicbtg.translation.forcing import Diagnosis
     from topicbtg.translation.phrase_features import PhraseFeature
@@ -59,28 +63,8 @@ def _checked_lines(lines: Iterable[_Line], subject: str = "A document") -> list[
     return checked
 
 
-def _read_glossary(
-    paths: list[Path], lexicon: Lexicon, encoding: str, reporter: Reporter
-) -> "Glossary | None":
-    if not paths:
-        return None
-    from topicbtg.data.terms.glossary_files import read_glossary
-
-    tokenizers = lexicon.source_tokenizer, lexicon.target_tokenizer
-    vocabularies = lexicon.source_vocabulary, lexicon.target_vocabulary
-    return read_glossary(paths, tokenizers, vocabularies, encoding, reporter)
-
-
-def _read_memory(paths: list[Path], folder: ModelFolder, encoding: str) -> "TranslationMemory | None":
-    if not paths:
-        return None
-    from topicbtg.data.terms.translation_memory import read_memory
-
-    return read_memory(paths, *folder.language_tags, encoding)
-
-
 class Translator:
-    """Threads may share one. Make it with `load`."""
+    """Translates with one system of a model folder. Make one with `load`; threads may share it."""
 
     def __init__(self, pipeline: Pipeline, corrections: Path | None = None) -> None:
         self._pipeline, self._system = pipeline, pipeline.system
@@ -110,7 +94,9 @@ class Translator:
         weights: Mapping[str, float] | None = None,
         reporter: Reporter | None = None,
     ) -> Self:
-        """`encoding` is that of the `glossary` and `memory` files. Among those, later entries win.
+        """Opens one system of a model folder. docs/api.md explains each keyword.
+
+        `encoding` is that of the `glossary`, `memory` and `stop_words` files. In the first two, later entries win.
         `corrections` names the file that `learn` writes, in place of the one in the model folder.
         Without `recall`, corrections and matches in the training text are ignored, and a memory gives only exact ones.
 
@@ -119,42 +105,22 @@ class Translator:
         """
         pruning, reporter = choose_pruning(beam, span_limit, all_bracketings), reporter or Reporter()
         folder = ModelFolder.open(Path(model))
-        stop_list: tuple[str, ...] = ()
-        if stop_words is not None:
-            from topicbtg.translation.given_files import read_stop_words
+        stop_list = stop_list_of(stop_words, folder, pretokenized, encoding)
 
-            stop_list = read_stop_words(Path(stop_words), folder.tokenizers(pretokenized)[0], encoding)
-        while True:
-            try:
-                loaded = LoadedSystem(folder, system)
-                chosen, added = loaded.weights(reporter), None
-                text = TextSteps(loaded, pretokenized, unknown, stop_list, recall)
-                judges = []
-                if features or rescorers or weights:
-                    from topicbtg.translation.phrase_features import PhraseFeatures, changed_weights
-                    from topicbtg.translation.python_rescorers import PythonRescorer
+        def make(folder: ModelFolder) -> Pipeline:
+            loaded = LoadedSystem(folder, system)
+            chosen = loaded.weights(reporter)
+            text = TextSteps(loaded, pretokenized, unknown, stop_list, recall)
+            added, later = python_features(features, rescorers, loaded, text)
+            if features or rescorers or weights:
+                from topicbtg.translation.phrase_features import changed_weights
 
-                    added = PhraseFeatures(features, loaded, text.lexicon) if features else None
-                    if rescorers:
-                        judges.append(PythonRescorer(rescorers, [*chosen, *(features or ())], text.writer))
-                    chosen = changed_weights(chosen, [*(features or ()), *(rescorers or ())], weights or {})
-                additions = Additions(
-                    _read_glossary(path_list(glossary), text.lexicon, encoding, reporter),
-                    _read_memory(path_list(memory), folder, encoding),
-                    added,
-                )
-                pipeline = Pipeline.of(loaded, text, chosen, pruning, additions, judges)
-                _ = pipeline.decoder  # opens the remaining files now
-                break
-            except (ModelError, FileNotFoundError):
-                # A training run may have just published new parts and deleted these.
-                tried, folder = folder, ModelFolder.open(Path(model))
-                if folder.part_folders == tried.part_folders:
-                    raise
-        with suppress(ModelError):
-            # Retraining deletes these files, and `embed` needs them even where the search does not.
-            _ = loaded.embedding_arrays
-        return cls(pipeline, None if corrections is None else Path(corrections))
+                chosen = changed_weights(chosen, [*(features or ()), *(rescorers or ())], weights or {})
+            terms = glossary_of(path_list(glossary), text.lexicon, encoding, reporter)
+            additions = Additions(terms, memory_of(path_list(memory), folder, encoding), added)
+            return Pipeline.of(loaded, text, chosen, pruning, additions, later)
+
+        return cls(with_files_open(folder, make), optional_path(corrections))
 
     @property
     def source_language(self) -> str:

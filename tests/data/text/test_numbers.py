@@ -4,7 +4,8 @@ from decimal import Decimal
 import pytest
 from babel.numbers import format_decimal
 
-from topicbtg.data.text.numbers import Number, notation_of, number_values
+from topicbtg.data.text.amounts import number_values
+from topicbtg.data.text.numbers import Number, notation_of
 
 TAGS = ["en", "de", "fr", "ru", "en-IN", "pt-BR", "ja", "es"]
 
