@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from topicbtg.data.errors import ModelError
 from topicbtg.data.files.atomic import replacing
+from topicbtg.data.text._word_list import WordList
 from topicbtg.data.text.habits import Habits
 from topicbtg.data.text.tokenizer import OLDEST_TOKENIZER_VERSION, TOKENIZER_VERSION, Tokenizer
 from topicbtg.data.text.vocabulary import Vocabulary, unpack_words
@@ -141,6 +142,14 @@ class ModelFolder:
         try:
             return unpack_words(part.array(name))
         except UnicodeDecodeError:
+            raise ModelError(f"{part.folder / name}.npy is damaged. {REMEDY}") from None
+
+    def mapped_words(self, name: str) -> WordList:
+        """The same words, left in their file. That opens at once, and suits a caller who needs only some of them."""
+        part = self.part("text")
+        try:
+            return WordList(part.array(name))
+        except (UnicodeDecodeError, TypeError):
             raise ModelError(f"{part.folder / name}.npy is damaged. {REMEDY}") from None
 
     def habits(self) -> Habits:

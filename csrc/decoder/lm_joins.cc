@@ -37,8 +37,11 @@ LmJoins::Joined LmJoins::Compute(uint64_t key, Fragment first, Fragment second) 
   if (!b.left.full) b.right = rights_[second.right];
 
   Joined joined{key, {model_->Join(a, b, out), -Estimate(second)}, {}};
-  if (!a.left.full) joined.out.left = InternLeft(out.left, Estimate(first));
-  if (!b.left.full) joined.out.right = InternRight(out.right);
+  // Most joins find no n-gram across the boundary, and then the outer states keep their words and their ids.
+  if (!a.left.full) {
+    joined.out.left = out.left.length == a.left.length ? first.left | out.left.full : InternLeft(out.left, Estimate(first));
+  }
+  if (!b.left.full) joined.out.right = out.right.length == b.right.length ? second.right : InternRight(out.right);
   return joined;
 }
 

@@ -7,6 +7,8 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.data.text._word_list import WordList, WordNumbers
+
 UNKNOWN = 0
 
 
@@ -27,7 +29,9 @@ class Vocabulary:
         return len(self.words)
 
     @cached_property
-    def ids(self) -> dict[str, int]:
+    def ids(self) -> dict[str, int] | WordNumbers:
+        if isinstance(self.words, WordList):
+            return WordNumbers(self.words)
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
     def encode(self, words: Iterable[str]) -> NDArray[np.uint32]:

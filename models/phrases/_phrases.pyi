@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from topicbtg.data.text.word_ids import ParallelCorpus
 from topicbtg.models.alignment.links import Links
 from topicbtg.models.phrases.scoring import PhraseSide
+from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.external_sort import Records
 
 PAIR_COUNT: np.dtype[np.void]
@@ -31,3 +32,9 @@ def score_pairs(
     limits: dict[str, int],
     option_type: np.dtype[np.void],
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint16], Records]: ...
+def moses_blocks(
+    table: PhraseTable,
+    source_words: NDArray[np.uint8],
+    target_words: NDArray[np.uint8],
+    probabilities: NDArray[np.uint8],
+) -> Iterator[bytes]: ...

@@ -1,6 +1,10 @@
-"""Extracting, summing and scoring phrase pairs."""
+"""Extracting, summing, scoring and listing phrase pairs."""
 
 include "native.pxi"
+
+from cython.operator cimport dereference
+from libcpp.memory cimport unique_ptr
+from libcpp.string cimport string
 
 
 cdef extern from "phrases/extract.hh" namespace "topicbtg" nogil:
@@ -45,6 +49,24 @@ cdef extern from "phrases/score.hh" namespace "topicbtg" nogil:
         const PairCount*, const PairCount*, const PairTotals&, const PhraseSide&, const PhraseSide&, TableLimits,
         ScoredPhrases&
     ) except +
+
+
+cdef extern from "phrases/moses_lines.hh" namespace "topicbtg" nogil:
+    cdef struct TrieNode:
+        pass
+
+    cdef struct TableView:
+        const TrieNode* nodes
+        const Option* options
+        const uint32_t* target_text
+        size_t node_count, option_count, target_words
+
+    cdef cppclass WordList:
+        WordList(const char*, size_t) except +
+
+    cdef cppclass MosesLines:
+        MosesLines(TableView, const WordList&, const WordList&, const WordList&) except +
+        const string& Next() except +
 
 
 SIGHTING = np.dtype([("key", "u8"), ("rest", f"V{sizeof(Sighting) - 8}")])
@@ -108,3 +130,28 @@ def score_pairs(pairs, totals, source_side, target_side, TableLimits limits, opt
         copy_out(out.option_counts.data(), out.option_counts.size(), np.uint16),
         copy_out(out.options.data(), out.options.size(), option_type),
     )
+
+
+cdef WordList* new_word_list(stored) except NULL:
+    return new WordList(<const char*>address(stored, np.uint8), stored.nbytes)
+
+
+def moses_blocks(table, source_words, target_words, probabilities):
+    require_size(table.nodes.dtype, sizeof(TrieNode))
+    require_size(table.options.dtype, sizeof(Option))
+    cdef TableView view = TableView(
+        <const TrieNode*>address(table.nodes, table.nodes.dtype),
+        <const Option*>address(table.options, table.options.dtype),
+        <const uint32_t*>address(table.target_text, np.uint32),
+        len(table.nodes), len(table.options), len(table.target_text),
+    )
+    cdef unique_ptr[WordList] source, target, texts
+    cdef unique_ptr[MosesLines] lines
+    source.reset(new_word_list(source_words))
+    target.reset(new_word_list(target_words))
+    texts.reset(new_word_list(probabilities))
+    lines.reset(new MosesLines(view, dereference(source), dereference(target), dereference(texts)))
+    cdef string block = lines.get().Next()
+    while not block.empty():
+        yield block
+        block = lines.get().Next()

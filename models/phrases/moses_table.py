@@ -17,14 +17,13 @@ from numpy.typing import NDArray
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.lines import read_lines
 from topicbtg.data.text.tokenizer import Tokenizer
-from topicbtg.data.text.vocabulary import Numbering, Vocabulary
+from topicbtg.data.text.vocabulary import Numbering, Vocabulary, pack_words
+from topicbtg.models.phrases import _phrases
 from topicbtg.models.phrases.moses_words import from_moses, to_moses
 from topicbtg.models.phrases.table import COSTS_PER_NAT, PhraseTable
 from topicbtg.models.store.disk_arrays import StoredArray, appending
 from topicbtg.models.store.workspace import new_file
 
-_MOSES_ORDER = [1, 3, 0, 2]
-"""For each of Moses's four scores, its index in an option's costs."""
 _OUR_ORDER = [2, 0, 3, 1, 2, 0]
 """For each of an option's six costs, the index of Moses's score.
 
@@ -130,28 +129,10 @@ def _require_plain_words(path: Path, words: list[str]) -> None:
         )
 
 
-def moses_entries(table: PhraseTable, source: Vocabulary, target: Vocabulary) -> Iterator[str]:
-    """Yield the table as lines in Moses's format, in the order of `LC_ALL=C sort`, which Moses's binarisers need."""
-    source_words, target_words = ([to_moses(word) + " " for word in side.words] for side in (source, target))
-    probabilities = [f"{math.exp(-cost / COSTS_PER_NAT):.5g}" for cost in range(1 << 16)]
-    words = table.nodes["word"]
-
-    def own_entries(phrase: str, node: int) -> list[str]:
-        lines = []
-        for ids, option in table.translations(node):
-            translation = "".join(target_words[word] for word in ids)
-            count, chosen = int(option["count"]), option["costs"][_MOSES_ORDER].tolist()
-            scores = " ".join(probabilities[cost] for cost in chosen)
-            totals = " ".join(f"{count * math.exp(cost / COSTS_PER_NAT):.0f}" for cost in chosen[::2])
-            lines.append(f"{phrase}||| {translation}||| {scores} ||| ||| {totals} {count}\n")
-        return sorted(lines)
-
-    def entries(phrase: str, node: int | None, below: Sequence[int]) -> Iterator[str]:
-        branches = [(source_words[words[child]], child) for child in below]
-        for word, child in sorted(branches if node is None else [*branches, ("||| ", node)]):
-            if child == node:
-                yield from own_entries(phrase, child)
-            else:
-                yield from entries(phrase + word, child, table.children(child))
-
-    return entries("", None, range(1, len(source)))
+def moses_blocks(table: PhraseTable, source: Vocabulary, target: Vocabulary) -> Iterator[bytes]:
+    """Yield the table in Moses's format, in blocks of lines, sorted as `LC_ALL=C sort` and Moses's binarisers do."""
+    source_words, target_words = (
+        pack_words(to_moses(word) + " " for word in side.words) for side in (source, target)
+    )
+    probabilities = pack_words(f"{math.exp(-cost / COSTS_PER_NAT):.5g} " for cost in range(1 << 16))
+    return _phrases.moses_blocks(table, source_words, target_words, probabilities)

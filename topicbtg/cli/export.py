@@ -1,3 +1,5 @@
+"""`topicbtg export`."""
+
 from pathlib import Path
 from typing import Annotated
 

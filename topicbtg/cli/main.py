@@ -1,31 +1,16 @@
 """The `topicbtg` command: its subcommands, and how it ends."""
 
 import errno
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from topicbtg.cli import (
-    align,
-    demo,
-    evaluate,
-    experiment,
-    explain,
-    export,
-    info,
-    learn,
-    pack,
-    rerank,
-    serve,
-    tokenize,
-    train,
-    translate,
-    tune,
-)
 from topicbtg.cli.process import Termination, prepare_standard_streams
 from topicbtg.cli.terminal import restore_cursor
 from topicbtg.data.errors import ArgumentError, TopicBtgError
@@ -35,25 +20,27 @@ INTERRUPTED = 130
 BROKEN_PIPE = 141
 """What a shell reports for any filter whose output is piped into `head`."""
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (
-    demo.demo,
-    train.train,
-    tune.tune,
-    rerank.rerank,
-    translate.translate,
-    learn.learn,
-    explain.explain,
-    serve.serve,
-    evaluate.evaluate,
-    experiment.experiment,
-    info.info,
-    pack.pack,
-    export.export,
-    tokenize.tokenize,
-    align.align,
-):
-    app.command()(command)
+_COMMANDS = (
+    *("demo", "train", "tune", "rerank", "translate", "learn", "explain", "serve"),
+    *("evaluate", "experiment", "info", "pack", "export", "tokenize", "align"),
+)
+"""Each is a function in the module of the same name."""
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+def _application(commands: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    for name in commands:
+        app.command()(getattr(import_module(f"topicbtg.cli.{name}"), name))
+    return app
+
+
+def __getattr__(name: str) -> typer.Typer:
+    """`app` has every command. A run imports only its own, and so starts sooner."""
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _application(_COMMANDS)
 
 
 def _show_version(asked: bool) -> None:
@@ -64,7 +51,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -93,6 +79,7 @@ def run(arguments: Sequence[str]) -> int:
 
 def _dispatch(arguments: Sequence[str]) -> int:
     status = 0
+    app = _application([name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS)
     try:
         app(list(arguments), prog_name="topicbtg")
     except SystemExit as ending:
@@ -105,6 +92,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
 def main() -> None:
     # We run our own threads, and an idle BLAS pool costs CPU time from the moment numpy is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and documents make many objects that last, and few cycles, so frequent collections find nothing.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     prepare_standard_streams()
     termination = Termination()
     try:
@@ -121,6 +110,7 @@ def main() -> None:
         # An orderly exit would wait for the threads that are still at work, and abort the interpreter if one
         # is blocked on standard input.
         os._exit(status)
+    gc.freeze()  # spares the interpreter a last search through every object
 
 
 def _fail(message: str) -> int:

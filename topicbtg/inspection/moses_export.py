@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from topicbtg.models.alignment.links import Links
 from topicbtg.models.lm import _lm, kneser_ney
 from topicbtg.models.lm.arpa import write_arpa
 from topicbtg.models.lm.language_model import BINARY_FILE, LanguageModelSettings
-from topicbtg.models.phrases.moses_table import moses_entries
+from topicbtg.models.phrases.moses_table import moses_blocks
 from topicbtg.models.phrases.moses_words import to_moses
 from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.disk_arrays import StoredRows
@@ -81,10 +82,8 @@ def export_model(model: Path, output: Path, reporter: Reporter) -> None:
         _write(output / "corpus.target", _lines(load_sentences(text, "target"), target_words))
         _write(output / "corpus.links", _link_lines(folder.part("links").load(Links)))
         _write_skipped(text, output / "skipped-lines", reporter)
-    with reporter.task("Phrase table"):
-        _write(
-            output / "phrase-table", moses_entries(folder.part("phrases").load(PhraseTable), *vocabularies)
-        )
+    with reporter.task("Phrase table"), replacing(output / "phrase-table") as file:
+        file.buffer.writelines(moses_blocks(folder.part("phrases").load(PhraseTable), *vocabularies))
     with reporter.task("Language model"):
         lm = _export_lm(folder, target_words, output, reporter)
     order = _lm.BinaryModel(folder.part("lm").path(BINARY_FILE)).order
@@ -137,12 +136,14 @@ def _export_lm(folder: ModelFolder, spellings: list[str], output: Path, reporter
 
 def _lines(sentences: Sentences, spellings: list[str]) -> Iterator[str]:
     for number in range(len(sentences)):
-        yield " ".join(spellings[word] for word in sentences[number].tolist()) + "\n"
+        yield " ".join(map(spellings.__getitem__, sentences[number].tolist())) + "\n"
 
 
 def _link_lines(links: Links) -> Iterator[str]:
+    # Each link is read as one number, whose text is made only once.
+    numbers, spelt = links.pairs.view("<u4").reshape(-1), cache(lambda link: f"{link & 0xFFFF}-{link >> 16}")
     for first, last in pairwise(links.offsets.tolist()):
-        yield " ".join(f"{source}-{target}" for source, target in links.pairs[first:last].tolist()) + "\n"
+        yield " ".join(map(spelt, numbers[first:last].tolist())) + "\n"
 
 
 def _write(path: Path, lines: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING
 
 from topicbtg.data.text.traditional import SimplifyingTokenizer, is_written_simplified
-from topicbtg.data.text.vocabulary import UNKNOWN
+from topicbtg.data.text.vocabulary import UNKNOWN, Vocabulary
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.phrases.table import COSTS_PER_NAT, PhraseTable, read_offsets
 from topicbtg.translation.source_document import SourceDocument
@@ -22,7 +22,8 @@ _REMEMBERED_WORDS = 1 << 14
 class Lexicon:
     def __init__(self, folder: ModelFolder, table: PhraseTable, pretokenized: bool) -> None:
         self.source_tokenizer, self.target_tokenizer = folder.tokenizers(pretokenized)
-        self.source_vocabulary, self.target_vocabulary = folder.vocabularies()
+        self.source_vocabulary = Vocabulary(folder.mapped_words("source_vocabulary"))
+        self.target_vocabulary = Vocabulary(folder.mapped_words("target_vocabulary"))
         is_raw_chinese = folder.source_language == "zh" and not self.source_tokenizer.pretokenized
         if is_raw_chinese and is_written_simplified(self.source_vocabulary.words[:SCRIPT_SAMPLE]):
             self.source_tokenizer = SimplifyingTokenizer(folder.tokenizer_version)
