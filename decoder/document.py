@@ -70,7 +70,7 @@ class ExtraOptions:
         return type(self)(records[order], np.concatenate([self.words, other.words]), values[order])
 
     def part(self, tokens: range) -> Self:
-        """Those that start among these tokens, counted from the first of them."""
+        """The options that start among these tokens, with their starts counted from the first of the tokens."""
         first, last = np.searchsorted(self.records["start"], [tokens.start, tokens.stop])
         records = self.records[first:last].copy()
         lengths = records["entry"]["length"].astype(np.int64)

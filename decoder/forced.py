@@ -91,5 +91,5 @@ def _training_pairs(
 
 
 def _starts(phrases: NDArray[np.void]) -> NDArray[np.uint32]:
-    """The highest `token_limit` keeps them within 32 bits."""
+    """The phrases' start offsets. Even the highest `token_limit` keeps them within 32 bits."""
     return read_offsets(phrases["start"]).astype(np.uint32)

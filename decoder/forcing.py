@@ -25,8 +25,9 @@ class ForcedLine:
 
 
 def force_line(decoder: Decoder, document: Document, line: int, reference: NDArray[np.uint32]) -> ForcedLine:
-    """The line must have words. Its sentences may divide the reference among them in any way, in order.
+    """Finds the best derivation of the reference from one line, which must have words.
 
+    The line's sentences may divide the reference among them in any way, in order.
     The `decoder` decides which phrase options there are, so it should prune none. Raises `OverflowError` if the
     reference has too many derivations to search.
     """

@@ -27,7 +27,10 @@ def rank_by_consensus(found: Candidates, first: int, last: int, unit: float) -> 
 def expected_bleu(
     words: NDArray[np.uint32], offsets: NDArray[np.int64], log_probabilities: NDArray[np.floating]
 ) -> NDArray[np.float64]:
-    """For each candidate `words[offsets[i]:offsets[i + 1]]`. The log probabilities need not be normalised."""
+    """Each candidate's BLEU against the n-gram counts that the whole list leads one to expect.
+
+    Candidate i is `words[offsets[i]:offsets[i + 1]]`. The log probabilities need not be normalised.
+    """
     probabilities = np.exp(log_probabilities.astype(np.float64) - log_probabilities.max())
     probabilities /= probabilities.sum()
     lengths = np.diff(offsets)

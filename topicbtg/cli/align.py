@@ -64,7 +64,7 @@ def align(
     # A pretokenised text is split in the same way whatever its language.
     is_split = pretokenized or source_lang is None
     tokenizers = Tokenizer(source_lang or "en", is_split), Tokenizer(target_lang or "en", is_split)
-    paths = [None if path == Path("-") else path for path in files or []]
+    paths = [shared.input_path(path) for path in files or []]
     raw = aligning.read_pairs(paths, source, target, encoding)
     gold_links = GoldLinks.read(gold, aligning.token_counts(raw, tokenizers), encoding) if gold else None
 

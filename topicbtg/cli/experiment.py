@@ -4,7 +4,6 @@ from typing import Annotated
 from typer import Context, Option
 
 from topicbtg.cli import shared
-from topicbtg.cli.loading import AllBracketings
 from topicbtg.cli.option_groups import was_given
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
@@ -63,11 +62,11 @@ def experiment(
         Option(metavar="NAME=A,B", help="Search these values instead, such as tbrae.l2_weight=1e-5,1e-3."),
     ] = None,
     runs: Annotated[int, Option(metavar="N", help="Tuning runs for each row.")] = 3,
-    optimizer: Annotated[str, Option(metavar="NAME", help="mert or mira.")] = "mert",
-    rounds: Annotated[int, Option(metavar="N", help="The most rounds of decoding in a run.")] = 10,
+    optimizer: shared.Optimizer = "mert",
+    rounds: shared.Rounds = 10,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
-    all_bracketings: AllBracketings = False,
+    all_bracketings: shared.AllBracketings = False,
     metrics: Annotated[
         list[str] | None,
         Option("--metric", metavar="NAME", help="Report chrf or ter beside BLEU. Repeat for both."),
@@ -78,7 +77,7 @@ def experiment(
     report_only: Annotated[
         bool, Option("--report-only", help="Run nothing; report what is stored, under the stored options.")
     ] = False,
-    device: Annotated[str, Option(metavar="NAME", help="Where the embeddings train: cpu or cuda.")] = "cpu",
+    device: shared.Device = "cpu",
     encoding: shared.Encoding = "utf-8",
     memory_limit: shared.MemoryLimit = None,
     cluster: shared.Cluster = None,

@@ -30,10 +30,7 @@ class ExplainedText:
     ] = None
     format: shared.Format = None
     docs: shared.Docs = None
-    topic_shares: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Your own topic shares: a line of numbers for each document."),
-    ] = None
+    topic_shares: shared.TopicShares = None
     references: shared.OptionalReferences = None
     document: Annotated[
         str | None, Option(metavar="ID", help="The document to explain.  [default: the first]")
@@ -48,7 +45,7 @@ class ExplainedText:
     @property
     def path(self) -> Path | None:
         """None for standard input."""
-        return None if self.file == Path("-") else self.file
+        return shared.input_path(self.file)
 
     @property
     def inputs(self) -> list[Path | None]:

@@ -15,13 +15,6 @@ Corrections = Annotated[
     Path | None,
     Option(metavar="FILE", help="The file of corrections.  [default: the one in the model folder]"),
 ]
-AllBracketings = Annotated[
-    bool,
-    Option(
-        "--all-bracketings", help="Search every bracketing of straight merges, not only the left-branching."
-    ),
-]
-StopWords = Annotated[Path | None, Option(metavar="FILE", help="More source words that carry no topic.")]
 
 
 @dataclass(frozen=True)
@@ -32,8 +25,8 @@ class Loading:
     system: shared.System = DEFAULT_SYSTEM
     beam: shared.Beam = DEFAULT_BEAM
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT
-    all_bracketings: AllBracketings = False
-    stop_words: StopWords = None
+    all_bracketings: shared.AllBracketings = False
+    stop_words: shared.StopWords = None
     unknown: Annotated[
         str | None,
         Option(metavar="HOW", help="copy, romanize or drop.  [default: romanize for full, else copy]"),

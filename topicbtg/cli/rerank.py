@@ -21,5 +21,5 @@ def rerank(
     """
     from topicbtg.scoring import reranking
 
-    for text in reranking.rerank(None if file == Path("-") else file, weights, encoding, TerminalReporter()):
+    for text in reranking.rerank(shared.input_path(file), weights, encoding, TerminalReporter()):
         print(text)

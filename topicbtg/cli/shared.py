@@ -31,6 +31,19 @@ Beam = Annotated[int, Option(metavar="N", help="The most hypotheses that a chart
 SpanLimit = Annotated[
     int, Option(metavar="N", help="The most source words that an inversion covers; 0 for no limit.")
 ]
+AllBracketings = Annotated[
+    bool,
+    Option(
+        "--all-bracketings", help="Search every bracketing of straight merges, not only the left-branching."
+    ),
+]
+StopWords = Annotated[Path | None, Option(metavar="FILE", help="More source words that carry no topic.")]
+TopicShares = Annotated[
+    Path | None, Option(metavar="FILE", help="Your own topic shares: a line of numbers for each document.")
+]
+Optimizer = Annotated[str, Option(metavar="NAME", help="mert or mira.")]
+Rounds = Annotated[int, Option(metavar="N", help="The most rounds of decoding in a run.")]
+Device = Annotated[str, Option(metavar="NAME", help="Where the networks train: cpu or cuda.")]
 Pretokenized = Annotated[
     bool, Option("--pretokenized", help="The text is tokens between spaces; leave it as it is.")
 ]
@@ -43,6 +56,11 @@ Seed = Annotated[int, Option(metavar="N", help="The seed of every random choice.
 MemoryLimit = Annotated[
     str | None, Option(metavar="SIZE", help="The most to train in, such as 8G.  [default: half the machine]")
 ]
+
+
+def input_path(file: Path | None) -> Path | None:
+    """The file that an argument names, or None for standard input, which `-` also means."""
+    return None if file == Path("-") else file
 
 
 def assignments(given: list[str] | None) -> dict[str, str]:

@@ -22,5 +22,5 @@ def tokenize(
     from topicbtg.models.lm.language_model import spell
 
     tokenizer = Tokenizer(lang)
-    for line in read_lines(None if file == Path("-") else file, encoding):
+    for line in read_lines(shared.input_path(file), encoding):
         print(" ".join(map(spell, tokenizer.fold(tokenizer.tokenize(line)))))

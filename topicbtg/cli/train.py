@@ -44,10 +44,7 @@ def train(
         Option(metavar="FILE", help="Source words that carry no topic, in place of the bundled list."),
     ] = None,
     target_stop_words: Annotated[Path | None, Option(metavar="FILE", help="The same for the target.")] = None,
-    topic_shares: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Your own topic shares: a line of numbers for each document."),
-    ] = None,
+    topic_shares: shared.TopicShares = None,
     topics: Annotated[
         int | None,
         Option(
@@ -58,7 +55,7 @@ def train(
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting, such as lm.order=4.")
     ] = None,
-    device: Annotated[str, Option(metavar="NAME", help="Where the networks train: cpu or cuda.")] = "cpu",
+    device: shared.Device = "cpu",
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
     memory_limit: shared.MemoryLimit = None,

@@ -5,17 +5,15 @@ from typer import Context, Option
 
 import topicbtg
 from topicbtg.cli import shared
-from topicbtg.cli.loading import AllBracketings, StopWords
 from topicbtg.cli.option_groups import was_given
 from topicbtg.cli.tables import format_table
 from topicbtg.cli.terminal import TerminalReporter
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
 from topicbtg.reports.text import METRIC_TITLES, printable
 
-_FOR_LISTS = {"nbest_input", "references", "output", "metric", "tokenize", "optimizer", "runs", "resume"} | {
-    "encoding",
-    "threads",
-    "seed",
+_FOR_LISTS = {
+    *("nbest_input", "references", "output", "metric", "tokenize", "optimizer", "runs", "resume"),
+    *("encoding", "threads", "seed"),
 }
 """The parameters that apply when nothing is decoded."""
 
@@ -29,18 +27,15 @@ def tune(
     format: shared.Format = None,
     docs: shared.Docs = None,
     window: shared.Window = None,
-    topic_shares: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Your own topic shares: a line of numbers for each document."),
-    ] = None,
+    topic_shares: shared.TopicShares = None,
     system: shared.System = DEFAULT_SYSTEM,
     metric: Annotated[str, Option(metavar="NAME", help="bleu, chrf or ter.")] = "bleu",
     tokenize: Annotated[
         str | None, Option(metavar="NAME", help="sacreBLEU's tokeniser.  [default: by script]")
     ] = None,
-    optimizer: Annotated[str, Option(metavar="NAME", help="mert or mira.")] = "mert",
+    optimizer: shared.Optimizer = "mert",
     runs: Annotated[int, Option(metavar="N", help="Independent runs, whose weights are averaged.")] = 1,
-    rounds: Annotated[int, Option(metavar="N", help="The most rounds of decoding in a run.")] = 10,
+    rounds: shared.Rounds = 10,
     nbest: Annotated[int, Option(metavar="N", help="Candidates for each line in each round.")] = 100,
     resume: Annotated[
         bool, Option("--resume", help="Start from the stored weights, not the default ones.")
@@ -57,8 +52,8 @@ def tune(
     ] = None,
     beam: shared.Beam = DEFAULT_BEAM,
     span_limit: shared.SpanLimit = DEFAULT_SPAN_LIMIT,
-    all_bracketings: AllBracketings = False,
-    stop_words: StopWords = None,
+    all_bracketings: shared.AllBracketings = False,
+    stop_words: shared.StopWords = None,
     pretokenized: shared.Pretokenized = False,
     encoding: shared.Encoding = "utf-8",
     cluster: shared.Cluster = None,

@@ -40,7 +40,10 @@ def tune_on_lists(
     seed: int,
     reporter: Reporter,
 ) -> TunedWeights:
-    """Starts from the weights behind the lists' own scores or, with `resume`, from those in `output`."""
+    """Fits a weight to each feature of the n-best lists, and writes the weights to `output`.
+
+    Tuning starts from the weights behind the lists' own scores or, with `resume`, from those in `output`.
+    """
     require_seed(seed)
     require_range("--runs", runs, 1, 100)
     settings, threads = TuningSettings(optimizer=optimizer), thread_count(threads)

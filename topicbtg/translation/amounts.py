@@ -41,7 +41,7 @@ class AmountRewriter:
         self._may_have_amounts = re.compile("|".join(patterns)).search
 
     def rewrite(self, text: str, words: list[Word], folded: list[str]) -> list[Word]:
-        """Returns the same list if nothing changes."""
+        """The words with their amounts rewritten, or the same list if nothing changes."""
         rewritten = words
         if self._may_have_amounts(text) and self._notations:
             rewritten = list(self._with_amounts(text, words, *self._notations))
@@ -101,7 +101,10 @@ class AmountRewriter:
         )
 
     def _as_magnitude(self, word: Word, finder: "AmountFinder", target: Notation) -> Word:
-        """In `trois milliards` the table knows the grammar best, so it is overruled only if it has the wrong power."""
+        """Imposes the translation of a magnitude word without digits, as in `trois milliards`.
+
+        The table knows the grammar best, so this is done only if its own translation has the wrong power of ten.
+        """
         power = finder.notation.powers.get(word.text.lower(), 0)
         if word.output is not None or power not in target.names:
             return word
@@ -145,6 +148,6 @@ def _with_latin_digits(word: Word) -> Word:
 
 
 def _starts_range(amount: "Amount", following: "Amount") -> bool:
-    """In `2 to 3 billion` the word counts for both numbers."""
+    """Whether the amount opens a range that shares one magnitude word, as `2` does in `2 to 3 billion`."""
     is_near = following.tokens.start == amount.tokens.stop + 1
     return is_near and not amount.power and amount.numbers[-1].value < following.numbers[0].value

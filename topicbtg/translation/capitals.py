@@ -62,7 +62,7 @@ class Capitals:
         return replace(line, words=words)
 
     def _outcome(self, word: str, is_shout: bool, is_in_run: bool) -> str:
-        """`copied`, `translated`, or `capitals` for a translation in capitals."""
+        """What to do with a word in capitals: `copied`, `translated`, or `capitals` to translate and upper-case."""
         lexicon, folded = self._lexicon, word.lower()
         learnt, is_function_word = lexicon.habits.answer(f"capitals {word}"), folded in self._function_words
         if not _is_more_than_an_initial(word):
@@ -115,7 +115,7 @@ class Capitals:
 
 
 def _is_more_than_an_initial(word: str) -> bool:
-    """False for `I` and `L'`, which any sentence may start with."""
+    """Whether the word has several letters or digits. In `I` and `L'`, all capitals say nothing."""
     return sum(map(str.isalnum, word)) > 1
 
 

@@ -12,7 +12,10 @@ from topicbtg.translation.details import Candidate, Node, Phrase
 def build_trees(
     phrases: Sequence[Phrase], begins: Sequence[int], opened: Sequence[int]
 ) -> list[Node | Phrase]:
-    """Each phrase, in target order, has its place in the source and the number of merges that begin with it."""
+    """Rebuilds each sentence's BTG tree from its phrases, which come in target order.
+
+    For each phrase, `begins` has its place in the source and `opened` the number of merges that begin with it.
+    """
     trees = []
     # For each open merge, its first half once that is known.
     waiting: list[tuple[Node | Phrase, int] | None] = []
@@ -41,7 +44,7 @@ class Ranking:
     limit: int | None = None
 
     def candidates(self, group: int, write: Callable[[list[int]], str], chosen: str = "") -> list[Candidate]:
-        """The best of a group that read differently from each other and from the `chosen` text."""
+        """The best translations of one source phrase, without repeats and without the `chosen` text."""
         options = self.options
         first, last = options.group_offsets[group : group + 2].tolist()
         values = options.features[first:last]

@@ -15,7 +15,7 @@ class Draft:
     leaves: list[Leaf] = field(default_factory=list)
 
     def append(self, word: str, origin: int) -> None:
-        """The word joins the last phrase."""
+        """Adds a word to the last phrase, linked to the source word at `origin`."""
         self.words.append(word)
         self.links.append([origin])
         if self.leaves:

@@ -103,7 +103,7 @@ class _Engine:
 
 
 def _segment_of(translation: Translation) -> Segment:
-    """A new segment. Without marks it comes out as a line of plain text does: unbroken, and empty if blank."""
+    """The translation as a segment. One without marks is trimmed and put on one line, as plain text is."""
     segment = translation._segment or Segment(translation.text)
     return replace(
         segment, text=segment.text if segment.marks else " ".join(segment.text.strip().splitlines())

@@ -85,5 +85,5 @@ def _add_nodes(
 
 
 def _short(value: float) -> float:
-    """The decoder's numbers have no more digits than this."""
+    """Rounds to eight digits, which is all that the decoder's 32-bit numbers have."""
     return float(f"{value:.8g}")

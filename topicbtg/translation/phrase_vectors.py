@@ -28,7 +28,7 @@ class PhraseVectors:
     def embed(
         self, phrases: Sequence[str], topics: NDArray[np.float32], side: str, space: str
     ) -> NDArray[np.float32]:
-        """[phrases, dimension], each of unit length."""
+        """[phrases, dimension]: the unit vector of each phrase of one `side`, in the given `space`."""
         for name, value in (("side", side), ("space", space)):
             if value not in SIDES:
                 raise InputError(f"{name} is {value!r}; use {' or '.join(map(repr, SIDES))}.")

@@ -100,7 +100,7 @@ class Punctuator:
         return {shapes: gap for shapes, gap in gaps.items() if gap or not _WORD_SHAPES.issuperset(shapes)}
 
     def _form(self, sign: str, in_source: str, register: str) -> str | None:
-        """How translators write a sign that the source writes so, or else how they write it at all."""
+        """The form that the training text gives a sign when its source has `in_source`, or else its usual form."""
         return self._habits.answer(f"{sign} {in_source}", register) or self._habits.answer(sign, register)
 
     def _quotes(
@@ -179,7 +179,7 @@ def _source_spacings(line: Line) -> dict[tuple[str, int], set[bool]]:
 
 
 def _tells_spacing(neighbour: str) -> bool:
-    """False where the neighbour has spacing rules of its own: punctuation, and scripts without spaces."""
+    """Whether a space beside this word was the writer's choice. Punctuation and unspaced scripts have rules."""
     first = neighbour[0]
     return (
         not is_unspaced(first)

@@ -12,11 +12,11 @@ from topicbtg.translation.trace import Trace
 
 _STORED_CONFIDENCE = {CORRECTION: 1.0, MEMORY: 1.0, TRAINING: 0.95}
 _WARNED_CONFIDENCE = 0.6
-"""Of a stored translation that has a warning."""
+"""The confidence of a stored translation that has a warning."""
 
 
 class Reviewer:
-    """Each method takes a document and the `number` of one of its lines."""
+    """Reviews translations. Each method takes a document and the `number` of one of its lines."""
 
     def __init__(self, lexicon: Lexicon, coefficients: Mapping[str, float], drops_unknown: bool) -> None:
         self._lexicon, self._drops_unknown = lexicon, drops_unknown

@@ -8,7 +8,10 @@ from topicbtg.translation.line import Line
 
 
 def is_trustworthy(line: Line, target: str, count: int, lexicon: Lexicon) -> bool:
-    """`count` is how often training saw the pair. Once is too little to change a number or an acronym."""
+    """Whether the translation has the line's glossary terms and, if it was seen only once, looks well aligned.
+
+    `count` is how often training saw the pair. One sighting is not trusted to change a number or an acronym.
+    """
     source, folded = line.written.text, target.casefold()
     if any(word.is_term and str(word.output).casefold() not in folded for word in line.words):
         return False

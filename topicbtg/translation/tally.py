@@ -9,13 +9,13 @@ from topicbtg.data.markup.review import Review
 @dataclass
 class Tally:
     translated: int = 0
-    """By the decoder."""
+    """Segments that the decoder translated."""
     from_memory: int = 0
-    """Taken whole from a memory or a correction."""
+    """Segments taken whole from a memory or a correction."""
     flagged: int = 0
-    """Those of either kind that have a warning."""
+    """Segments of either kind that have a warning."""
     skipped: Counter[str] = field(default_factory=Counter)
-    """By reason."""
+    """Segments that were left out, by reason."""
 
     def count(self, review: Review | None) -> None:
         if review and review.match == 1:

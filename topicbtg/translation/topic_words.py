@@ -11,7 +11,7 @@ _USUAL_COUNT = 10
 
 
 def commonest_words(model: TopicModel, words: Sequence[str], count: int) -> list[list[str]]:
-    """A topic with fewer than `count` words lists only those."""
+    """Each topic's `count` commonest words, or all that it has if those are fewer."""
     sizes = np.count_nonzero(model.counts, axis=0).tolist()
     tops = zip(model.top_words(count).tolist(), sizes, strict=True)
     return [[words[word] for word in top[:size]] for top, size in tops]

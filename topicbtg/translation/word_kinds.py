@@ -44,7 +44,7 @@ def meaning_arrays(folder: ModelFolder, lexicon: Lexicon) -> dict[str, NDArray[A
     singles = [ids for ids in (target.encode([word]) for word in sorted(negations.words)) if ids.all()]
     usual = target.encode(negations.usual)
     arrays["usual_negation"] = usual if usual.all() else min(singles, key=min, default=usual[:0])
-    # A model of the first release keeps its choice of content words: which pair is better is a judgement, not a fix.
+    # A model of release 0.1.0 still uses pairs that may drop or add a content word, so that its output stays.
     arrays["avoids_doubtful"] = np.array([folder.tokenizer_version >= _FIRST_WARY_VERSION], np.uint8)
     return {f"meaning.{name}": array for name, array in arrays.items()}
 
