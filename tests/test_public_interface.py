@@ -29,7 +29,7 @@ CALLS = {
         span_limit all_bracketings metric tokenize stop_words topic_shares resume features rescorers plot
         pretokenized encoding cluster threads seed reporter""",
     topicbtg.evaluate: """systems! references * corpus format target_lang docs lowercase metrics tokenize samples seed
-        encoding html latex csv""",
+        encoding html latex csv source""",
     Translator.load: """model! * system beam span_limit unknown pretokenized glossary memory corrections
         recall encoding
         all_bracketings stop_words features rescorers weights reporter""",
@@ -88,7 +88,7 @@ COMMANDS = {
         --corrections --recall
         --glossary --memory --pretokenized --encoding --threads --all-bracketings --stop-words""",
     "evaluate": """systems! --reference --corpus --format --target-lang --docs --lowercase --json --html --latex --csv
-        --metric --tokenize --samples --encoding --seed""",
+        --source --metric --tokenize --samples --encoding --seed""",
     "experiment": """--model! --source --reference --docs --test --dir --table --system --set --topic-count
         --dimension --search --grid --runs --optimizer --rounds --beam --span-limit --resample --report-only --device
         --encoding --threads --seed --memory-limit --cluster --metric --all-bracketings""",

@@ -89,6 +89,17 @@ def paired_bootstrap(
     ]
 
 
+def all_pairs(
+    systems: Sequence[Array], score: Score, *, samples: int, seed: int, starts: Sequence[int] | None = None
+) -> list[list[float]]:
+    """The p-value of the difference between each two systems, by the test of `paired_bootstrap`."""
+    drawn = resample(systems, score, samples=samples, seed=seed, starts=starts)
+    runs = list(zip(drawn.observed, drawn.scores, strict=True))
+    return [
+        [_p_value(own - other, owns - others, drawn.units) for own, owns in runs] for other, others in runs
+    ]
+
+
 def interval(scores: Array, units: int) -> tuple[float, float]:
     """The percentile interval of bootstrap scores, widened when the units are few."""
     tail = (1 - CONFIDENCE) / 2

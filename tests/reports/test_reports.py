@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 import unicodedata
 
@@ -13,7 +14,9 @@ import topicbtg
 from support.commands import lines_of
 from support.corpora import write_lines
 from topicbtg.data.files.documents import read_documents
+from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.reports.differences import compare
+from topicbtg.reports.feature_names import described, reads_topics
 
 MARKUP = '</title></text><script>alert("x")</script><img src=x onerror=y> &amp; [bold]'
 CONTROLS = "\x1b[2J\x07\x9b\u202e\x00"
@@ -83,7 +86,7 @@ def test_the_page_shows_what_the_translator_did(explain, sample, sample_model, t
             ]
             assert len(section.xpath(".//g[@class='pair']")) == len(phrases)
             assert len(section.xpath(".//path[@class='link']")) == len(translation.details.links)
-            assert bool(section.xpath(".//g[@class='inverted']")) == (
+            assert bool(section.xpath(".//*[contains(@class, 'inverted')]")) == (
                 phrases != sorted(phrases, key=lambda p: p.source_span)
             )
     assert changes
@@ -232,7 +235,7 @@ def test_the_comparison_has_intervals_documents_and_the_lines_that_matter(cli, t
     def bleu(lines, part=slice(None)):
         return corpus_bleu(lines[part], [reference[part]]).score
 
-    assert [row[1] for row in rows(page, "//*[@id='scores']")] == [
+    assert page.xpath("//*[@id='scores']//td[2]/b//text()") == [
         f"{bleu(each):.2f}" for each in (first, second)
     ]
     assert len(page.xpath("//*[@id='scores']//circle")) == 6
@@ -247,6 +250,55 @@ def test_the_comparison_has_intervals_documents_and_the_lines_that_matter(cli, t
     ]
     assert {"dog", "a", "day"} <= set(page.xpath("//del/text()"))
     assert set(page.xpath("//ins/text()")) == {"cat", "the", "night"}
+
+
+def test_three_systems_get_a_verdict_all_pairs_and_a_way_to_each_lines_explanation(cli, toy_model, tmp_path):
+    reference = [f"The cat sees the red apple number {n}." for n in range(30)]
+    sources = [f"Le chat voit la pomme rouge {n}." for n in range(30)]
+    poor = [line.replace("red", "green") for line in reference]
+    texts = {"poor": poor, "best": reference, "close": [*reference[:-1], poor[-1]]}
+    paths = [write_lines(tmp_path / name, lines) for name, lines in texts.items()]
+    docs = write_lines(tmp_path / "docs", [f"-doc {n // 2}" for n in range(30)])
+    files = {"reference": write_lines(tmp_path / "ref", reference), "docs": docs}
+    source = write_lines(tmp_path / "it's french", sources)
+    cli("evaluate", *paths, **files, source=source, html=tmp_path / "page").ok()
+    page = read_page(tmp_path / "page")
+    assert page.xpath("string(//*[@class='conclusion'])") == (
+        f"System 2, {paths[1]}, has the best BLEU, 100.00. The lead over system 1 is significant (p < 0.05). "
+        "The lead over system 3 could be chance."
+    )
+    second, third = json.loads(cli("evaluate", *paths[1:], **files, json=True).ok().out)["systems"]
+    assert rows(page, "//*[@id='pairs']")[1][2] == f"{third['bleu'] - second['bleu']:+.2f}p {third['p']:.3f}"
+
+    row = page.xpath("//*[@id='lines-2']//tbody/tr")[3]
+    line = sources[int(row[0].text) - 1]
+    assert row.xpath("string(.//dd)") == line
+    command = shlex.split(row.xpath("string(.//code)").replace("MODEL", str(toy_model)))
+    shown = cli(*command[1:]).ok().out
+    assert re.findall(r"source +(.*)", re.sub("[₀-₉]", "", shown)) == [line]
+    cli("evaluate", *paths, **files, source=write_lines(tmp_path / "short", ["a"])).assert_refused("1 line")
+
+
+def test_a_bilingual_test_set_gives_the_page_its_sources(cli, tmp_path):
+    corpus = write_lines(tmp_path / "set.tsv", ["l'eau\tThe water is cold today."])
+    outputs = [write_lines(tmp_path / word, [f"The water is {word} today."]) for word in ("hot", "cold")]
+    cli("evaluate", *outputs, corpus=corpus, html=tmp_path / "page").ok()
+    command = read_page(tmp_path / "page").xpath("string(//*[@class='command'])")
+    assert shlex.split(command)[:5] == ["printf", "%s", "l'eau", "|", "topicbtg"]
+
+
+def test_every_feature_has_plain_words_and_only_those_that_read_topics_are_marked(sample, sample_model):
+    assert all(described(name) != name for system in SYSTEMS.values() for name in system.default_weights)
+    for system in ("baseline", "topics"):
+        translator, moved = topicbtg.Translator.load(sample_model, system=system), set()
+        for line in lines_of(sample.test.source)[:20]:
+            first, second = (
+                translator.translate([line], topics=topics, details=True)[0]
+                for topics in ([1, 0, 0, 0], [0, 0, 0, 1])
+            )
+            if first.details.trees == second.details.trees:
+                moved |= {name for name, value in first.features.items() if value != second.features[name]}
+        assert moved == {name for name in translator.weights if reads_topics(name, system)}
 
 
 def test_one_system_without_documents_gets_a_page_and_no_input_is_overwritten(cli, tmp_path):

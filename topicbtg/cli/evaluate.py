@@ -28,6 +28,9 @@ def evaluate(
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a page that compares the systems line by line.")
     ] = None,
+    source: Annotated[
+        Path | None, Option(metavar="FILE", help="The text that was translated, for the page to show.")
+    ] = None,
     latex: Annotated[Path | None, Option(metavar="FILE", help="Also write the table in LaTeX.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the table as CSV.")] = None,
     metric: Annotated[
@@ -63,6 +66,7 @@ def evaluate(
         html=html,
         latex=latex,
         csv=csv,
+        source=source,
     )
     for notice in evaluation.notices:
         TerminalReporter().notice(notice)

@@ -10,7 +10,7 @@ from topicbtg.reports.elements import Element, tag
 _WIDTH, _LEFT, _RIGHT = 760, 110, 20
 _STEP, _PADDING = 13, 7
 _LEGEND_LINE, _LEGEND_CHARACTER = 20, 7.5
-_PUBLISHED_COLOURS = ("#444444", "#999999")
+_PUBLISHED_COLOURS = ("#6b7280", "#a3a3a3")
 
 
 @dataclass(frozen=True)
@@ -55,17 +55,17 @@ def svg(plot: Plot, title: str) -> Element:
     for row, grouped in groupby(plot.marks, lambda mark: mark.row):
         marks = list(grouped)
         height = len(marks) * _STEP + 2 * _PADDING
-        shapes += [_line(0, y, _WIDTH, y, axes.GRID), _text(_LEFT - 12, y + height / 2 + 4, row, "end")]
+        shapes += [_line(0, y, _WIDTH, y, class_="grid"), _text(_LEFT - 12, y + height / 2 + 4, row, "end")]
         for number, mark in enumerate(marks):
             level, colour = y + _PADDING + (number + 0.5) * _STEP, colours[mark.series]
             if mark.interval:
-                shapes.append(_line(x(mark.interval[0]), level, x(mark.interval[1]), level, colour))
+                shapes.append(_line(x(mark.interval[0]), level, x(mark.interval[1]), level, stroke=colour))
             shapes += [tag("circle", cx=x(dot), cy=level, r=2.2, fill=colour) for dot in mark.dots]
             tip = tag("title", f"{row}, {mark.series}: {mark.value:+.3f}")
             shapes.append(tag("g", tip, _point(x(mark.value), level, colour, mark.published)))
         y += height
 
-    grid = [_line(x(tick), top, x(tick), y, axes.GRID if tick else "#555555") for tick in ticks]
+    grid = [_line(x(tick), top, x(tick), y, class_="grid" if tick else "axis") for tick in ticks]
     grid += [_text(x(tick), y + 16, f"{tick:g}", "middle") for tick in ticks]
     grid.append(_text((_LEFT + _WIDTH) / 2, y + 36, plot.axis, "middle"))
     box = f"0 0 {_WIDTH} {y + 44}"
@@ -74,12 +74,12 @@ def svg(plot: Plot, title: str) -> Element:
 
 def _point(x: float, y: float, colour: str, published: bool) -> Element:
     if published:
-        return tag("path", d=f"M{x} {y - 5}l5 5-5 5-5-5z", fill="white", stroke=colour, stroke_width=1.5)
+        return tag("path", d=f"M{x} {y - 5}l5 5-5 5-5-5z", class_="hollow", stroke=colour, stroke_width=1.5)
     return tag("circle", cx=x, cy=y, r=4.5, fill=colour)
 
 
-def _line(x1: float, y1: float, x2: float, y2: float, colour: str) -> Element:
-    return tag("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour)
+def _line(x1: float, y1: float, x2: float, y2: float, **style: str) -> Element:
+    return tag("line", x1=x1, y1=y1, x2=x2, y2=y2, **style)
 
 
 def _text(x: float, y: float, text: str, anchor: str) -> Element:

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from topicbtg.experiment.plots import svg
 from topicbtg.experiment.section import Section
-from topicbtg.reports.elements import Element, page, table, tag
+from topicbtg.reports.elements import Element, page, table, tag, with_contents
 from topicbtg.reports.text import aligned
 
 _TEXT_WIDTH = 110
@@ -24,15 +24,14 @@ def as_text(title: str, sections: Sequence[Section]) -> str:
 
 
 def as_html(title: str, sections: Sequence[Section]) -> str:
-    links = (tag("li", tag("a", each.title, href=f"#s{at}")) for at, each in enumerate(sections))
-    bodies = (tag("section", _section(each), id=f"s{at}") for at, each in enumerate(sections))
-    return page(title, tag("nav", tag("ol", links)), bodies)
+    return page(
+        title, with_contents([(f"s{at}", each.title, _section(each)) for at, each in enumerate(sections)])
+    )
 
 
 def _section(section: Section) -> Iterator[Element]:
-    yield tag("h2", section.title)
     yield from (tag("p", note) for note in section.note.splitlines())
     if section.rows:
         yield table(section.header, section.rows, "results")
     if section.plot:
-        yield tag("div", svg(section.plot, section.title), class_="plots")
+        yield tag("div", svg(section.plot, section.title), class_="scroll")

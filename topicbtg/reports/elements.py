@@ -1,11 +1,17 @@
 """HTML and SVG in which every plain string is escaped, so that no caller can forget to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import zip_longest
 from pathlib import Path
 
 from topicbtg.reports.text import printable
+
+_STYLE_SHEETS = ("shared.css", "report.css")
+_STACKING = ("prose", "versions", "phrases")
+"""The kinds of table whose rows a narrow screen shows as stacks."""
+_MOST_IN_BAR = 7
 
 
 @dataclass(frozen=True)
@@ -27,8 +33,14 @@ def tag(name: str, /, *content: Content, **attributes: str | float | None) -> El
 
 
 def table(header: Iterable[Content], rows: Iterable[Iterable[Content]], class_: str | None = None) -> Element:
+    header = list(header)
+    names = [cell if class_ in _STACKING and isinstance(cell, str) and cell else None for cell in header]
     head = tag("thead", tag("tr", (tag("th", cell) for cell in header)))
-    body = tag("tbody", (tag("tr", (tag("td", cell) for cell in row)) for row in rows))
+    cells = (
+        (tag("td", cell, data_column=name) for cell, name in zip_longest(row, names, fillvalue=""))
+        for row in rows
+    )
+    body = tag("tbody", (tag("tr", row) for row in cells))
     return tag("div", tag("table", head, body, class_=class_), class_="scroll")
 
 
@@ -43,9 +55,23 @@ def signed_bar(value: float, largest: float) -> Element:
     return tag("span", tag("i", class_="loss" if value < 0 else "gain", style=style), class_="signed")
 
 
+def with_contents(parts: Sequence[tuple[str, str, Content]]) -> Content:
+    """A table of contents, and then each section, which is given as its id, its title and its content."""
+    links = (tag("a", title, href=f"#{id_}") for id_, title, _ in parts)
+    return [
+        tag("nav", links, class_="bar" if len(parts) <= _MOST_IN_BAR else "list"),
+        (tag("section", tag("h2", title), content, id=id_) for id_, title, content in parts),
+    ]
+
+
+def long(content: Content) -> Element:
+    """A table that scrolls in place, so that the sections after it stay within reach."""
+    return tag("div", content, class_="long")
+
+
 def page(title: str, *content: Content) -> str:
     """A whole HTML page. The page has no script, and its security policy forbids loading anything."""
-    style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
+    style = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _STYLE_SHEETS)
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'

@@ -19,6 +19,10 @@ class SystemOutputs:
     """Each scored segment's number in the files, from 1. Segments without a reference are left out."""
     document_names: list[str]
     """The id of each scored segment's document, if there are documents."""
+    sources: list[str]
+    """Each scored segment's source text, or "" if no file gives it."""
+    explain_arguments: list[list[str]]
+    """For each scored segment, what finds it for `topicbtg explain`. Empty unless the source is a plain file."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The page of `evaluate --html`: intervals, scores by document, and the lines that differ most."""
 
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,12 +8,24 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.reports.axes import COLOURS, GRID, ticks
+from topicbtg.reports.axes import COLOURS, ticks
 from topicbtg.reports.differences import compare, marked
-from topicbtg.reports.elements import Content, Element, number, page, signed_bar, table, tag
+from topicbtg.reports.elements import (
+    Content,
+    Element,
+    long,
+    number,
+    page,
+    signed_bar,
+    table,
+    tag,
+    with_contents,
+)
 from topicbtg.reports.evaluation import Evaluation, SystemOutputs
 from topicbtg.reports.evaluation_tables import bleu_part_rows
 from topicbtg.reports.text import METRIC_TITLES, counted, p_value
+from topicbtg.reports.verdict import SIGNIFICANT, PairTests, verdict
+from topicbtg.tuning.significance import Estimate
 
 _SHOWN_LINES = 10
 _PLOT_WIDTH, _PLOT_MARGIN, _ROW = 340, 22, 24
@@ -27,23 +40,27 @@ class BleuByLine:
     lowercase: bool
 
 
-def evaluation_page(evaluation: Evaluation, text: SystemOutputs, bleu: BleuByLine) -> str:
+def evaluation_page(evaluation: Evaluation, text: SystemOutputs, bleu: BleuByLine, pairs: PairTests) -> str:
+    others = range(1, len(text.systems))
+    signatures = evaluation.signatures.items()
+    parts: list[tuple[str, str, Content]] = [
+        ("scores", "Scores", _scores(evaluation)),
+        *([("pairs", "All pairs", _pairs(evaluation, pairs))] if len(others) > 1 else []),
+        ("parts", "Parts of BLEU", _bleu_parts(evaluation)),
+        ("documents", "BLEU by document", _documents(text, bleu)),
+        *((f"lines-{each + 1}", f"System {each + 1} against 1", _lines(text, bleu, each)) for each in others),
+        (
+            "signatures",
+            "Signatures",
+            (tag("p", f"{METRIC_TITLES[name]}: ", tag("code", each)) for name, each in signatures),
+        ),
+    ]
     return page(
         f"{counted(len(text.systems), 'system')} on {counted(len(text.line_numbers), 'line')}",
         tag("p", "References: ", ", ".join(name for name, _ in text.references)),
+        tag("p", verdict(evaluation, pairs), class_="conclusion") if others else (),
         (tag("p", notice, class_="notice") for notice in evaluation.notices),
-        tag("section", _scores(evaluation), id="scores"),
-        tag("section", _bleu_parts(evaluation), id="parts"),
-        tag("section", _documents(text, bleu), id="documents"),
-        (
-            tag("section", _lines(text, bleu, system), id=f"lines-{system + 1}")
-            for system in range(1, len(text.systems))
-        ),
-        tag("h2", "Signatures"),
-        (
-            tag("p", f"{METRIC_TITLES[metric]}: ", tag("code", signature))
-            for metric, signature in evaluation.signatures.items()
-        ),
+        with_contents(parts),
     )
 
 
@@ -53,31 +70,50 @@ def _badge(system: int) -> Element:
 
 
 def _scores(evaluation: Evaluation) -> Iterator[Element]:
-    yield tag("h2", "Scores")
     yield tag(
         "p",
         f"With 95% intervals. p is against system 1, by a two-sided paired bootstrap of {evaluation.samples:,} samples "
         f"of {counted(evaluation.units, evaluation.unit)}. Intervals can overlap even when p is small.",
     )
-    header: list[Content] = ["System"]
-    for metric in evaluation.signatures:
-        header += map(number, (METRIC_TITLES[metric], "Interval", "p"))
-    rows: list[list[Content]] = []
-    for position, system in enumerate(evaluation.systems):
-        rows.append([[_badge(position), system.name]])
-        for estimate in system.scores.values():
-            rows[-1] += [
-                tag("b", number(f"{estimate.score:.2f}")),
-                number("{:.1f}–{:.1f}".format(*estimate.ci)),
-                number("" if estimate.p is None else p_value(estimate.p)),
-            ]
-    yield table(header, rows)
+    rows: list[list[Content]] = [
+        [[_badge(position), system.name], *map(_estimate, system.scores.values())]
+        for position, system in enumerate(evaluation.systems)
+    ]
+    yield table(["System", *(number(METRIC_TITLES[each]) for each in evaluation.signatures)], rows, "named")
     yield tag("div", (_intervals(evaluation, metric) for metric in evaluation.signatures), class_="plots")
 
 
+def _estimate(estimate: Estimate) -> Content:
+    return [
+        tag("b", number(f"{estimate.score:.2f}")),
+        tag("small", number("{:.1f}–{:.1f}".format(*estimate.ci))),
+        () if estimate.p is None else _p(estimate.p),
+    ]
+
+
+def _p(p: float) -> Element:
+    return tag("small", number(f"p {p_value(p)}"))
+
+
+def _pairs(evaluation: Evaluation, pairs: PairTests) -> Iterator[Element]:
+    yield tag(
+        "p",
+        f"The BLEU of the row's system less that of the column's, in bold where p < {SIGNIFICANT}. "
+        "The p-values are not corrected for the number of pairs.",
+    )
+    scores = [system.bleu.score for system in evaluation.systems]
+
+    def cell(row: int, column: int) -> Content:
+        gain, p = number(f"{scores[row] - scores[column]:+.2f}"), pairs[row][column]
+        return [tag("b", gain) if p < SIGNIFICANT else gain, _p(p)] if column < row else ""
+
+    columns = range(len(scores) - 1)
+    rows = ([_badge(row), *(cell(row, column) for column in columns)] for row in range(1, len(scores)))
+    yield table(["System", *map(_badge, columns)], rows)
+
+
 def _bleu_parts(evaluation: Evaluation) -> Iterator[Element]:
-    (title, *columns), *rows = bleu_part_rows(evaluation, [system.name for system in evaluation.systems])
-    yield tag("h2", title)
+    (_, *columns), *rows = bleu_part_rows(evaluation, [system.name for system in evaluation.systems])
     yield tag(
         "p", "The n-gram precisions are in percent. The length ratio is the output's over the reference's."
     )
@@ -98,7 +134,7 @@ def _intervals(evaluation: Evaluation, metric: str) -> Element:
     title = METRIC_TITLES[metric] + " (lower is better)" * (metric == "ter")
     shapes = [tag("text", title, x=_PLOT_WIDTH / 2, y=14, font_weight=600)]
     for mark in marks:
-        shapes.append(tag("line", x1=x(mark), x2=x(mark), y1=_ROW, y2=bottom, stroke=GRID))
+        shapes.append(tag("line", x1=x(mark), x2=x(mark), y1=_ROW, y2=bottom, class_="grid"))
         shapes.append(tag("text", f"{mark:g}", x=x(mark), y=bottom + 15))
     for system, estimate in enumerate(estimates):
         y, colour, (low, high) = _ROW * (system + 1.5), COLOURS[system % len(COLOURS)], estimate.ci
@@ -112,7 +148,6 @@ def _intervals(evaluation: Evaluation, metric: str) -> Element:
 
 
 def _documents(text: SystemOutputs, bleu: BleuByLine) -> Iterator[Element]:
-    yield tag("h2", "BLEU by document")
     if not text.document_starts:
         yield tag("p", "The text is one document. Mark several with --docs to see each one's score.")
         return
@@ -140,7 +175,7 @@ def _documents(text: SystemOutputs, bleu: BleuByLine) -> Iterator[Element]:
                 signed_bar(score - first, largest),
             ]
         rows.append(row)
-    yield tag("div", table(header, rows), class_="long")
+    yield long(table(header, rows, "named"))
 
 
 def _lines(text: SystemOutputs, bleu: BleuByLine, system: int) -> Iterator[Element]:
@@ -150,27 +185,41 @@ def _lines(text: SystemOutputs, bleu: BleuByLine, system: int) -> Iterator[Eleme
     total, changes = bleu.statistics[0].sum(axis=0), bleu.statistics[system] - bleu.statistics[0]
     unchanged = bleu.score(total)
     effects = {line: bleu.score(total + changes[line]) - unchanged for line in differing}
-    yield tag("h2", _badge(system), f"{name} against system 1")
     yield tag(
         "p",
-        f"{len(differing):,} of {counted(len(own), 'line')} differ. A line's effect is the change in system 1's BLEU "
-        "if it took that line alone from this system.",
+        _badge(system),
+        f"{name}: {len(differing):,} of {counted(len(own), 'line')} differ. "
+        "A line's effect is the change in system 1's BLEU if it took that line alone from this system.",
+        " Give --source to see each line's source, and the command that explains it."
+        * (not any(text.sources)),
     )
     for heading, sign in (("Largest gains", 1), ("Largest losses", -1)):
         ranked = sorted((-sign * effect, line) for line, effect in effects.items() if sign * effect > 0)
         rows: list[list[Content]] = []
         for _, line in ranked[:_SHOWN_LINES]:
             before, after = compare(first[line], own[line], bleu.lowercase)
+            source = text.sources[line]
             versions: list[tuple[Content, Content]] = [
+                *([(tag("small", "source"), source)] if source else []),
                 *(
                     (tag("small", "ref."), each)
                     for each in dict.fromkeys(lines[line] for _, lines in text.references)
                 ),
                 (_badge(0), marked(before, "del")),
                 (_badge(system), marked(after, "ins")),
+                *([(tag("small", "why"), _explain_command(text, line))] if source else []),
             ]
             shown = tag("dl", ([tag("dt", label), tag("dd", each, dir="auto")] for label, each in versions))
             rows.append([str(text.line_numbers[line]), number(f"{effects[line]:+.3f}"), shown])
         if rows:
             yield tag("h3", heading)
-            yield table(["Line", number("Effect"), ""], rows, "versions")
+            yield table(["Line", "Effect", ""], rows, "versions")
+
+
+def _explain_command(text: SystemOutputs, line: int) -> Element:
+    """A segment that `explain` cannot find in a file is piped to it, without its document."""
+    arguments = text.explain_arguments[line]
+    pipe = "" if arguments else f"printf %s {shlex.quote(text.sources[line])} | "
+    return tag(
+        "code", pipe + shlex.join(["topicbtg", "explain", "--model", "MODEL", *arguments]), class_="command"
+    )

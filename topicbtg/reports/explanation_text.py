@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from topicbtg.reports.diagnoses import feature_gaps, summary_lines, verdict_sentence
 from topicbtg.reports.differences import Pieces, compare
 from topicbtg.reports.explanation import Explanation, Line
+from topicbtg.reports.feature_names import described
 from topicbtg.reports.text import aligned, printable
 from topicbtg.translation.details import Node, Phrase
 from topicbtg.translation.forcing import Diagnosis
@@ -91,7 +92,8 @@ class _Text:
         """Rows of a node and of its runners-up."""
         if isinstance(tree, Phrase):
             others = (
-                f"{other.text} ({other.score:+.2f} {self._explanation.deciding_feature(other)}".rstrip() + ")"
+                f"{other.text} ({other.score:+.2f} {described(self._explanation.deciding_feature(other))}".rstrip()
+                + ")"
                 for other in tree.alternatives
             )
             yield (

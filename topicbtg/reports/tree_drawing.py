@@ -11,10 +11,10 @@ from topicbtg.reports.explanation import Line
 from topicbtg.reports.text import printable
 from topicbtg.translation.details import Node, Phrase
 
-_LEVEL, _BOX, _BAND, _GAP, _MARGIN = 26, 28, 58, 8, 12
+_LEVEL, _BOX, _BAND, _GAP, _MARGIN = 24, 28, 36, 8, 12
 # The reader's font is unknown, so each word is centred in a slot that is wide enough in any usual one.
-_COLUMN, _PADDING = 7.6, 11
-_SMALLEST_SCALE = 0.7
+_COLUMN, _PADDING = 7.8, 12
+_WIDEST, _WIDEST_PHRASE, _SMALLEST_SCALE = 380, 900, 0.86
 
 
 @dataclass(frozen=True)
@@ -30,32 +30,56 @@ class _Box:
 
 
 def draw_trees(line: Line, topic_class: Callable[[int | None], str | None]) -> Iterator[Element]:
-    details = line.details
-    sources, targets = (
-        list(located(details.source_tokens, line.source)),
-        list(located(details.target_tokens, line.text)),
-    )
-    links: dict[int, list[int]] = {}
-    for source, target in details.links:
-        links.setdefault(source, []).append(target)
-    for tree in details.trees:
-        above = _row([(p, p.source_span, p.source_token_span) for p in _leaves(tree, False)], sources)
-        below = _row([(p, p.target_span, p.target_token_span) for p in _leaves(tree, True)], targets)
-        branches: list[Element] = []
-        height = _draw_branches(tree, above, branches)[1] * _LEVEL + _MARGIN
-        shapes: list[Element] = []
-        for key, upper in above.items():
-            shapes += _draw_pair(upper, below[key], links, lambda at: topic_class(details.word_topics[at]))
+    drawing = _Drawing(line, topic_class)
+    return (tag("div", drawing.wrapped(tree), class_="sentence scroll") for tree in line.details.trees)
+
+
+class _Drawing:
+    def __init__(self, line: Line, topic_class: Callable[[int | None], str | None]) -> None:
+        details = line.details
+        self._word_class: Callable[[int], str | None] = lambda at: topic_class(details.word_topics[at])
+        self._sources = list(located(details.source_tokens, line.source))
+        self._targets = list(located(details.target_tokens, line.text))
+        self._links: dict[int, list[int]] = {}
+        for source, target in details.links:
+            self._links.setdefault(source, []).append(target)
+
+    def wrapped(self, tree: Node | Phrase) -> Element:
+        """One picture if the tree fits a phone. Otherwise a frame in which its children's pictures wrap like words."""
+        above = _row([(p, p.source_span, p.source_token_span) for p in _leaves(tree, False)], self._sources)
+        below = _row([(p, p.target_span, p.target_token_span) for p in _leaves(tree, True)], self._targets)
         width = max(box.right for box in (*above.values(), *below.values())) + 1
-        yield tag(
+        if width <= _WIDEST:
+            return self._picture(tree, above, below, width)
+        if isinstance(tree, Phrase):
+            # A picture cannot wrap, so where it does not fit the pair is shown as text.
+            picture = [self._picture(tree, above, below, width)] if width <= _WIDEST_PHRASE else []
+            text = tag("div", (tag("div", side, dir="auto") for side in (tree.source, tree.target)))
+            return tag("div", picture, text, class_="long-pair")
+        children = [self.wrapped(child) for child in tree.children]
+        if not tree.inverted:
+            return tag("div", tag("small", "[ ] in this order"), children, class_="node straight")
+        places = (f"Part {len(children) - at} of the translation" for at in range(len(children)))
+        parts = (
+            tag("div", tag("small", place), child) for place, child in zip(places, children, strict=True)
+        )
+        return tag("div", tag("small", "< > swapped"), parts, class_="node inverted")
+
+    def _picture(
+        self, tree: Node | Phrase, above: Mapping[int, _Box], below: Mapping[int, _Box], width: float
+    ) -> Element:
+        branches: list[Element] = []
+        levels = _draw_branches(tree, above, branches)[1]
+        height = levels * _LEVEL + (_MARGIN if levels else 1)
+        return tag(
             "svg",
             branches,
-            shapes,
+            (_draw_pair(upper, below[key], self._links, self._word_class) for key, upper in above.items()),
             viewBox=f"0 {-height} {width:.0f} {height + 2 * _BOX + _BAND + 1}",
             style=f"width:{width:.0f}px;min-width:{width * _SMALLEST_SCALE:.0f}px",
             class_="tree",
             role="img",
-            aria_label=f"The tree and word links of a sentence of line {line.number}",
+            aria_label=", ".join(f"{each.source} → {each.target}" for each in _leaves(tree, False)),
         )
 
 

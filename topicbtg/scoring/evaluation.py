@@ -15,7 +15,7 @@ from topicbtg.reports.evaluation_page import BleuByLine, evaluation_page
 from topicbtg.reports.evaluation_tables import evaluation_csv, evaluation_latex
 from topicbtg.scoring.system_outputs import read_outputs
 from topicbtg.tuning.metrics import METRICS, ReferenceBleu, metric_name, prepare_metric
-from topicbtg.tuning.significance import paired_bootstrap
+from topicbtg.tuning.significance import all_pairs, paired_bootstrap
 
 MAX_SAMPLES = 1_000_000
 
@@ -40,6 +40,7 @@ def evaluate(
     html: PathLike | None = None,
     latex: PathLike | None = None,
     csv: PathLike | None = None,
+    source: PathLike | None = None,
 ) -> Evaluation:
     """Score each file of `systems`, and compare it with the first by a two-sided paired bootstrap.
 
@@ -47,6 +48,7 @@ def evaluate(
     documents of their own, whole documents are resampled.
     `tokenize` names sacreBLEU's tokeniser for BLEU; by default it is chosen from the references' script.
     `html` is where to write a page that compares the systems; `latex` and `csv` are where to write the table.
+    `source` is the text that was translated, which only the page uses.
     """
     system_paths, reference_paths, corpora = path_list(systems), path_list(references), path_list(corpus)
     if not system_paths:
@@ -58,11 +60,12 @@ def evaluate(
     require_seed(seed)
     require_new_outputs(
         {"--html": html, "--latex": latex, "--csv": csv},
-        {"an input": [*system_paths, *reference_paths, *corpora, docs]},
+        {"an input": [*system_paths, *reference_paths, *corpora, docs, source]},
     )
 
     like = InputFile(None, format, encoding, target_language=target_lang or "")
-    text = read_outputs(system_paths, reference_paths, corpora, None if docs is None else Path(docs), like)
+    docs_path, source_path = (None if each is None else Path(each) for each in (docs, source))
+    text = read_outputs(system_paths, reference_paths, corpora, docs_path, like, source_path)
     reference_texts, starts = [lines for _, lines in text.references], text.document_starts
 
     bleu = ReferenceBleu(reference_texts, lowercase, tokenize)
@@ -99,10 +102,10 @@ def evaluate(
         notices=tuple(notices),
     )
     if html is not None:
+        pairs = all_pairs(statistics["bleu"], bleu.score_sums, samples=samples, seed=seed, starts=starts)
+        by_line = BleuByLine(statistics["bleu"], bleu.score_sums, lowercase)
         with replacing(Path(html)) as file:
-            file.write(
-                evaluation_page(evaluation, text, BleuByLine(statistics["bleu"], bleu.score_sums, lowercase))
-            )
+            file.write(evaluation_page(evaluation, text, by_line, pairs))
     for path, table in ((latex, evaluation_latex), (csv, evaluation_csv)):
         if path is not None:
             with replacing(Path(path)) as file:

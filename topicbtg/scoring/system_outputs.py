@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.files.documents import document_starts, ids_of_lines
+from topicbtg.data.formats import TEXT
 from topicbtg.data.formats.input_file import InputFile, may_be_same
 from topicbtg.data.formats.parallel import Column, Role, Text, in_step, read_corpus, read_text
 from topicbtg.data.formats.parallel_rows import documents_of, numbered, padded, present
@@ -19,12 +20,16 @@ def read_outputs(
     corpus: Sequence[Path],
     docs: Path | None,
     like: InputFile,
+    source: Path | None = None,
 ) -> SystemOutputs:
     """`like` gives the files' format, encoding and target language."""
     # A pipe can be read only once.
     read = {path: read_text(replace(like, path=path)) for path in dict.fromkeys([*references, *systems])}
     given = [read[path] for path in references] + ([_joined(corpus, like)] if corpus else [])
-    texts = in_step(given + [read[path] for path in systems])
+    shown = [read_text(replace(like, path=source))] if source else []
+    texts = in_step(given + [read[path] for path in systems] + shown)
+    texts, shown = (texts[:-1], texts[-1:]) if source else (texts, texts)
+    sources = _sources(shown, is_named=source is not None)
     count = len(texts[0].units)
     starts = documents_of(texts)
     ids = next(([name or "" for name in text.documents] for text in texts if any(text.documents)), [])
@@ -48,6 +53,8 @@ def read_outputs(
             notices.append(f"{name} lacks {missing:,} segments, which count as empty.")
     documents = list(numbered(starts or [0], count))
     starts = document_starts(str(documents[line]) for line in scored)
+    is_plain = source is not None and replace(like, path=source).format == TEXT
+    places = list(_places(source, docs, ids, count)) if source and is_plain else [[]] * count
     return SystemOutputs(
         outputs,
         list(zip((name for name, _ in columns), padded([versions[line] for line in scored]), strict=False)),
@@ -55,7 +62,28 @@ def read_outputs(
         notices,
         [line + 1 for line in scored],
         [ids[line] if ids else "" for line in scored],
+        [sources[line] for line in scored],
+        [places[line] for line in scored],
     )
+
+
+def _sources(texts: Sequence[Text], is_named: bool) -> list[str]:
+    """Those of the first text that has any. A plain line counts as a source only in the file that is named as one."""
+    for text in texts:
+        sources = [
+            unit.source if unit.source and (is_named or unit.references != {"": unit.source}) else ""
+            for unit in text.units
+        ]
+        if any(sources):
+            break
+    return sources
+
+
+def _places(source: Path, docs: Path | None, ids: Sequence[str], count: int) -> Iterator[list[str]]:
+    """The arguments with which `topicbtg explain` finds each line of a plain file. It counts within a document."""
+    for start, end in pairwise([*(document_starts(ids) if docs else [0]), count]):
+        document = ["--docs", str(docs), f"--document={ids[start]}"] if docs else []
+        yield from ([str(source), *document, "--lines", str(number)] for number in range(1, end - start + 1))
 
 
 def _other_languages(texts: Sequence[Text]) -> Iterator[str]:

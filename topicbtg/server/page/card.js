@@ -6,6 +6,7 @@ import { state, subscribe } from "./state.js";
 import { completionRest } from "./suggestions.js";
 
 const HINT = "Click a word, on either side, for other translations of its phrase.";
+const NO_PHRASES = "This translation has no phrases to choose among.";
 
 export function startCard() {
   // The text area keeps the focus, and a phone its keyboard.
@@ -30,6 +31,7 @@ function* suggestions() {
   for (const code of all.filter(({ score }) => score === undefined)) {
     yield numbered(code, element("small", {}, "insert"));
   }
+  if (state.focus.phrases?.length === 0) yield element("p", { className: "hint" }, NO_PHRASES);
   if (!phrase) return;
   const source = element("bdi", inLanguage(state.model.source_language), phrase.source);
   yield element("p", { className: "pair" }, source, " → ", inTarget(present));

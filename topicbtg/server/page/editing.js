@@ -11,6 +11,8 @@ import { completionRest, dropCompletion, offerCompletion, phrasesFetched } from 
 
 const { document, getSelection, Range } = globalThis;
 
+const UNSPACED = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Thai}\p{scx=Lao}\p{scx=Khmer}\p{scx=Myanmar}]/u;
+
 /** The change that `replace` is making, for the input event that follows it. */
 let knownEdit = null;
 
@@ -20,6 +22,7 @@ export function startEditing() {
   const list = byId("segments");
   list.addEventListener("input", onInput);
   list.addEventListener("compositionend", offerCompletion);
+  list.addEventListener("focusout", dropCompletion);
   list.addEventListener("keydown", onKey);
   list.addEventListener("click", onClick);
   for (const type of ["focusin", "selectionchange"]) document.addEventListener(type, followCaret);
@@ -62,10 +65,18 @@ export function choices() {
 
 export function pick({ text, span: [start, end], score }) {
   const present = state.segments[state.focus.index].text;
-  // A phrase that comes from nothing needs a space, and one that goes takes its own along.
-  if (score !== undefined && start === end && present.includes(" ")) text = start ? ` ${text}` : `${text} `;
-  if (!text && present[start - 1] === " ") start--;
+  if (score !== undefined) {
+    // A phrase can gain or lose a comma or an elision at its edge, or be nothing at all.
+    if (present[start - 1] === " " && /^(?:$|[,.)])/.test(text)) start--;
+    if (needsSpace(present.slice(0, start), text)) text = ` ${text}`;
+    if (needsSpace(text, present.slice(end))) text = `${text} `;
+  }
   replace(start, end, text);
+}
+
+function needsSpace(before, after) {
+  const [last, first] = [before.at(-1) ?? "", after[0] ?? ""];
+  return /[\p{L}\p{N},;]/u.test(last) && /[\p{L}\p{N}]/u.test(first) && !UNSPACED.test(last + first);
 }
 
 export function acceptCompletion(isWhole) {

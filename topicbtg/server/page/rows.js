@@ -1,6 +1,6 @@
 // Shows each segment as a row: its source, its translation in a text area, and what a reviewer should know.
 
-import { split } from "./codes.js";
+import { fault, split } from "./codes.js";
 import { changes } from "./diff.js";
 import { byId, element, inLanguage } from "./elements.js";
 import { phraseAt } from "./phrases.js";
@@ -100,17 +100,19 @@ function show(index) {
   // The last character keeps a closing line break from collapsing.
   const ghost = element("span", { className: "ghost" }, focus ? completionRest() : "");
   row.mirror.replaceChildren(...marked(text, source.codes, phrase?.span), ghost, "\u200b");
-  row.target.ariaInvalid = Boolean(segment.fault);
+  // While the user types, a tag that the completion would bring is no fault yet.
+  const shownFault = focus?.completion && !fault(focus.completion, source) ? "" : segment.fault;
+  row.target.ariaInvalid = Boolean(shownFault);
   row.confirm.ariaPressed = segment.isConfirmed;
   const confidence = draft ? `${Math.round(100 * draft.confidence)}%` : "…";
   row.confidence.textContent = segment.isConfirmed ? "" : segment.isEdited ? "edited" : confidence;
   row.confidence.title = draft ? `Confidence in the draft: ${confidence}` : "";
-  row.notes.replaceChildren(...notes(segment));
+  row.notes.replaceChildren(...notes(segment, shownFault));
   const classes = {
     active: focus,
     confirmed: segment.isConfirmed,
     doubtful: needsReview(segment),
-    broken: segment.fault,
+    broken: shownFault,
   };
   for (const [name, isOn] of Object.entries(classes)) row.root.classList.toggle(name, Boolean(isOn));
 }
@@ -124,10 +126,10 @@ function marked(text, codes, span) {
   return [...withCodes(text.slice(0, span[0])), lit, ...withCodes(text.slice(span[1]))];
 }
 
-function* notes(segment) {
-  const { source, draft, fault, lesson } = segment;
+function* notes(segment, shownFault) {
+  const { source, draft, lesson } = segment;
   const note = (className, ...children) => element("span", { className }, ...children);
-  if (fault) yield note("fault", fault);
+  if (shownFault) yield note("fault", shownFault);
   if (source.context) yield note("context", element("bdi", {}, source.context));
   if (lesson === "waiting") yield note("lesson", "Not learnt yet");
   else if (lesson === "learnt") yield note("lesson match", "Learnt");

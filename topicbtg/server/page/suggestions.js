@@ -58,7 +58,7 @@ export function offerCompletion() {
 
 export function dropCompletion() {
   completionRequest.abort();
-  setCompletion("");
+  if (state.focus?.completion) setCompletion("");
 }
 
 /** The part of the completion on offer that has not been typed. */
