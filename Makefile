@@ -19,6 +19,8 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
 # Without isolation the build folder stays valid, so only what has changed is compiled again.
 BUILD := $(PIP) install --quiet --no-build-isolation
+# pip compiles a wheel's Python, but not an editable install's. Where Python may not cache it, each start would pay.
+BYTECODE := $(BIN)/python -m compileall -q topicbtg data models decoder tuning
 
 .PHONY: demo test lint dist check-dist install install-test sanitize clean
 .NOTPARALLEL:
@@ -53,10 +55,12 @@ lint: install-test
 install: $(VENV)/has-build-tools
 	@echo "Building topicbtg; the first time takes a few minutes."
 	$(BUILD) --editable ".[serve]"
+	$(BYTECODE)
 
 install-test: $(VENV)/has-build-tools
 	@echo "Building topicbtg and its test tools; the first time takes a few minutes."
 	$(BUILD) --editable ".[test]"
+	$(BYTECODE)
 
 comma := ,
 SANITIZED := build/sanitize-$(subst $(comma),-,$(SANITIZE))

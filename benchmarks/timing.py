@@ -1,4 +1,4 @@
-"""Measures a whole process, from start to exit.
+"""Measures a whole process, from start to exit. As a script, it compares commands that take turns.
 
 Keep the caller's memory small until its measurements are done: a child's reported peak is never below its parent's.
 """
@@ -10,8 +10,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,12 @@ def run(job: Job) -> tuple[Cost, bytes]:
     ), output
 
 
-def run_in_turn(jobs: Mapping[str, Job], repeats: int) -> dict[str, tuple[Cost, bytes]]:
+def run_in_turn(jobs: Mapping[str, Job], repeats: int, warm_up: bool = True) -> dict[str, tuple[Cost, bytes]]:
     """Return each job's median cost over `repeats` runs, and its output.
 
-    The jobs take turns, so a slow spell on the machine affects them all. An extra first turn warms the file cache.
+    The jobs take turns, so a slow spell on the machine affects them all. `warm_up` adds a turn to fill the file cache.
     """
-    turns = [{name: run(job) for name, job in jobs.items()} for _ in range(repeats + 1)][1:]
+    turns = [{name: run(job) for name, job in jobs.items()} for _ in range(repeats + warm_up)][warm_up:]
     return {
         name: (
             Cost(
@@ -73,3 +76,19 @@ def run_in_turn(jobs: Mapping[str, Job], repeats: int) -> dict[str, tuple[Cost, 
         )
         for name in jobs
     }
+
+
+def main(
+    commands: Annotated[list[str], typer.Argument(help="NAME=COMMAND")],
+    repeats: int = 3,
+    warm_up: bool = True,
+) -> None:
+    jobs = {name: Job(command) for name, command in (each.split("=", 1) for each in commands)}
+    for name, (cost, _) in run_in_turn(jobs, repeats, warm_up).items():
+        print(
+            f"{name}:", ", ".join(f"{field} {value:.2f}" for field, value in asdict(cost).items()), flush=True
+        )
+
+
+if __name__ == "__main__":
+    typer.run(main)

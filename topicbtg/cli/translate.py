@@ -41,10 +41,7 @@ class Source:
     format: shared.Format = None
     docs: shared.Docs = None
     window: shared.Window = None
-    topic_shares: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Your own topic shares: a line of numbers for each document."),
-    ] = None
+    topic_shares: shared.TopicShares = None
     include: Annotated[
         list[str] | None,
         Option(
@@ -76,7 +73,7 @@ class Source:
     @property
     def path(self) -> Path | None:
         """None for standard input."""
-        return None if self.file == Path("-") else self.file
+        return shared.input_path(self.file)
 
     @property
     def folder(self) -> Path | None:
