@@ -141,6 +141,67 @@ std::vector<float> FromNothing(const meaning::Words& words, const Side& side) {
   return probabilities;
 }
 
+// If one content word on each side is left over, each translates the other, however far apart they are. A target word
+// also counts as left over if it only hangs on a word that the table translates by another of its links.
+void LinkLeftovers(meaning::Dictionary& dictionary, const Side& source, const Side& target, std::vector<Link>& links) {
+  const Linked linked({source.ids, target.ids, {links.data(), links.size()}});
+  const auto is_content = [](const meaning::Words& words, const Side& side, int at) {
+    return side.ids[at] ? words.IsContent(side.ids[at]) : side.spellings[at].size() > 2 && static_cast<uint8_t>(side.spellings[at][0]) >= 'a';
+  };
+  std::vector<uint16_t> sources, targets;
+  for (uint16_t i = 0; i < source.Length(); ++i) {
+    if (!linked.source[i] && is_content(dictionary.source, source, i)) sources.push_back(i);
+  }
+  if (sources.size() != 1) return;
+  const auto is_known = [&](Link link) { return dictionary.Look(source.ids[link.source]).Find(target.ids[link.target]) != nullptr; };
+  for (uint16_t j = 0; j < target.Length(); ++j) {
+    const auto holds_it = [&](Link link) {
+      const auto is_better = [&](Link other) { return other.source == link.source && is_known(other); };
+      return link.target == j && (source.ids[sources[0]] || is_known(link) || std::none_of(links.begin(), links.end(), is_better));
+    };
+    if (is_content(dictionary.target, target, j) && std::none_of(links.begin(), links.end(), holds_it)) targets.push_back(j);
+  }
+  if (targets.size() != 1) return;
+  links.erase(std::remove_if(links.begin(), links.end(), [&](Link link) { return link.target == targets[0]; }), links.end());
+  links.push_back({sources[0], targets[0]});
+}
+
+// An unlinked negation or number has been translated all the same: "not locked" by "offen", or "3" by "drei". Left
+// so, that translation would pass for its neighbour's alone, and come back in lines that lack the word.
+void LinkWhatMatters(const meaning::Dictionary& dictionary, const Side& source, const Side& target, std::vector<Link>& links) {
+  Linked linked({source.ids, target.ids, {links.data(), links.size()}});
+  const auto is_word = [&](int j) { return target.spellings[j].size() > 1; };
+  const auto add = [&](int i, int j) {
+    links.push_back({static_cast<uint16_t>(i), static_cast<uint16_t>(j)});
+    linked.source[i] = linked.target[j] = true;
+  };
+  const auto translations = [&](int i) {
+    std::vector<int> found;
+    for (const Link link : links) {
+      if (link.source == i) found.push_back(link.target);
+    }
+    return found;
+  };
+  for (int i = 0; i < source.Length(); ++i) {
+    const bool is_negation = dictionary.source.Is(source.ids[i], meaning::kNegationWord);
+    if (linked.source[i] || !(is_negation || source.spellings[i].find_first_of("0123456789") == 0)) continue;
+    for (int j = 0; is_negation && j < target.Length() && !linked.source[i]; ++j) {
+      if (!linked.target[j] && dictionary.target.Is(target.ids[j], meaning::kNegationWord)) add(i, j);
+    }
+    // Otherwise it goes with the next content word, or else with the one before.
+    for (const int step : {1, -1}) {
+      for (int other = i + step; other >= 0 && other < source.Length() && !linked.source[i]; other += step) {
+        if (source.ids[other] && !dictionary.source.IsContent(source.ids[other])) continue;
+        for (const int j : translations(other)) {
+          const int beside = j - step;
+          add(i, !is_negation && beside >= 0 && beside < target.Length() && is_word(beside) ? beside : j);
+          if (!is_negation) break;
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<float> AlignStart(meaning::Dictionary& dictionary, const Side& source, const Side& target) {
@@ -189,6 +250,8 @@ std::vector<Link> Align(meaning::Dictionary& dictionary, const Side& source, con
       has_source[link.source] = has_target[link.target] = true;
     }
   }
+  LinkLeftovers(dictionary, source, target, links);
+  LinkWhatMatters(dictionary, source, target, links);
   std::sort(links.begin(), links.end(), [](Link a, Link b) { return std::pair(a.source, a.target) < std::pair(b.source, b.target); });
   return links;
 }

@@ -8,31 +8,37 @@
 
 namespace topicbtg::recall {
 
-// The features of an offer. topicbtg/learning/features.py names and explains them, in this order.
+// The features of an offer. topicbtg/decoder/systems.py names them, in this order.
 enum Value { kLearnt, kLearntPhrases, kNewest, kWhole, kLikeLearnt, kLikeTraining, kRepaired, kRepairs, kNewWords, kValues };
 
-// What a word of a line may become. topicbtg/learning/recaller.py mirrors this.
+// What a word of a line may become. topicbtg/learning/index.py mirrors this.
 enum Freedom : uint8_t { kFree, kMayBeCopied, kMustBeCopied, kHasItsTranslation };
 
 // A line to recall for. Words that no collection has are numbered apart from those that one has.
 struct Line {
   Text words;
-  const uint32_t* copies;  // each word's spelling as a target word, or 0 if it is not to be copied
+  // Each word's spelling as a target word, or 0 if it is not to be copied. For a word that has its translation, this
+  // is the translation's first word, which stands for all of it until the line is written.
+  const uint32_t* copies;
   const Freedom* freedoms;
 
   int Length() const { return static_cast<int>(words.size); }
 
-  // Whether these target words can stand for the span: they copy its numbers and placeholders, and it holds no term.
-  bool Allows(Span span, Text target) const {
+  bool Has(Span span, Freedom freedom) const { return std::count(freedoms + span.begin, freedoms + span.end, freedom); }
+
+  // Whether these target words have each of the span's numbers, placeholders and terms as often as it does.
+  bool IsCopiedIn(Span span, Text target) const {
     for (int at = span.begin; at < span.end; ++at) {
-      if (freedoms[at] == kHasItsTranslation) return false;
-      if (freedoms[at] == kMustBeCopied && std::count(copies + span.begin, copies + span.end, copies[at]) !=
+      if (freedoms[at] >= kMustBeCopied && std::count(copies + span.begin, copies + span.end, copies[at]) !=
                                                std::count(target.begin(), target.end(), copies[at])) {
         return false;
       }
     }
     return true;
   }
+
+  // Whether a phrase pair can translate the span. Only a repair can cover a term, since it knows where to put it.
+  bool Allows(Span span, Text target) const { return !Has(span, kHasItsTranslation) && IsCopiedIn(span, target); }
 };
 
 struct Offer {

@@ -17,6 +17,15 @@ Side SideOf(Text ids, std::string_view spellings) {
   return side;
 }
 
+// The line's words, with one that no pair has in place of each term, so that a repair always replaces it.
+std::vector<uint32_t> WithoutTerms(const Line& line) {
+  std::vector<uint32_t> words(line.words.begin(), line.words.end());
+  for (int at = 0; at < line.Length(); ++at) {
+    if (line.freedoms[at] == kHasItsTranslation) words[at] = UINT32_MAX;
+  }
+  return words;
+}
+
 }  // namespace
 
 std::vector<Link> Recaller::AlignPair(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings) {
@@ -49,6 +58,19 @@ bool Recaller::LooksMisaligned(const Pair& pair) {
   return known >= 3 ? 4 * translated < known : known == 2 && !translated && pair.target.size > 1;
 }
 
+// Whether the pair has more negations than the line, and one is unlinked. Its translation may then be inside any
+// target word, as it is in "ungültig" for "not valid", and would pass to the line.
+bool Recaller::HidesATranslation(const Pair& pair, const Line& line) const {
+  const auto is_negation = [&](uint32_t word) { return dictionary_.source.Is(word, meaning::kNegationWord); };
+  const auto negations = [&](Text words) { return std::count_if(words.begin(), words.end(), is_negation); };
+  if (negations(pair.source) <= negations(line.words)) return false;
+  const Linked linked(pair);
+  for (int at = 0; at < pair.SourceLength(); ++at) {
+    if (is_negation(pair.source[at]) && !linked.source[at]) return true;
+  }
+  return false;
+}
+
 template <class Collection>
 void Recaller::UseMatches(const Collection& pairs, bool is_learnt, const Line& line, Closest& closest) {
   const size_t count = is_learnt ? kLearntMatches : kTrainingMatches;
@@ -56,6 +78,7 @@ void Recaller::UseMatches(const Collection& pairs, bool is_learnt, const Line& l
     const Pair pair = pairs[match.pair];
     const auto is_known = [&](uint32_t word) { return word < dictionary_.target.size(); };
     if (!is_learnt && (LooksMisaligned(pair) || !std::all_of(pair.target.begin(), pair.target.end(), is_known))) continue;
+    if (HidesATranslation(pair, line)) continue;
     // A correction overrules the training text that is no closer.
     if (!is_learnt && closest.is_learnt && match.similarity <= closest.similarity) continue;
     phrases_.AddMatch(pair, match.similarity, is_learnt);
@@ -79,19 +102,23 @@ void Recaller::Recall(const Line& line, uint32_t first, Recalled& found) {
   phrases_.End(offers_);
   std::stable_sort(to_repair_.begin(), to_repair_.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
   to_repair_.resize(std::min(to_repair_.size(), kRepairedMatches));
+  const std::vector<uint32_t> words = to_repair_.empty() ? std::vector<uint32_t>() : WithoutTerms(line);
   for (size_t i = 0; i < to_repair_.size(); ++i) {
     const auto& [pair, similarity] = to_repair_[i];
     // Of two equally close matches, the newer has a small lead.
     const float lead = i ? 0.95f : 1;
-    repairer_.Repair(line, pair, lead * similarity, matcher_.Gaps(line.words, pair.source), offers_);
+    repairer_.Repair(line, pair, lead * similarity, matcher_.Gaps({words.data(), words.size()}, pair.source), offers_);
   }
   std::stable_sort(offers_.begin(), offers_.end(), [](const Offer& a, const Offer& b) { return a.span.begin < b.span.begin; });
   for (const Offer& offer : offers_) {
-    // A placeholder that the source lacks would break the program that shows the message.
+    // A placeholder that the source lacks would break the program that shows the message. Digits may translate a
+    // word, but beside a copied number they are likely to be the match's own.
+    const bool has_copies = line.Has(offer.span, kMustBeCopied) || line.Has(offer.span, kHasItsTranslation);
     const auto is_stray = [&](uint32_t word) {
       const std::string_view spelling = learnt.target_words.Spelling(word);
       const uint32_t *begin = line.copies + offer.span.begin, *end = line.copies + offer.span.end;
-      return spelling.size() > 1 && spelling.find_first_of("%{$<") == 0 &&
+      const bool is_code = spelling.size() > 1 && (spelling.find_first_of("%{$<`") != spelling.npos || spelling.find("://") != spelling.npos);
+      return (is_code || (has_copies && spelling.find_first_of("0123456789") == 0)) &&
              std::count(begin, end, word) != std::count(offer.words.begin(), offer.words.end(), word);
     };
     if (std::none_of(offer.words.begin(), offer.words.end(), is_stray)) Write(offer, first, found);

@@ -39,6 +39,7 @@ class Recaller {
 
  private:
   bool LooksMisaligned(const Pair& pair);
+  bool HidesATranslation(const Pair& pair, const Line& line) const;
   template <class Collection>
   void UseMatches(const Collection& pairs, bool is_learnt, const Line& line, Closest& closest);
   void Write(const Offer& offer, uint32_t first, Recalled& found) const;

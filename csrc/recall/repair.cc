@@ -137,7 +137,7 @@ void Repairer::Repair(const Line& line, const Pair& match, float similarity, std
       if (j < match.TargetLength() && !is_removed[j]) whole.words.push_back(match.target[j]);
     }
     const Span span{0, line.Length()};
-    if (whole.words.empty() || whole.words.size() > kLongest || !line.Allows(span, {whole.words.data(), whole.words.size()})) continue;
+    if (whole.words.empty() || whole.words.size() > kLongest || !line.IsCopiedIn(span, {whole.words.data(), whole.words.size()})) continue;
     Offer& offer = offers.emplace_back(Offer{span, std::move(whole.words), {}, {{9}, {9}}, 1, {}});
     std::copy_n(whole.costs, kPhraseCosts, offer.costs);
     offer.costs[kDirectLexical] += kKeptWordCost * static_cast<float>(kept);

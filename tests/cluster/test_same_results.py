@@ -53,6 +53,19 @@ def test_every_option_of_translate(cli, address, sample_model, text, tmp_path, m
     assert files_under(tmp_path / "there") == files_under(tmp_path / "here")
 
 
+def test_corrections(address, sample_model, sample, text, tmp_path):
+    translator = topicbtg.Translator.load(sample_model, corrections=tmp_path / "mine.sqlite")
+    lines = lines_of(text[0])
+    before = translator.nbest(lines, 3, details=True)
+    targets = [line.replace("the", "yonder") for line in lines_of(sample.test.target)[:12]]
+    ids = translator.learn([*lines_of(sample.test.source)[:12], "饕餮"], [*targets, "iGlutton"])
+    here = translator.nbest(lines, 3, details=True)
+    assert "iGlutton" in here[21][0].text and here[21][0].match != 1
+    assert translator.nbest(lines, 3, details=True, cluster=address) == here
+    translator.forget(ids)
+    assert translator.nbest(lines, 3, details=True, cluster=address) == before
+
+
 def test_a_folder_of_formats(cli, address, toy_model, tmp_path):
     site = tmp_path / "site"
     site.mkdir()

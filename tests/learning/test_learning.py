@@ -154,3 +154,58 @@ def test_a_model_of_the_first_release_learns(tmp_path, request):
     assert texts(Translator.load(model), "我们把土豆保存在冰箱里。") == [
         "We store the potatoes in the icebox."
     ]
+
+
+@pytest.mark.parametrize("written", ["three", "4"])
+def test_a_number_that_was_not_copied_does_not_stay_beside_the_new_one(translator, written):
+    translator.learn(["Le coffre recèle 3 pommes."], [f"The vault holds {written} apples."])
+    words = texts(translator, "Le coffre recèle 90210 pommes.")[0].split()
+    assert "90210" in words and written not in words
+
+
+def test_a_placeholder_that_touches_a_word_is_not_doubled(translator):
+    translator.learn(["Le chat voit la pomme {n} rouge."], ["The cat sees the red apple{n}."])
+    assert texts(translator, "Le chien voit la pomme {n} rouge.")[0].count("{n}") == 1
+
+
+@pytest.mark.parametrize(
+    ("terms", "expected"),
+    [
+        (["chien\tOld Hound"], "It is the girl's green car that the Old Hound is after."),
+        (
+            ["voiture\tZ-Mobile 3", "chien\thound"],
+            "It is the girl's green Z-Mobile 3 that the hound is after.",
+        ),
+    ],
+)
+def test_a_repair_uses_the_glossary(old_model, tmp_path, terms, expected):
+    translator = Translator.load(old_model, glossary=write_lines(tmp_path / "terms.tsv", terms))
+    translator.learn([UNSEEN], ["It is the girl's green wheel that the dog is after."])
+    assert texts(translator, UNSEEN.replace("roue", "voiture")) == [expected]
+
+
+def test_terms_that_start_alike_are_not_exchanged(old_model, tmp_path):
+    terms = write_lines(tmp_path / "terms.tsv", ["fille\tbig lass", "chien\tbig hound"])
+    translator = Translator.load(old_model, glossary=terms)
+    translator.learn([UNSEEN], ["It is the girl's green wheel that the dog is after."])
+    (text,) = texts(translator, UNSEEN.replace("roue", "voiture"))
+    assert "big hound's" not in text and text.count("big lass") == text.count("big hound") == 1
+
+
+def test_dropping_unknown_words_spares_the_learnt_ones(old_model):
+    translator = Translator.load(old_model, unknown="drop")
+    translator.learn(["Le chat voit la xyzzy rouge."], ["The cat sees the red gadget."])
+    assert texts(translator, "Un roi vend la xyzzy noire plugh.") == ["A king sells the black gadget."]
+
+
+@pytest.mark.parametrize(("word", "translation"), [("xyzzy", "wombat"), ("plugh", "gadget")])
+def test_tags_go_round_the_new_words_of_a_correction(translator, word, translation):
+    source, target = "Le chat voit le xyzzy et la plugh rouge.", "The cat sees the wombat and the red gadget."
+    translator.learn([source], [target])
+    tagged = source.replace(word, f"<b>{word}</b>")
+    assert texts(translator, tagged) == [target.replace(translation, f"<b>{translation}</b>")]
+
+
+def test_an_export_is_not_named_as_another_format(cli, old_model, tmp_path):
+    result = cli("learn", model=old_model, export=tmp_path / "pairs.po")
+    assert "writes TMX" in result.err and not (tmp_path / "pairs.po").exists()

@@ -77,3 +77,26 @@ def test_any_prefix_is_kept(sample_model, sample, options):
         )
         result = translator.complete(line, prefix, document=sources[:3] * rng.randrange(2))
         assert result.text.startswith(prefix) and 0 <= result.confidence <= 1
+
+
+@pytest.mark.parametrize("copied", ["%(name)s", "90210", "https://a.org/x", "{0}", "<br/>"])
+def test_a_prefix_that_ends_inside_copied_text_is_finished(translator, copied):
+    for end in range(3, len(copied) + 1):
+        text = translator.complete(f"La fille aime {copied} .", f"That lass likes {copied[:end]}").text
+        assert text.replace(" .", ".") == f"That lass likes {copied}."
+
+
+@pytest.mark.parametrize(
+    "prefix", ["That lass likes <", "That lass likes <b>", "That lass likes <b>the soup"]
+)
+def test_tags_in_the_rest_gain_no_spaces(translator, prefix):
+    assert (
+        translator.complete("La fille aime <b>la soupe</b>.", prefix).text
+        == "That lass likes <b>the soup</b>."
+    )
+
+
+def test_what_was_typed_is_not_reported_as_unknown(translator):
+    assert translator.complete("La fille aime la soupe verte.", "That lass likes ").warnings == []
+    (warning,) = translator.complete("La fille aime la soupe xyzzy.", "That lass likes ").warnings
+    assert warning.words == ("xyzzy",)

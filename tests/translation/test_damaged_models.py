@@ -94,7 +94,7 @@ def files_of(model, part):
     return [model / "parts" / described["folder"] / name for name in described["files"]]
 
 
-@pytest.mark.parametrize("part", SYSTEMS["full"].parts)
+@pytest.mark.parametrize("part", [*SYSTEMS["full"].parts, "memory", "links"])
 def test_a_mutated_part_gives_a_message_or_a_translation(old_model, translate, part):
     for path in files_of(old_model, part):
         rounds = ROUNDS * (10 if path.suffix == ".kenlm" else 1)

@@ -153,3 +153,10 @@ def test_the_review_changes_no_translation(careless_model):
     plain = [best for (best,) in translator.stream([lines], review=False, features=False)]
     assert [each.text for each in plain] == [each.text for each in translator.translate(lines)]
     assert {each.confidence for each in plain} == {None}
+
+
+def test_a_negation_inside_a_corrected_word_stays_out_of_lines_without_one(careless_model, tmp_path):
+    translator = Translator.load(careless_model, corrections=tmp_path / "mine.sqlite")
+    translator.learn(["the file is not locked"], ["die datei ist offen"])
+    plain, negated = translator.translate(["the file is locked", "the page is not locked"])
+    assert "offen" not in plain.text and negated.text == "die seite ist offen"

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from topicbtg.translation.teacher import Pair
 
 _IDS = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?")
+_OTHER_BILINGUAL_ENDINGS = (".po", ".xlf", ".xliff", ".csv", ".tsv", ".jsonl", ".json")
 
 
 def learn(
@@ -52,6 +53,10 @@ def learn(
     if teaches + listing + (export is not None) + bool(forget) != 1 or (source is None) != (target is None):
         raise topicbtg.InputError(
             "Give one of: --corpus, --source with --target, --list, --export or --forget."
+        )
+    if export and export.suffix.lower() in _OTHER_BILINGUAL_ENDINGS:
+        raise topicbtg.InputError(
+            f"--export writes TMX, so {export} would be misread. End the name with .tmx."
         )
     require_new_outputs({"--export": export}, {"--corrections": [corrections]}, model)
     folder, reporter = ModelFolder.open(model), TerminalReporter()

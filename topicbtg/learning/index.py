@@ -75,15 +75,25 @@ class RecallIndex:
     def is_sound_training_pair(self, pair: int) -> bool:
         return self._kernel.is_sound_training_pair(pair)
 
-    def recall(self, words: list[str], freedoms: NDArray[np.uint8], spans: NDArray[np.int64]) -> Recalled:
-        """Recalls for the lines that `spans` cut from a document's folded words."""
+    def recall(
+        self,
+        words: list[str],
+        freedoms: NDArray[np.uint8],
+        terms: Mapping[int, str],
+        spans: NDArray[np.int64],
+    ) -> Recalled:
+        """Recalls for the lines that `spans` cut from a document's folded words.
+
+        `terms` gives, by position, the target word that stands for a word which has its translation.
+        """
         ids, copies = self._source.encode(words), np.zeros(len(words), np.uint32)
         for at in np.flatnonzero(ids == 0).tolist():
             ids[at] = self._new_sources.get(words[at], _UNSEEN)
         unseen: dict[str, int] = {}
-        for at in np.flatnonzero((freedoms == MAY_BE_COPIED) | (freedoms == MUST_BE_COPIED)).tolist():
-            known = self._target.ids.get(words[at]) or self._new_targets.get(words[at])
-            copies[at] = known or unseen.setdefault(words[at], _UNSEEN + len(unseen))
+        copied = np.flatnonzero((freedoms == MAY_BE_COPIED) | (freedoms == MUST_BE_COPIED)).tolist()
+        for at, word in ({at: words[at] for at in copied} | dict(terms)).items():
+            known = self._target.ids.get(word) or self._new_targets.get(word)
+            copies[at] = known or unseen.setdefault(word, _UNSEEN + len(unseen))
         records, option_words, values, bigrams, closest = self._kernel.recall(ids, copies, freedoms, spans)
         options = ExtraOptions(records, option_words, values.reshape(len(records), -1 if len(records) else 0))
         return Recalled(options, bigrams, closest.tolist(), list(unseen))

@@ -39,7 +39,7 @@ def unknown_words(line: Line, verdicts: Verdicts) -> list[int]:
         at
         for begin, end, count, *_ in verdicts
         if not count
-        for at in range(begin, end)
+        for at in range(max(begin, line.already_translated), end)
         if line.words[at].output is None and is_ordinary_word(line.folded[at])
     ]
 

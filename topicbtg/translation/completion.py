@@ -4,28 +4,37 @@ If one of the model's own best translations starts with the typed prefix, that i
 aligned with the source, and the decoder translates the words that it leaves, with the prefix as their context.
 """
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.data.markup.accelerators import Accelerator
 from topicbtg.data.markup.inline_tags import with_inline_tags
-from topicbtg.data.markup.segment import PROTECTED, Mark, Segment
+from topicbtg.data.markup.segment import CLOSE, OPEN, PROTECTED, Mark, Segment
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.decoder.document import LONGEST_SENTENCE
 from topicbtg.decoder.search import Candidates
 from topicbtg.translation.coverage import covered_words
+from topicbtg.translation.line import Line
 from topicbtg.translation.pipeline import Pipeline
 from topicbtg.translation.remainder import remainder
 from topicbtg.translation.request import Request
 from topicbtg.translation.result import Translation, reviewed
 from topicbtg.translation.source_document import Batch, SourceDocument
+from topicbtg.translation.spelling import is_ordinary_word
 
 _TRIED = 10
 """How many of a search's candidates are tried against the prefix."""
 _COMMON_WORDS = 1000
 """A prefix that ends in one of this many words is more likely to be at its end than inside another."""
+_TELLING_LETTERS, _LONGEST_COPY = 3, 500
+"""The fewest letters that show a term to have been begun, and the most characters that are compared."""
+_OPEN_COMPOUND = re.compile(r"\w-")
 
 
 def complete(pipeline: Pipeline, text: str, prefix: str, topics: NDArray[np.float32] | None) -> Translation:
@@ -45,23 +54,45 @@ def complete(pipeline: Pipeline, text: str, prefix: str, topics: NDArray[np.floa
         return own
     if whole is None or document.lines[0].has_tags_in_text:
         (document,) = pipeline.prepare([_with_tags_as_words(text)], replace(request, exact=False))
-        whole = Search(pipeline, document)
-    return _continued(pipeline, whole, prefix)
+        whole = Search(pipeline, _with_tags_as_walls(document, text))
+    result = _continued(pipeline, whole, document.lines[0], prefix)
+    return replace(result, text=_with_tags_closed_up(result.text, len(prefix), text))
 
 
-def _continued(pipeline: Pipeline, whole: "Search", prefix: str) -> Translation:
-    tokenizer = pipeline.text.lexicon.target_tokenizer
-    typed = tokenizer.fold(tokenizer.tokenize(prefix))
-    ending = ""
-    if typed and prefix[-1].isalpha() and not is_unspaced(prefix[-1]):
+def _continued(pipeline: Pipeline, whole: "Search", line: Line, prefix: str) -> Translation:
+    tokenizer, missing = pipeline.text.lexicon.target_tokenizer, _rest_of_copy(line, prefix)
+    plain = prefix = prefix + missing
+    if (accelerator := line.accelerator) and accelerator.marker in prefix:
+        plain, accelerator = prefix.replace(accelerator.marker, "", 1), None
+    typed, ending = tokenizer.fold(tokenizer.tokenize(plain)), ""
+    if typed and not missing and unicodedata.category(plain[-1])[0] in "LM" and not is_unspaced(plain[-1]):
         # The last word may be unfinished. It is, if the best continuation of the others finishes it.
         begun = typed[-1]
         search = whole.after_words(typed[:-1])
         word = _finished_word(pipeline, search, begun)
         if search.words(0)[len(typed) - 1 :][:1] == [word]:
-            return search.after(prefix, word[len(begun) :], len(typed))
+            return search.after(prefix, word[len(begun) :], len(typed), accelerator)
         typed[-1], ending = word, word[len(begun) :]
-    return whole.after_words(typed).after(prefix, ending, len(typed))
+    return whole.after_words(typed).after(prefix, ending, len(typed), accelerator)
+
+
+def _rest_of_copy(line: Line, prefix: str) -> str:
+    """What is missing of a number, placeholder, tag, address or term that the prefix ends inside."""
+    copies = Counter(
+        word.output or word.text
+        for word, folded in zip(line.words, line.folded, strict=True)
+        if word.output or not is_ordinary_word(folded)
+    )
+    begun = []
+    for text, count in copies.items():
+        fewest = min(_TELLING_LETTERS, len(text)) if text[0].isalpha() else 1
+        for size in range(fewest, min(len(text), _LONGEST_COPY) + 1):
+            if not prefix.endswith(text[:size]):
+                continue
+            before = prefix[:-size]
+            if not (text[0].isalnum() and before[-1:].isalnum()) and before.count(text) < count:
+                begun.append((-size, size < len(text), len(begun), text[size:]))
+    return min(begun)[-1] if begun else ""
 
 
 def _finished_word(pipeline: Pipeline, search: "Search", begun: str) -> str:
@@ -133,14 +164,24 @@ class Search:
                 return self._translation(index, trace.text)
         return None
 
-    def after(self, prefix: str, ending: str, typed_count: int) -> Translation:
-        """The prefix as it was typed, the `ending` of its last word, and the rest of the best candidate."""
-        trace = self._pipeline.text.writer.trace(self._document, 0, self._found, 0)
-        typed = trace.words[: typed_count - self._hidden]
-        rest = trace.text[typed[-1].end if typed else 0 :]
+    def after(
+        self, prefix: str, ending: str, typed_count: int, accelerator: Accelerator | None
+    ) -> Translation:
+        """The prefix as it was typed, the `ending` of its last word, and the rest of the best candidate.
+
+        The rest takes the `accelerator`, which the prefix lacks.
+        """
+        writer, line = self._pipeline.text.writer, replace(self._document.lines[0], accelerator=None)
+        trace = writer.trace(replace(self._document, lines=[line]), 0, self._found, 0)
+        typed, later = trace.words[: typed_count - self._hidden], trace.words[typed_count - self._hidden :]
+        text = trace.text
+        if accelerator and later:
+            text, _ = writer.with_accelerator(line, accelerator, text, later, [])
+        rest = text[typed[-1].end if typed else 0 :]
         if ending and typed and typed[-1].text.lower().endswith(ending):
             ending = typed[-1].text[-len(ending) :]  # in its own case, as in "iPh" and "one"
-        return self._translation(0, prefix + ending + (rest.lstrip() if prefix[-1].isspace() else rest))
+        is_joined = prefix[-1].isspace() or _OPEN_COMPOUND.fullmatch(prefix[-2:])
+        return self._translation(0, prefix + ending + (rest.lstrip() if is_joined else rest))
 
     def _translation(self, index: int, text: str) -> Translation:
         pipeline, found = self._pipeline, self._found
@@ -148,6 +189,30 @@ class Search:
         review = pipeline.reviewer.of_candidate(self._document, 0, trace, pipeline.by_line(found)[0], index)
         features = dict(zip(pipeline.weights, found.features[index].tolist(), strict=True))
         return reviewed(Translation(text, float(found.scores[index]), features), review)
+
+
+def _with_tags_closed_up(translation: str, typed: int, source: str) -> str:
+    """Takes out the spaces that the source's tags got on their inner side, as words. What was typed stays."""
+    marks = with_inline_tags(Segment(source)).marks
+    opening, closing = (
+        "|".join({re.escape(each.payload) for each in marks if each.kind == kind}) for kind in (OPEN, CLOSE)
+    )
+    if not opening:
+        return translation
+
+    def closed_up(found: re.Match[str]) -> str:
+        return found[0] if found.start(found.lastindex or 0) < typed else found[0].strip(" ")
+
+    return re.sub(f"(?:{opening})( )|( )(?:{closing})", closed_up, translation)
+
+
+def _with_tags_as_walls(document: SourceDocument, source: str) -> SourceDocument:
+    """Keeps the search from moving words into or out of a pair of tags."""
+    tags = {mark.payload for mark in with_inline_tags(Segment(source)).marks if mark.kind != PROTECTED}
+    tokens = document.encoded.tokens.copy()
+    for at, word in enumerate(document.lines[0].words):
+        tokens["is_wall"][at] |= any(mark.text in tags for mark in word.protected)
+    return replace(document, encoded=replace(document.encoded, tokens=tokens))
 
 
 def _with_tags_as_words(text: str) -> str | Segment:

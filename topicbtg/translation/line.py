@@ -35,6 +35,8 @@ class Line:
     is_all_capitals: bool = False
     forms: Mapping[str, str] = field(default_factory=dict)
     """How some folded target words are written, in place of their usual case."""
+    already_translated: int = 0
+    """How many of the first words a typed prefix translates."""
 
     @property
     def written(self) -> Segment:

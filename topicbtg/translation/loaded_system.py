@@ -132,7 +132,10 @@ class LoadedSystem:
         except RuntimeError as error:
             raise ModelError(f"{self._lm_path} is damaged: {kenlm_reason(error)} {REMEDY}") from None
         except (LookupError, ValueError, TypeError, ArithmeticError, MemoryError, ModelError):
-            for part in self.system.parts:
+            recalled = (
+                ("memory", "links") if self.system.option_features and "memory" in self.folder.parts else ()
+            )
+            for part in (*self.system.parts, *recalled):
                 self.folder.parts[part].verify()
             raise
 

@@ -19,12 +19,12 @@ from topicbtg.data.markup.review import CORRECTION, MEMORY, TRAINING, Origin, Re
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.terms.translation_memory import TranslationMemory, with_marks
 from topicbtg.learning.index import RecallIndex
-from topicbtg.learning.training_memory import PART, TrainingMemory
+from topicbtg.learning.training_memory import TrainingMemory
 from topicbtg.model_folder import ModelFolder
 from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.line_notes import LineNotes
 from topicbtg.translation.reader import Reader
-from topicbtg.translation.recalled_options import freedoms_of, with_recalled
+from topicbtg.translation.recalled_options import freedoms_of, term_stand_ins, with_recalled
 from topicbtg.translation.source_document import SourceDocument
 from topicbtg.translation.stored_checks import is_trustworthy
 
@@ -49,11 +49,12 @@ class Recall:
         arrays: Mapping[str, NDArray[Any]],
         memory: TranslationMemory | None = None,
         store: "CorrectionStore | None" = None,
+        training: TrainingMemory | None = None,
     ) -> None:
         """`arrays` are the table's and the judge's."""
         self._folder, self._lexicon, self._reader = folder, lexicon, reader
         self._memory, self._store = memory, store
-        self._training = TrainingMemory(folder) if PART in folder.parts else None
+        self._training = training
         self._arrays = {**arrays, **(self._training.arrays if self._training else {})}
         self._lock = threading.RLock()
         self._state: State | None = None
@@ -158,16 +159,16 @@ class Recall:
         if not (self._training or len(self._index)):
             return document
         words = [word for line in document.lines for word in line.folded]
-        freedoms = freedoms_of(document)
+        freedoms, terms = freedoms_of(document), term_stand_ins(document, self._lexicon.target_tokenizer)
         is_open = np.array([line.stored is None for line in document.lines], bool)
         encoded = document.encoded
         if (is_long := is_open & (np.diff(encoded.line_offsets) > 1)).any():
             # Matches are sought sentence by sentence, unless the whole line has a very close one.
             spans = _spans(encoded.sentence_offsets[encoded.line_offsets], is_long)
-            closest = self._index.recall(words, freedoms, spans).closest
+            closest = self._index.recall(words, freedoms, terms, spans).closest
             encoded = encoded.with_joined_sentences(np.array([each[2] >= _WHOLE_LINE for each in closest]))
         spans = _spans(encoded.sentence_offsets, is_open.repeat(np.diff(encoded.line_offsets)))
-        recalled = self._index.recall(words, freedoms, spans)
+        recalled = self._index.recall(words, freedoms, terms, spans)
         document = replace(document, encoded=encoded)
         notes, forms = self._described_matches(document, recalled.closest, snapshot)
         vocabulary = self._lexicon.target_vocabulary

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.text.literals import is_literal
+from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.data.text.vocabulary import Vocabulary
 from topicbtg.decoder.document import Role
 from topicbtg.learning.index import (
@@ -18,6 +19,7 @@ from topicbtg.learning.index import (
     RecallIndex,
 )
 from topicbtg.translation.source_document import SourceDocument, TargetIds
+from topicbtg.translation.span_options import stand_in
 
 
 def freedoms_of(document: SourceDocument) -> NDArray[np.uint8]:
@@ -30,6 +32,23 @@ def freedoms_of(document: SourceDocument) -> NDArray[np.uint8]:
     freedoms[(tokens["role"] == Role.NAME) & (freedoms == FREE)] = MAY_BE_COPIED
     freedoms[(tokens["is_fixed"] > 0) & ~is_protected] = HAS_ITS_TRANSLATION
     return freedoms.astype(np.uint8)
+
+
+def term_stand_ins(document: SourceDocument, tokenizer: Tokenizer) -> dict[int, str]:
+    """By token, the target word that a repair puts in the place of each term or converted amount.
+
+    Two translations that start with the same word could not be told apart, so their line gets none.
+    """
+    found, first = dict[int, str](), 0
+    for line in document.lines:
+        outputs = {
+            at: word.output for at, word in enumerate(line.words) if word.output not in (None, word.text)
+        }
+        own = {first + at: stand_in(line, at, tokenizer) for at in outputs}
+        if len(set(own.values())) == len(set(outputs.values())):
+            found |= own
+        first += len(line.words)
+    return found
 
 
 def with_recalled(

@@ -53,6 +53,7 @@ def remainder(
         words=[*kept, *map(line.words.__getitem__, tail.tolist())],
         folded=[line.folded[at] for at in order.tolist()],
         accelerator=None,
+        already_translated=len(head),
     )
     rest = replace(document, lines=[line], encoded=left, new_words=target_ids.new_words)
     return rest, len(head), len(typed) - len(shown)

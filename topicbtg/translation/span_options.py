@@ -10,6 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
+from topicbtg.data.markup.words import Word
 from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.data.text.vocabulary import Vocabulary
 from topicbtg.decoder.document import EXTRA_OPTION, LONGEST_PHRASE, ExtraOptions
@@ -51,12 +52,20 @@ class FixedWords:
     features: Sequence[str] = ()
 
     def options(self, line: Line) -> Iterator[SpanOption]:
-        tokenizer = self.target_tokenizer
         for position, word in enumerate(line.words):
             if word.output is not None:
-                parts = [] if word.protected else tokenizer.fold(tokenizer.tokenize(word.output))
-                words = parts[:LONGEST_PHRASE] or folded_words([word], tokenizer)
-                yield SpanOption(position, position + 1, words)
+                yield SpanOption(position, position + 1, _fixed_translation(word, self.target_tokenizer))
+
+
+def _fixed_translation(word: Word, tokenizer: Tokenizer) -> list[str]:
+    parts = [] if word.protected or word.output is None else tokenizer.fold(tokenizer.tokenize(word.output))
+    return parts[:LONGEST_PHRASE] or folded_words([word], tokenizer)
+
+
+def stand_in(line: Line, at: int, target_tokenizer: Tokenizer) -> str:
+    """The one folded word that holds the place of a term or a protected span inside a longer phrase."""
+    word = line.words[at]
+    return line.folded[at] if word.output == word.text else _fixed_translation(word, target_tokenizer)[0]
 
 
 def feature_names(sources: Iterable[OptionSource]) -> tuple[str, ...]:

@@ -41,7 +41,8 @@ class TextSteps:
             self.lexicon = Lexicon(system.folder, system.table, pretokenized)
             usual = "copy" if self.lexicon.source_tokenizer.pretokenized else system.system.unknown
             speller = Speller(system.folder, self.lexicon, unknown or usual)
-            self.reader, self.writer = Reader(system, self.lexicon), Writer(self.lexicon, speller)
+            self.reader = Reader(system, self.lexicon)
+            self.writer = Writer(self.lexicon, speller, lambda: self.aligner)
             if stop_words:
                 topics = self.reader.topic_model
                 self.reader.topic_model = topics.without(stop_words, self.lexicon.source_vocabulary)
@@ -49,14 +50,22 @@ class TextSteps:
             self.roles = RoleFinder(self.lexicon, system.folder.part("lm").load(LanguageModelWords))
             self._system = system
             # The training text's own memory, which needs nothing from the caller.
-            self.recall = self.new_recall() if self.recalls and "memory" in system.folder.parts else None
+            self._training = None
+            if self.recalls and "memory" in system.folder.parts:
+                from topicbtg.learning.training_memory import TrainingMemory
+
+                # Opened now and shared, since a retraining may delete its files before the first correction.
+                self._training = TrainingMemory(system.folder)
+            self.recall = self.new_recall() if self._training else None
 
     def new_recall(
         self, memory: "TranslationMemory | None" = None, store: "CorrectionStore | None" = None
     ) -> "Recall":
         from topicbtg.translation.recall import Recall
 
-        return Recall(self._system.folder, self.lexicon, self.reader, self._judged_arrays, memory, store)
+        return Recall(
+            self._system.folder, self.lexicon, self.reader, self._judged_arrays, memory, store, self._training
+        )
 
     @cached_property
     def aligner(self) -> "RecallIndex":

@@ -1,6 +1,6 @@
 """The pipeline's last step: from a derivation, or a stored translation, to text with its terms, tags and details."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -15,23 +15,28 @@ from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.line import Line, folded_words
 from topicbtg.translation.result import Translation
 from topicbtg.translation.source_document import SourceDocument
+from topicbtg.translation.span_options import stand_in
 from topicbtg.translation.spelling import Speller, is_ordinary_word
 from topicbtg.translation.trace import Leaf, Trace
 
 if TYPE_CHECKING:
+    from topicbtg.learning.index import RecallIndex
     from topicbtg.translation.derivation import Ranking
 
 _SPACED_BY_LANGUAGE = frozenset(":;!?%")
 """Some languages put a space before these, so the source's spacing does not carry over."""
 _APPEND_ACCELERATORS = ("zh", "ja", "ko")
 """For a model whose training text had no accelerators to learn from."""
+_SHORT_PHRASE = 4
 
 
 class Writer:
     """Turns the decoder's word ids into text. Each method takes a document and the `number` of one of its lines."""
 
-    def __init__(self, lexicon: Lexicon, speller: Speller) -> None:
-        self._lexicon, self._speller = lexicon, speller
+    def __init__(
+        self, lexicon: Lexicon, speller: Speller, aligner: "Callable[[], RecallIndex] | None" = None
+    ) -> None:
+        self._lexicon, self._speller, self._aligner = lexicon, speller, aligner
         usual = "appended" if lexicon.target_tokenizer.language in _APPEND_ACCELERATORS else "inside"
         style = lexicon.habits.answer("accelerator style") or usual
         self._accelerator_style = Style(is_appended=style != "inside", gap=" " * (style == "spaced"))
@@ -48,7 +53,7 @@ class Writer:
         words = segment_words(stored, tokenizer)
         links: list[list[int]] = [[] for _ in words]
         if line.has_tags or details:
-            links = self._lexicon.linker.link(line.folded, folded_words(words, tokenizer))
+            links = self._links(line, line.folded, folded_words(words, tokenizer))
         return Trace(stored.text, words, links)
 
     def trace(
@@ -77,7 +82,8 @@ class Writer:
         for begin, end, length, opened, group in found.leaves_of(index):
             phrase, done = spelled[done : done + length], done + length
             is_term = end - begin == 1 and line.words[begin].output is not None
-            phrase = phrase[:1] if is_term else self._speller.without_dropped(phrase)
+            stand_ins = self._stand_ins(line, range(begin, end), phrase) if has_fixed_words else {}
+            phrase = phrase[:1] if is_term else self._without_dropped(phrase, folded[begin:end], stand_ins)
             if details:
                 write = partial(self.phrase_text, document, number)
                 others = ranking.candidates(group, write, write(ids[done - length : done])) if ranking else []
@@ -89,18 +95,17 @@ class Writer:
                 ):
                     unknown += (at for at in range(begin, end) if self._is_unknown(line, at))
             if needs_links:
-                links += (
-                    [begin + i for i in each] for each in lexicon.linker.link(folded[begin:end], phrase)
-                )
+                links += ([begin + i for i in each] for each in self._links(line, folded[begin:end], phrase))
             else:
                 links += [[]] * len(phrase)
             if has_fixed_words:
-                for at, origin, output in _fixed_words(line, range(begin, end), phrase):
-                    draft.imposed[len(words) + at], links[len(words) + at] = output, [origin]
+                for at, origin in _places(stand_ins, phrase):
+                    draft.imposed[len(words) + at] = str(line.words[origin].output)
+                    links[len(words) + at] = [origin]
             words += phrase
         text, target = _join(self._speller.sentence(line, draft), line, draft)
         if line.accelerator and target:
-            text, target = self._with_accelerator(line, line.accelerator, text, target, links)
+            text, target = self.with_accelerator(line, line.accelerator, text, target, links)
         if line.has_tags_in_text:
             from topicbtg.data.markup.tag_placement import place_marks
 
@@ -108,13 +113,46 @@ class Writer:
             text, target = with_tags_written(tagged), with_insertions(target, tag_insertions(tagged))
         return Trace(text, target, links, unknown, draft.leaves)
 
+    def _links(self, line: Line, source: list[str], target: list[str]) -> list[list[int]]:
+        """For each target word, its source words.
+
+        The linker suits the table's pairs. A recalled pair may be a whole sentence with new words, so tags are
+        placed in it by the aligner, which also weighs the order of the words.
+        """
+        known = self._lexicon.target_vocabulary.ids
+        is_hard = len(source) > _SHORT_PHRASE or (
+            len(source) > 1 and not all(map(known.__contains__, target))
+        )
+        if self._aligner and line.keeps_form and line.has_tags and is_hard:
+            links: list[list[int]] = [[] for _ in target]
+            for origin, at in self._aligner().align(source, target).tolist():
+                links[at].append(origin)
+            if any(links):
+                return links
+        return self._lexicon.linker.link(source, target)
+
+    def _stand_ins(self, line: Line, span: range, phrase: list[str]) -> dict[int, str]:
+        """For each term or protected span under a phrase, the word of the phrase that holds its place."""
+        return {
+            at: phrase[0] if len(span) == 1 else stand_in(line, at, self._lexicon.target_tokenizer)
+            for at in span
+            if line.words[at].output is not None
+        }
+
+    def _without_dropped(self, phrase: list[str], source: list[str], stand_ins: dict[int, str]) -> list[str]:
+        """Only copies are dropped. A word that a correction has taught is as new to the model, but is a translation."""
+        if len(kept := self._speller.without_dropped(phrase)) == len(phrase):
+            return phrase
+        return [word for word in phrase if word in kept or word not in source or word in stand_ins.values()]
+
     def _is_unknown(self, line: Line, at: int) -> bool:
         word = line.folded[at]
         return line.words[at].output is None and not self._lexicon.rank(word) and is_ordinary_word(word)
 
-    def _with_accelerator(
+    def with_accelerator(
         self, line: Line, accelerator: Accelerator, text: str, target: list[Word], links: list[list[int]]
     ) -> tuple[str, list[Word]]:
+        """The text and its `target` words, with the accelerator in one of those."""
         marked = overlapping(line.words, accelerator.start, accelerator.start + 1)
         preferred = [at for at, origins in enumerate(links) if any(origin in marked for origin in origins)]
         at, offset, added = with_accelerator(target, preferred, accelerator, self._accelerator_style)
@@ -150,17 +188,13 @@ class Writer:
         return Translation(segment.text if segment else trace.text, score, features, described, segment)
 
 
-def _fixed_words(line: Line, span: range, phrase: list[str]) -> Iterator[tuple[int, int, str]]:
-    """For each term or protected span under a phrase: its place in the phrase, its place in the line, and its text.
-
-    The decoder lets a longer phrase cover a protected span only if the phrase holds a copy of it.
-    """
+def _places(stand_ins: dict[int, str], phrase: list[str]) -> Iterator[tuple[int, int]]:
+    """Each stand-in's place in the phrase and in the line. No phrase covers a word without holding its stand-in."""
     free = list(range(len(phrase)))
-    for origin in span:
-        if (output := line.words[origin].output) is not None:
-            at = next(at for at in free if len(span) == 1 or phrase[at] == line.folded[origin])
-            free.remove(at)
-            yield at, origin, output
+    for origin, word in stand_ins.items():
+        at = next(at for at in free if phrase[at] == word)
+        free.remove(at)
+        yield at, origin
 
 
 def _join(spaced: list[tuple[str, str]], line: Line, draft: Draft) -> tuple[str, list[Word]]:
