@@ -216,6 +216,8 @@ def test_an_untuned_baseline_is_tuned_with_its_rivals_or_gets_a_notice(
         assert cli("translate", source, **options).lines == lines_of(output)
         assert (old_model / "weights" / f"{row['system']}.txt").exists()
     assert row["system"] == "full"
+    tuned, start = topicbtg.Translator.load(old_model).weights, SYSTEMS["full"].default_weights
+    assert tuned["repairs"] / tuned["lm"] == pytest.approx(start["repairs"] / start["lm"], rel=1e-3)
 
 
 def test_shared_lines_are_counted_and_flagged(experiment, toy, texts, tmp_path):
@@ -233,6 +235,7 @@ def test_report_only_uses_the_stored_options_and_never_loses_a_report(experiment
     experiment(system=["baseline", "dt"], set="reordering.variance=0.5", seed=7, metric="chrf").ok()
     folder = tmp_path / "results"
     before = report_of(folder)
+    cli("experiment", model=old_model, dir=tmp_path / "typo", report_only=True).assert_refused("no report")
     cli("experiment", model=old_model, dir=folder, report_only=True).ok()
     assert report_of(folder)["tables"] == before["tables"] != {}
     cli("experiment", model=old_model, dir=folder, report_only=True, rounds=9).assert_refused(

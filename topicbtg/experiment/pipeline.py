@@ -76,7 +76,10 @@ def run_experiment(
     """`options` are fields of `Design`. One that is None takes its default or, with `report_only`, its stored value."""
     recorder, threads = _Recorder(reporter or Reporter()), thread_count(threads)
     require_outside_models("--dir", results, model)
-    design = Design.of(options, _stored_options(results) if report_only else None)
+    stored = _stored_options(results) if report_only else None
+    if report_only and not stored and options.get("source") is None:
+        raise InputError(f"{results} holds no report. Give --report-only the --dir of an earlier experiment.")
+    design = Design.of(options, stored)
     design = replace(design, metrics=metric_names(design.metrics))
     require_cluster(cluster)
     limit, seed, runs = memory_bytes(memory_limit), design.seed, design.runs

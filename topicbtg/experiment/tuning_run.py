@@ -10,6 +10,7 @@ from topicbtg.data.progress import Advance, Reporter, ignore_progress
 from topicbtg.options import thread_pool
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.scoring.set_files import TextSet
+from topicbtg.scoring.tied_weights import TiedWeights
 from topicbtg.translation.pipeline import Pipeline
 from topicbtg.tuning.loop import TuningResult, TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
@@ -32,18 +33,20 @@ class TuningRun:
         advance: Advance,
     ) -> TuningResult:
         """`first_lists` keeps the decoding under the starting weights, for the row's next run."""
-        start = self.start
+        start, tied = self.start, TiedWeights(self.start.weights)
         start_values = np.array(list(start.weights.values()))
 
         def decode(values: NDArray[np.float64]) -> NbestLists:
             advance(1 / (self.settings.rounds + 1))
             if np.array_equal(values, start_values):
-                first_lists[:] = first_lists or [tuning_set.decode(start, NBEST, executor)]
+                first_lists[:] = first_lists or [
+                    tied.for_optimiser(tuning_set.decode(start, NBEST, executor))
+                ]
                 return first_lists[0]
-            tried = dict(zip(start.weights, values.tolist(), strict=True))
-            return tuning_set.decode(replace(start, weights=tried), NBEST, executor)
+            tried = replace(start, weights=tied.named(values))
+            return tied.for_optimiser(tuning_set.decode(tried, NBEST, executor))
 
-        return tune_weights(
+        result = tune_weights(
             decode,
             tuning_set.reference_ids,
             start_values,
@@ -53,6 +56,7 @@ class TuningRun:
             threads=threads,
             reporter=Reporter(),
         )
+        return replace(result, weights=np.array(list(tied.named(result.weights).values())))
 
     def alone(self, text: TextSet) -> TuningResult:
         """The whole run from its text, on one core."""
