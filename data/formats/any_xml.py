@@ -21,10 +21,7 @@ _WRITERS |= dict.fromkeys(_NIST_ROOTS, nist.translate)
 
 
 def read(file: InputFile) -> Iterator[Unit]:
-    # A pipe can be read only once.
-    start, pieces = tee(text_of(file))
-    is_memory = root_name(file, start) == _MEMORY_ROOT
-    del start  # or it would keep every piece
+    is_memory, pieces = _opened(file)
     if is_memory:
         return tmx.read(file, pieces)
     tree = _known(file, parse(file, pieces))
@@ -32,16 +29,23 @@ def read(file: InputFile) -> Iterator[Unit]:
 
 
 def translate(file: InputFile, engine: Engine) -> str:
-    tree = _known(file, parse(file))
-    if tree.root.name not in _WRITERS:
+    is_memory, pieces = _opened(file)
+    if is_memory:
         raise UnsupportedError(
             f"{file.name} is a translation memory, which has nothing to translate. Give it to train as --corpus."
         )
+    tree = _known(file, parse(file, pieces))
     return _WRITERS[tree.root.name](file, tree, engine)
 
 
+def _opened(file: InputFile) -> tuple[bool, Iterator[str]]:
+    """Whether the file is TMX, which is never parsed whole, and its text. A pipe can be read only once."""
+    start, pieces = tee(text_of(file))
+    return root_name(file, start) == _MEMORY_ROOT, pieces
+
+
 def _known(file: InputFile, tree: Tree) -> Tree:
-    if tree.root.name not in (*_READERS, _MEMORY_ROOT):
+    if tree.root.name not in _READERS:
         raise UnsupportedError(
             f"{file.name}, line {tree.root.line}: XML that starts with <{tree.root.name}> is not TMX, XLIFF, "
             "Android's strings, or a NIST or WMT test set. For XHTML, add --format html."

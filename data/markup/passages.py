@@ -113,8 +113,13 @@ def fill(templates: Sequence[Template], engine: Engine) -> list[str]:
     return [text for text, _ in fill_reviewed(templates, engine)]
 
 
-def fill_reviewed(templates: Sequence[Template], engine: Engine) -> list[tuple[str, Review | None]]:
-    """As `fill`, with one review for all the passages of each template, or None if none of them has one."""
+def fill_reviewed(
+    templates: Sequence[Template], engine: Engine, is_used: Callable[[int, str], bool] | None = None
+) -> list[tuple[str, Review | None]]:
+    """As `fill`, with one review for all the passages of each template, or None if none of them has one.
+
+    `is_used` says, from a template's number and text, whether the caller will keep it. The engine forgets the others.
+    """
     recalled: dict[int, Segment] = {}
 
     def passages_of(template: Template) -> Iterator[Passage]:
@@ -145,9 +150,13 @@ def fill_reviewed(templates: Sequence[Template], engine: Engine) -> list[tuple[s
         else _keeping_order(list(passages), engine)
     )
     filled = []
-    for template in templates:
+    for number, template in enumerate(templates):
         used: list[Segment] = []
-        filled.append(("".join(text_of(part, used) for part in template), _review_of(used)))
+        text = "".join(text_of(part, used) for part in template)
+        if is_used and not is_used(number, text) and isinstance(engine, KeepsRecords):
+            for segment in used:
+                engine.discard(segment)
+        filled.append((text, _review_of(used)))
     return filled
 
 

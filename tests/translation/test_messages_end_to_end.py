@@ -1,5 +1,7 @@
 """Software messages, through a trained model and its memory."""
 
+import json
+
 import polib
 import pytest
 
@@ -35,9 +37,11 @@ def test_a_folders_files_for_programs_are_copied(cli, toy_model, tmp_path):
     names = ["Makefile", "robots.txt", "Gemfile.lock", "page.astro"]
     for name in [*names, "a.txt"]:
         saved(tmp_path / "in", name, "le chat\n")
+    memory = "<tmx><body>&#x1E;</body></tmx>"
+    saved(tmp_path / "in", "a.tmx", memory)
     cli("translate", tmp_path / "in", model=toy_model, output=tmp_path / "out", threads=1).ok()
     written = {path.name: path.read_text() for path in (tmp_path / "out").iterdir()}
-    assert written == dict.fromkeys(names, "le chat\n") | {"a.txt": "the cat\n"}
+    assert written == dict.fromkeys(names, "le chat\n") | {"a.txt": "the cat\n", "a.tmx": memory}
 
 
 THREE_FORMS = r"""msgid ""
@@ -102,3 +106,14 @@ def test_a_plural_form_is_no_match_for_another_form_or_for_a_plain_message():
         for each in ("", form_context("", 2), form_context("a", 5))
     ]
     assert [each and each.text for each in found] == ["plain", "few", None]
+
+
+def test_a_translation_that_is_made_again_in_parts_leaves_no_record(cli, toy_model, tmp_path):
+    source = 'La <pc id="1" canReorder="firstNo">pomme</pc> <pc id="2" canReorder="no">rouge</pc>'
+    content = (
+        '<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" version="2.0" srcLang="fr"><file id="f">'
+        f'<unit id="1"><segment><source>{source}</source></segment></unit></file></xliff>'
+    )
+    path = saved(tmp_path, "a.xlf", content).path
+    records = cli("translate", path, model=toy_model, threads=1, output_format="jsonl").ok().out.splitlines()
+    assert [json.loads(record)["source"] for record in records] == ["La", "pomme", "rouge"]

@@ -95,7 +95,7 @@ class _Engine:
         return replace(found, text=text)
 
     def discard(self, translation: Segment) -> None:
-        del self.records[id(translation)]
+        self.records.pop(id(translation), None)
 
     def _recorded(self, record: Record) -> Segment:
         self.records[id(record.target)] = record

@@ -124,7 +124,10 @@ def _translate(file: InputFile, jobs: Sequence[_Job], engine: Engine, pinned: bo
         if not refusals:
             accepted.append(job)
             templates.append(template)
-    for job, (text, review) in zip(accepted, fill_reviewed(templates, engine), strict=True):
+    filled = fill_reviewed(
+        templates, engine, lambda number, text: pinned or accepted[number].segment.source.is_in_order(text)
+    )
+    for job, (text, review) in zip(accepted, filled, strict=True):
         job.text, job.review = text, review
     return accepted
 
