@@ -74,7 +74,7 @@ def test_an_unreachable_scheduler(translate, impatient, caplog, listens):
 
 def test_a_worker_that_cannot_see_the_model_or_sees_another(address, old_model, sample_model):
     translator = topicbtg.Translator.load(old_model)
-    assert translator.translate(["chat"], cluster=address)[0].text == "Cat"
+    assert translator.translate(["chat"], cluster=address)[0].text == "cat"
     # This process keeps the files open, as if it had a disk that the workers lack.
     shutil.rmtree(old_model)
     with pytest.raises(topicbtg.InputError, match=f"The worker tcp://.* cannot see the model {old_model}"):

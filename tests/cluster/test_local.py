@@ -43,7 +43,7 @@ def test_a_plain_script_runs_once_quietly_and_on_loopback(toy_model, tmp_path, t
         "print(psutil.Process().children())",
     ]
     with started(python=[write_lines(tmp_path / "script.py", script)]) as process:
-        assert process.communicate(timeout=PATIENCE) == (b"Cat 3\n[]\n", b"")
+        assert process.communicate(timeout=PATIENCE) == (b"cat 3\n[]\n", b"")
     assert set((tmp_path / "hosts").read_text().splitlines()) == {"127.0.0.1"}
     assert not list(temporary.iterdir())
 
@@ -54,7 +54,7 @@ def test_it_answers_an_open_pipe_and_leaves_nothing_behind(toy_model, tmp_path, 
     with started("translate", *options, "--cluster", "local", python=("-c", _AS_IN_A_TERMINAL)) as process:
         process.stdin.write(b"chat\n")
         process.stdin.flush()
-        assert process.stdout.readline() == b"Cat\n"
+        assert process.stdout.readline() == b"cat\n"
         children = psutil.Process(process.pid).children()
         assert (len(children), len(list(temporary.iterdir()))) == (2, 1)
         process.send_signal(ending)

@@ -37,7 +37,9 @@ def test_a_second_run_on_the_same_system_is_refused_while_the_first_works(tune, 
     first = tune(reporter=reporter)
     assert not reporter.actions
     assert topicbtg.Translator.load(old_model).weights == first.weights
-    assert sorted(path.name for path in (old_model / "weights").iterdir()) == ["baseline.txt", "full.txt"]
+    # Under full every training line is an exact match, which leaves nothing to calibrate on.
+    stored = {"baseline.txt", "baseline.confidence", "full.txt"}
+    assert {path.name for path in (old_model / "weights").iterdir()} == stored
 
 
 @pytest.mark.parametrize("was_tuned", [False, True])

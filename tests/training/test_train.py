@@ -4,14 +4,23 @@ import os
 import pytest
 
 import topicbtg
-from support.commands import RESERVED, SAVED_AS, contents, lines_of, manifest, resave, toy_documents
+from support.commands import (
+    RESERVED,
+    SAME_WORDS,
+    SAVED_AS,
+    contents,
+    lines_of,
+    manifest,
+    resave,
+    toy_documents,
+)
 from support.corpora import QUICK, write_lines, write_parallel
 
 SENTENCE = "Le chat voit la pomme rouge."
 
 
-def translated(model, line=SENTENCE):
-    return topicbtg.Translator.load(model).translate([line])[0]
+def translated(model, line=SENTENCE, recall=True):
+    return topicbtg.Translator.load(model, recall=recall).translate([line])[0]
 
 
 def report(model, part):
@@ -27,7 +36,14 @@ def test_a_model_translates_new_sentences_of_its_training_pattern(toy, toy_model
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_files_as_users_save_them_give_the_same_model(train, toy, toy_model, old_model, tmp_path, form):
     train(**{role: resave(path, form, tmp_path) for role, path in toy.items()}).ok()
-    assert contents(old_model) == contents(toy_model)
+    found, expected = contents(old_model), contents(toy_model)
+    if form in SAME_WORDS:  # the memory keeps each translation's own white space
+        for name in ("written_targets.npy", "written_offsets.npy"):
+            del found["memory"][name], expected["memory"][name]
+    assert found == expected
+    recalled = translated(old_model, lines_of(toy["source"])[0])
+    assert (recalled.origin, recalled.text.split()) == ("training", lines_of(toy["target"])[0].split())
+    assert len(recalled.text.splitlines()) == 1
 
 
 def test_another_encoding_is_refused_until_it_is_named(train, toy, toy_model, old_model, tmp_path):
@@ -202,7 +218,7 @@ def test_a_given_language_model_decides_and_is_copied_in(train, coin, model, tmp
         arpa = resave(_arpa(tmp_path / "own.arpa", favourite), form, tmp_path)
         train(**coin, lm=arpa).ok()
         arpa.unlink()
-        assert translated(model, "a").text == favourite
+        assert translated(model, "a", recall=False).text == favourite
 
 
 def test_a_binary_language_model_scores_as_it_did(train, toy_model, old_model):
@@ -229,7 +245,7 @@ def test_every_monolingual_file_joins_the_language_model(train, coin, model, tmp
     few, many = write_lines(tmp_path / "few", ["x"] * 30), write_lines(tmp_path / "many", ["y", ""] * 900)
     for mono, favourite in (([few], "x"), ([few, many], "y")):
         train(**coin, mono=mono).ok()
-        assert translated(model, "a").text == favourite
+        assert translated(model, "a", recall=False).text == favourite
 
 
 def test_monolingual_text_joins_the_targets_topics_only_with_ids(train, toy_model, model, tmp_path):
@@ -254,7 +270,7 @@ def test_monolingual_text_joins_the_targets_topics_only_with_ids(train, toy_mode
         ({"device": "cuda:99"}, "Use cpu"),
         ({"threads": 0}, "--threads"),
         ({"seed": -1}, "--seed"),
-        ({"topics": 1}, "topics"),
+        ({"topics": 0}, "topics"),
         ({"encoding": "klingon"}, "klingon"),
         ({"settings": ["lm.ordre=4"]}, "lm.order"),
         ({"settings": ["lm.order"]}, "lm.order"),

@@ -9,6 +9,7 @@ from topicbtg.decoder.weights import write_weights
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.scoring.set_files import TextSet
 from topicbtg.translation.confidence import calibrated, calibration_path
+from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.pipeline import Pipeline
 
 
@@ -27,10 +28,10 @@ def evidence_and_qualities(
     return np.array(rows), np.array(qualities)
 
 
-def store_calibration(pipeline: Pipeline, tuning_set: EncodedSet, text: TextSet, executor: Executor) -> None:
-    """Writes the coefficients beside the system's weights, unless no line of the set was decoded."""
-    rows, qualities = evidence_and_qualities(pipeline, tuning_set, text, executor)
+def store_calibration(
+    system: LoadedSystem, rows: NDArray[np.float64], qualities: NDArray[np.float64]
+) -> None:
+    """Fits the coefficients and writes them beside the system's weights, unless no line of the set was decoded."""
     if len(rows):
-        system = pipeline.system
         path, note = calibration_path(system.folder.weights_path(system.name)), f"Fitted to {len(rows)} lines"
         write_weights(path, calibrated(rows, qualities), system.version, note)

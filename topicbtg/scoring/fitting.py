@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from topicbtg.data.progress import Reporter
 from topicbtg.reports.tuning_progress import round_line
-from topicbtg.scoring.calibration import store_calibration
+from topicbtg.scoring.calibration import evidence_and_qualities
 from topicbtg.scoring.encoded_set import EncodedSet
 from topicbtg.scoring.objective import Objective
 from topicbtg.scoring.replay import FEWEST_LINES, replayed, tuned_for_learning
@@ -82,10 +82,13 @@ class Fitting:
                 metric=self.objective.metric.name,
             )
 
-    def calibrate(self, weights: Mapping[str, float]) -> None:
-        """Fits confidence to the quality that these weights reach, and stores it in the model folder."""
+    def calibration_data(
+        self, weights: Mapping[str, float]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """For each decoded line under these weights, the evidence for its confidence and its quality."""
+        pipeline = replace(self.start, weights=weights)
         with self.reporter.task("Calibrating confidence"):
-            store_calibration(replace(self.start, weights=weights), self._encoded, self.text, self.executor)
+            return evidence_and_qualities(pipeline, self._encoded, self.text, self.executor)
 
     @cached_property
     def _encoded(self) -> EncodedSet:

@@ -25,6 +25,7 @@ from topicbtg.options import (
     thread_count,
 )
 from topicbtg.reports.tuning_progress import tuning_plot
+from topicbtg.scoring.calibration import store_calibration
 from topicbtg.scoring.fitting import Fitting
 from topicbtg.scoring.objective import Objective
 from topicbtg.scoring.overlap import count_overlap
@@ -134,8 +135,10 @@ def tune(
         tuned = TunedWeights.of(result, start, objective)
         tuned = replace(tuned, weights=fitting.replay(tuned.weights))
         if is_stored:
-            fitting.calibrate(tuned.weights)
+            evidence, qualities = fitting.calibration_data(tuned.weights)
             write_weights(path, tuned.weights, loaded.version, tuned.note(len(text.source)))
+            # Only now, so that weights which could not be replaced keep their own calibration.
+            store_calibration(loaded, evidence, qualities)
             checkpoints.discard()
         if drawing:
             title = f"Tuning {loaded.name} with {optimizer.upper()} on {len(text.source):,} lines"

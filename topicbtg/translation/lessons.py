@@ -34,7 +34,6 @@ class Analyser:
         self._capitalises_nouns = lexicon.target_tokenizer.language in CAPITALISING_NOUNS
         report = folder.part("text").report
         self._usual_ratio = report["target_tokens"] / report["source_tokens"]
-        self._usual_forms = folder.words("cased_vocabulary")
 
     def objection(self, source: str, target: str) -> str | None:
         """Why the pair must not be learnt, if anything speaks against it."""
@@ -116,7 +115,7 @@ class Analyser:
         if len(written) > 1 and " ".join(written).isupper():
             return
         for at, (form, word) in enumerate(zip(written, folded, strict=True)):
-            if form != (self._usual_forms[known.get(word, 0)] or word) and form.lower() == word:
+            if form != (self._lexicon.usual_forms[known.get(word, 0)] or word) and form.lower() == word:
                 yield at, word, form
 
 

@@ -24,6 +24,8 @@ class Lexicon:
         self.source_tokenizer, self.target_tokenizer = folder.tokenizers(pretokenized)
         self.source_vocabulary = Vocabulary(folder.mapped_words("source_vocabulary"))
         self.target_vocabulary = Vocabulary(folder.mapped_words("target_vocabulary"))
+        self.usual_forms = folder.mapped_words("cased_vocabulary")
+        """For each target word, how training mostly wrote it, or "" if that is its folded form."""
         is_raw_chinese = folder.source_language == "zh" and not self.source_tokenizer.pretokenized
         if is_raw_chinese and is_written_simplified(self.source_vocabulary.words[:SCRIPT_SAMPLE]):
             self.source_tokenizer = SimplifyingTokenizer(folder.tokenizer_version)

@@ -36,7 +36,7 @@ class Speller:
         self._pretokenized = lexicon.target_tokenizer.pretokenized
         self._drops = unknown == "drop"
         self._romanizes = unknown == "romanize" and is_written_in_latin(target.words[:SCRIPT_SAMPLE])
-        forms = folder.mapped_words("cased_vocabulary")
+        forms = lexicon.usual_forms
         if len(forms) != len(target):
             raise ValueError("the cased vocabulary has another length")
         self._recaser = Recaser(
