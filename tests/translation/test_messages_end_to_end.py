@@ -19,7 +19,8 @@ def text_of(toy_model):
 
 def test_plain_text_keeps_the_names_and_selectors_of_a_choice(text_of):
     line = "{chat, select, pomme {le chat} other {la pomme}}"
-    assert text_of(line).replace(" ", "") == "{chat,select,pomme{thecat}other{theapple}}"
+    assert text_of(line) == "{chat, select, pomme {the cat} other {the apple}}"
+    assert text_of(r"Le chat.\nLa pomme.") == r"The cat.\nThe apple."
     assert "{chat, number}" in text_of("Le chat voit {chat, number}.")
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from topicbtg.data.markup.accelerators import Accelerator, Style, with_accelerator
 from topicbtg.data.markup.inline_tags import tag_insertions, with_tags_written
+from topicbtg.data.markup.plain_placeholders import is_wall
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.markup.words import Word, overlapping, segment_words, with_insertions
 from topicbtg.decoder.search import Candidates
@@ -211,6 +212,11 @@ def _join(spaced: list[tuple[str, str]], line: Line, draft: Draft) -> tuple[str,
         if copy and last_copy and last_copy.end == copy.start and copy.start in edges:
             is_prose = text in _SPACED_BY_LANGUAGE and not line.segment.text[copy.end : copy.end + 1].strip()
             gap = gap if is_prose else ""
+        # Beside a wall, a space would become part of the program's message.
+        if last_copy and is_wall(last_copy):
+            gap = " " * line.segment.text[last_copy.end : last_copy.end + 1].isspace()
+        elif words and copy and is_wall(copy):
+            gap = " " * line.segment.text[copy.start - 1 : copy.start].isspace()
         pieces.append(gap + text)
         end += len(pieces[-1])
         words.append(
