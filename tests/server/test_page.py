@@ -77,6 +77,7 @@ class Workbench(Page):
     def copied(self):
         """What Copy puts on the clipboard, read by pasting it."""
         self.one("#copy").click()
+        self.wait(lambda: self.texts("#status") == ["Copied."])
         field = self.run("return document.body.appendChild(document.createElement('textarea'))")
         field.send_keys(Keys.CONTROL, "v")
         return self.run("arguments[0].remove(); return arguments[0].value", field)

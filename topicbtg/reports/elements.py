@@ -1,5 +1,6 @@
 """HTML and SVG in which every plain string is escaped, so that no caller can forget to."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -45,7 +46,7 @@ def table(header: Iterable[Content], rows: Iterable[Iterable[Content]], class_: 
 
 
 def number(text: str) -> Element:
-    return tag("span", text.replace("-", "−"), class_="number")
+    return tag("span", re.sub(r"-(?![a-z])", "−", text), class_="number")
 
 
 def signed_bar(value: float, largest: float) -> Element:

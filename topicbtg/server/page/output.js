@@ -26,8 +26,15 @@ function plainText() {
   return state.segments.map(({ source, text }) => indent(source) + withoutMarkup(text, source)).join("\n");
 }
 
-function copy() {
-  // navigator.clipboard is missing over plain HTTP, but this works everywhere.
+async function copy() {
+  const isCopied =
+    await (navigator.clipboard?.writeText(plainText()).then(() => true, copyByCommand) ?? copyByCommand());
+  if (isCopied) finish("Copied.");
+  else fail("The browser did not allow the copy. Download the translation instead.");
+}
+
+/** A page over plain HTTP has no `navigator.clipboard`. */
+function copyByCommand() {
   const fill = (event) => {
     event.clipboardData.setData("text/plain", plainText());
     event.preventDefault();
@@ -35,8 +42,7 @@ function copy() {
   document.addEventListener("copy", fill);
   const isCopied = document.execCommand("copy");
   document.removeEventListener("copy", fill);
-  if (isCopied) finish("Copied.");
-  else fail("The browser did not allow the copy. Download the translation instead.");
+  return isCopied;
 }
 
 function download() {

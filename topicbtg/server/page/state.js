@@ -14,7 +14,7 @@ export const state = {
   segments: [],
   /** The shares that the sliders show. */
   topics: [],
-  /** Goes up whenever drafts fall out of date: when the topics move, or the model learns. */
+  /** Changes whenever drafts fall out of date: when the topics move, or the model learns. */
   edition: 0,
   /** The topics and edition of the last drafts that came, to return to if no newer ones can be had. */
   applied: null,
@@ -32,6 +32,7 @@ export const state = {
 };
 
 const listeners = [];
+const newEdition = () => Math.random();
 
 /** A listener gets the set of the fields that changed, and the indexes of the segments that did. */
 export function subscribe(listener) {
@@ -69,7 +70,7 @@ export function carryOver(listed) {
 }
 
 export function startJob(job, segments) {
-  const edition = state.edition + 1;
+  const edition = newEdition();
   const topics = job.ownTopics;
   const hasUnsavedEdits = state.hasUnsavedEdits && segments.some(isTouched);
   const fresh = { showsInput: false, focus: null, failure: null, notice: "" };
@@ -77,7 +78,7 @@ export function startJob(job, segments) {
 }
 
 export function setTopics(topics) {
-  change({ topics, edition: state.edition + 1, notice: "" });
+  change({ topics, edition: newEdition(), notice: "" });
 }
 
 /** Puts the sliders back where the text on show was made. */
@@ -123,9 +124,9 @@ export function setConfirmed(index, isConfirmed) {
 export function setLesson(index, text, lesson) {
   const segment = state.segments[index];
   if (segment.isConfirmed && segment.text === text) segment.lesson = lesson;
-  const edition = state.edition + 1;
+  const edition = newEdition();
   // Returning to the applied topics must not make the drafts from before the lesson count as fresh.
-  const applied = { ...state.applied, edition: state.applied.topics === state.topics ? edition : -edition };
+  const applied = { ...state.applied, edition: state.applied.topics === state.topics ? edition : newEdition() };
   change(lesson === "learnt" ? { edition, applied } : {}, [index]);
 }
 
