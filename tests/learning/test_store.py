@@ -139,3 +139,22 @@ def test_corrections_can_be_kept_outside_the_model(cli, old_model, tmp_path):
     cli("learn", model=old_model, corpus=pairs, corrections=path).ok()
     assert cli("translate", model=old_model, corrections=path, stdin="chat\n").lines == ["tomcat"]
     assert cli("translate", model=old_model, stdin="chat\n").lines == ["cat"]
+
+
+def test_learning_the_same_pairs_again_adds_none_whatever_their_contexts(old_model):
+    translator = Translator.load(old_model)
+    first, again = (translator.learn(["clé"] * 2, ["wrench", "clef"], contexts=["a", "b"]) for _ in range(2))
+    assert again == first
+
+
+def test_a_backup_that_is_copied_over_the_file_and_taught_further_is_noticed(old_model):
+    translator, path = Translator.load(old_model), old_model / "corrections.sqlite"
+    translator.learn(["chien"], ["hound"])
+    backup = path.read_bytes()
+    translator.learn(["xyzzy"], ["gadget"])
+    assert "gadget" in translator.translate(["Le chat voit la xyzzy rouge."])[0].text
+    path.write_bytes(backup)
+    other = Translator.load(old_model)
+    other.learn(["plugh"], ["wombat"])
+    other.learn(["xyzzy"], ["widget"])
+    assert "wombat" in translator.translate(["Le chat voit la plugh rouge."])[0].text

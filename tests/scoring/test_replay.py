@@ -34,7 +34,7 @@ def test_the_replay_mends_weights_that_shun_corrections(cli, old_model, house_st
         translator.forget(ids)
         return count
 
-    start = topicbtg.Translator.load(old_model).weights | dict.fromkeys(LEARNING_FEATURES, -0.5)
+    start = topicbtg.Translator.load(old_model).weights | dict.fromkeys(LEARNING_FEATURES, -2.0)
     (old_model / "weights").mkdir()
     (old_model / "weights" / "full.txt").write_text(
         "".join(f"{name} {each}\n" for name, each in start.items())

@@ -57,6 +57,8 @@ class State:
     edition: int = 0
     """A random number that changes whenever a pair is forgotten. Within an edition the file only grows."""
     last_id: int = 0
+    last_pair: tuple[str, str] | None = None
+    """Its source and target. A backup that is copied over the file gives the same ids to other pairs."""
 
 
 class CorrectionStore:
@@ -85,9 +87,10 @@ class CorrectionStore:
             for source, target, context, analysis in pairs:
                 key = memory_key(source)
                 newest = connection.execute(
-                    "SELECT id, target, context FROM pairs WHERE key = ? ORDER BY id DESC LIMIT 1", (key,)
+                    "SELECT id, target FROM pairs WHERE key = ? AND context = ? ORDER BY id DESC LIMIT 1",
+                    (key, context),
                 ).fetchone()
-                if newest and newest[1:] == (target, context):
+                if newest and newest[1] == target:
                     ids.append(newest[0])
                     continue
                 row = (source, target, context, int(time.time()), key, *analysis)
@@ -181,9 +184,16 @@ class Snapshot:
         self._execute = connection.execute
 
     def state(self) -> State:
-        return State(
-            *self._execute("SELECT edition, (SELECT ifnull(max(id), 0) FROM pairs) FROM about").fetchone()
-        )
+        edition, last_id = self._execute(
+            "SELECT edition, (SELECT ifnull(max(id), 0) FROM pairs) FROM about"
+        ).fetchone()
+        return State(edition, last_id, self.pair(last_id))
+
+    def pair(self, number: int) -> tuple[str, str] | None:
+        found: tuple[str, str] | None = self._execute(
+            "SELECT source, target FROM pairs WHERE id = ?", (number,)
+        ).fetchone()
+        return found
 
     def corrections(self, after: int = 0) -> list[Correction]:
         rows = self._execute(
@@ -208,9 +218,6 @@ class Snapshot:
             (memory_key(source), context),
         )
         return [target for target, own in rows if is_same_form(own, context)]
-
-    def target(self, number: int) -> str:
-        return str(self._execute("SELECT target FROM pairs WHERE id = ?", (number,)).fetchone()[0])
 
 
 def _remedy(error: sqlite3.Error, writes: bool) -> str:

@@ -112,7 +112,12 @@ class Recall:
         state, known = snapshot.state() if snapshot else None, self._state
         if state == known:
             return
-        if known and not (state and state.edition == known.edition and state.last_id > known.last_id):
+        if known and not (
+            snapshot
+            and state
+            and state.edition == known.edition
+            and snapshot.pair(known.last_id) == known.last_pair
+        ):
             self._start_afresh()
             known = self._state = None
         after = known.last_id if known else 0
@@ -208,7 +213,7 @@ class Recall:
         if isinstance(name := self._learnt[pair], str):
             return MEMORY, name
         assert snapshot
-        return CORRECTION, snapshot.target(name)
+        return CORRECTION, (snapshot.pair(name) or ("", ""))[1]
 
 
 @dataclass(frozen=True)
