@@ -172,8 +172,9 @@ def test_an_experiment(cli, cluster, address, toy_model, tmp_path):
     options = {"source": dev["source"], "reference": dev["target"], "docs": dev["docs"], "table": "control"}
     options |= {"runs": 2, "rounds": 1, "beam": 5}
     for name, where in (("here", None), ("there", address)):
-        model = shutil.copytree(toy_model, tmp_path / f"model-{name}")
+        model = shutil.copytree(toy_model, tmp_path / "model")  # the report names this path
         progress = cli("experiment", model=model, dir=tmp_path / name, cluster=where, **options).ok().err
+        model.rename(tmp_path / f"model-{name}")
     assert [line.split(":")[0] for line in progress.splitlines() if line.startswith("Tuning")] == [
         "Tuning on the cluster"
     ]

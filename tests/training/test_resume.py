@@ -163,3 +163,6 @@ def test_a_second_run_is_kept_out_while_translating_goes_on(cli, train, toy_mode
     assert intruder.visits == 1
     lines = ["Le chat voit la pomme rouge."]
     assert before.translate(lines) == topicbtg.Translator.load(toy_model).translate(lines)
+    before.learn(lines, ["The cat spots the red apple."])
+    assert before.translate(lines)[0].text == "The cat spots the red apple."
+    assert before.complete("Un roi voit la pomme verte.", "A king sp").text.startswith("A king spots")
