@@ -118,7 +118,7 @@ class SimilarityGaps:
         vocabularies, numberings = self.folder.vocabularies(), (Numbering(), Numbering())
         sides = []
         for side, (tokenizer, ids) in enumerate(zip(self.folder.tokenizers(), numberings, strict=True)):
-            ids.update(vocabularies[side].ids)
+            ids.update((word, number) for number, word in enumerate(vocabularies[side].words))
             lines = [
                 line for each in self.texts for line in (each.text.source, each.text.references[0])[side]
             ]

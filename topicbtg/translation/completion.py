@@ -83,7 +83,7 @@ def _rest_of_copy(line: Line, prefix: str) -> str:
         for word, folded in zip(line.words, line.folded, strict=True)
         if word.output or not is_ordinary_word(folded)
     )
-    begun = []
+    begun: list[tuple[int, bool, int, str]] = []
     for text, count in copies.items():
         fewest = min(_TELLING_LETTERS, len(text)) if text[0].isalpha() else 1
         for size in range(fewest, min(len(text), _LONGEST_COPY) + 1):
@@ -176,7 +176,7 @@ class Search:
         typed, later = trace.words[: typed_count - self._hidden], trace.words[typed_count - self._hidden :]
         text = trace.text
         if accelerator and later:
-            text, _ = writer.with_accelerator(line, accelerator, text, later, [])
+            text, _ = writer.with_accelerator(line, accelerator, text, list(later), [])
         rest = text[typed[-1].end if typed else 0 :]
         if ending and typed and typed[-1].text.lower().endswith(ending):
             ending = typed[-1].text[-len(ending) :]  # in its own case, as in "iPh" and "one"
