@@ -100,11 +100,12 @@ class Candidates:
         return replace(self, leaf_offsets=np.zeros_like(self.leaf_offsets), leaves=self.leaves[:0])
 
     def in_order(self, order: NDArray[np.intp]) -> Self:
-        """The same candidates in another order, which must keep each within its line."""
+        """These candidates in this order, which must keep the lines in theirs and leave none without any."""
         word_offsets, words = _gathered(self.word_offsets, order)
         leaf_offsets, leaves = _gathered(self.leaf_offsets, order)
         return replace(
             self,
+            line_offsets=offsets_of(np.bincount(self.line_offsets.searchsorted(order, "right") - 1)),
             word_offsets=word_offsets,
             words=self.words[words],
             scores=self.scores[order],

@@ -8,6 +8,10 @@ from topicbtg.data.errors import InputError
 _FITTED_SHARES = (0.05, 0.2)
 """`words_per_unlinked` was fitted on corpora within this range, and is not trusted beyond it."""
 
+TARGET_PART = "target"
+TARGET_WEIGHTS = {"target_forward": 0.4, "target_backward": 0.4}
+"""The features of the target network, in the order of Head in csrc/target/events.hh."""
+
 
 @dataclass(frozen=True)
 class System:
@@ -29,6 +33,8 @@ class System:
     Such words cannot be foreseen, so the looser a corpus's translations, the more the likeliest output falls short."""
     fallback: "System | None" = None
     """Takes its place in a model that had too little text for the extra parts."""
+    reads_target: bool = False
+    """Rescore each line's candidates with the target network, if the model has one."""
 
     @property
     def option_features(self) -> list[str]:
@@ -37,8 +43,14 @@ class System:
 
     @property
     def parts(self) -> list[str]:
+        """Those that the search needs. Tuned weights are set aside when their number changes."""
         optional = [self.embeddings] if self.embeddings else []
         return ["text", "phrases", "lm", self.topics, self.reordering, *optional, *self.extra_parts]
+
+    @property
+    def parts_read(self) -> list[str]:
+        """`parts`, and the target network's. Weights that were tuned without that stay good beside it."""
+        return self.parts + [TARGET_PART] * (TARGET_WEIGHTS.keys() <= self.default_weights.keys())
 
     def starting_weights(self, unlinked_share: float) -> dict[str, float]:
         weights = dict(self.default_weights)
@@ -49,7 +61,10 @@ class System:
 
     def given(self, parts: Collection[str]) -> "System":
         lacks_extras = any(part not in parts for part in self.extra_parts)
-        return self.fallback if self.fallback and lacks_extras else self
+        system = self.fallback if self.fallback and lacks_extras else self
+        if system.reads_target and TARGET_PART in parts:
+            return replace(system, default_weights={**system.default_weights, **TARGET_WEIGHTS})
+        return system
 
 
 _BASELINE = {
@@ -136,6 +151,7 @@ _SMALL_FULL = System(
     rewrites_source=True,
     keeps_meaning=True,
     unknown="romanize",
+    reads_target=True,
 )
 
 # `experiment` builds the papers' systems, with the papers' settings.

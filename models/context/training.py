@@ -1,8 +1,6 @@
 """Trains the source-context network's heads jointly, and evaluates them on held-out documents."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +14,7 @@ from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.models.context.examples import Batch, Examples
 from topicbtg.models.context.network import Network, pairs_in_window
 from topicbtg.models.context.settings import ContextSettings
+from topicbtg.models.context.torch_runs import has_bfloat16, held_out_split, seeded_on_one_thread
 from topicbtg.models.tbrae.training import require_device
 from topicbtg.models.tbrae.word_vectors import absent_rows
 
@@ -26,8 +25,6 @@ _WORD_DROPOUT = 0.03
 _ORDER_WEIGHT = 0.5
 _LINK_WEIGHT = 0.3
 _NORMALISER_WEIGHT = 0.1
-_DOCUMENTS_FOR_ONE_HELD_OUT = 100
-_MOST_HELD_OUT_DOCUMENTS = 50
 
 
 def train_context(
@@ -41,9 +38,9 @@ def train_context(
     """Train the network with Adam. Returns the network, on the CPU, and a report with held-out log-losses."""
     require_device(device)
     corpus, random = examples.corpus, np.random.default_rng(seed)
-    sentences, held_out = _split(examples)
+    sentences, held_out = held_out_split(corpus)
     batches = _schedule(examples, sentences, settings, random)
-    with _seeded_on_one_thread(seed):
+    with seeded_on_one_thread(seed):
         network = Network(
             min(int(corpus.source.words.max()) + 1, settings.source_words),
             min(int(corpus.target.words.max()) + 1, settings.target_words),
@@ -70,18 +67,6 @@ def train_context(
     return network.cpu(), report | {"steps": len(batches), "held_out_sentences": len(held_out)}
 
 
-def _split(examples: Examples) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return the training sentences and the held-out ones. The split ignores the seed, so reports are comparable."""
-    sizes = np.diff(examples.corpus.document_offsets)
-    count = min(len(sizes) // _DOCUMENTS_FOR_ONE_HELD_OUT, _MOST_HELD_OUT_DOCUMENTS)
-    # Never hold out a very long document: it may be most of the corpus.
-    ordinary = np.flatnonzero(sizes <= 5 * sizes.mean())
-    is_held_out = np.repeat(
-        np.isin(np.arange(len(sizes)), np.random.default_rng(0).permutation(ordinary)[:count]), sizes
-    )
-    return np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
-
-
 def _schedule(
     examples: Examples, sentences: NDArray[np.int64], settings: ContextSettings, random: np.random.Generator
 ) -> list[NDArray[np.int64]]:
@@ -103,7 +88,7 @@ def _losses(network: Network, batch: Batch) -> dict[str, Tensor]:
     """Return the training objective and the report's losses and counts, each summed over the batch."""
     device = network.topics.device
     given = {name: torch.as_tensor(array, device=device) for name, array in vars(batch).items()}
-    with torch.autocast("cpu", enabled=device.type == "cpu" and _has_bfloat16()):
+    with torch.autocast("cpu", enabled=device.type == "cpu" and has_bfloat16()):
         reading = network.read(given["words"], given["topics"])
 
     places = given["places"]
@@ -149,25 +134,3 @@ def _report(network: Network, examples: Examples, sentences: NDArray[np.int64]) 
         report["choice_loss_of_table"] = sums["table"] / sums["phrases"]
         report["log_normaliser_rms"] = (sums["normaliser"] / sums["phrases"]) ** 0.5
     return report
-
-
-def _has_bfloat16() -> bool:
-    """Whether the CPU has bfloat16 instructions.
-
-    With them the LSTM trains over twice as fast in bfloat16 as in float32; without them, slower.
-    """
-    probe = getattr(torch.cpu, "_is_avx512_bf16_supported", None)  # Not every torch has it.
-    return bool(probe and probe())
-
-
-@contextmanager
-def _seeded_on_one_thread(seed: int) -> Iterator[None]:
-    """Run torch seeded and on one thread, for reproducibility, then restore the caller's threads and random state."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
-            yield
-    finally:
-        torch.set_num_threads(threads)

@@ -108,7 +108,7 @@ def _vocabulary(tokens: int) -> float:
 
 
 def _word_table_bytes(size: TextSize, settings: TrainingSettings) -> float:
-    """The topic, reordering, embedding and context models. They hold a row for each word, and fill a small model."""
+    """The topic, reordering and neural models. They hold a row for each word, and fill a small model."""
     source, target = _vocabulary(size.source_tokens), _vocabulary(size.target_tokens)
     topics, tbrae, context = settings.topics.topics, settings.tbrae, settings.context
     numbers = _CONTENT_SHARE * (source + target) * topics
@@ -120,6 +120,10 @@ def _word_table_bytes(size: TextSize, settings: TrainingSettings) -> float:
         numbers += context.width * min(source, context.source_words)
         numbers += CHOICE_WIDTH * min(target, context.target_words)
         numbers += 25 * context.layers * context.width**2  # the network's own layers
+    if settings.target.passes and size.source_tokens >= settings.target.min_tokens:
+        # Three widths for each common word, at half the size of a float.
+        units = sum(min(_CONTENT_SHARE * words, settings.target.words) for words in (source, target))
+        numbers += 1.5 * settings.target.width * units + 120 * settings.target.width**2
     return _FLOAT_BYTES * numbers
 
 

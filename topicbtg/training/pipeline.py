@@ -17,7 +17,7 @@ from topicbtg.data.progress import Advance, Reporter
 from topicbtg.data.terms.translation_memory import memory_key
 from topicbtg.data.text.tokenizer import TOKENIZER_VERSION, Tokenizer
 from topicbtg.decoder.defaults import DEFAULT_SYSTEM
-from topicbtg.decoder.systems import SYSTEMS
+from topicbtg.decoder.systems import SYSTEMS, TARGET_PART
 from topicbtg.learning.store import CorrectionStore
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.store.model_files import CORRECTIONS
@@ -46,6 +46,7 @@ from topicbtg.training.reordering import reordering_model
 from topicbtg.training.room import RoomCheck
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
+from topicbtg.training.target import target_parts
 from topicbtg.training.text import write_text
 from topicbtg.training.topics import given_topics, no_topics, side_topics, suitable_topic_count, topic_pair
 from topicbtg.translation.given_files import document_names, read_stop_words, read_topic_shares
@@ -159,6 +160,8 @@ def train(
             else:
                 topics = given_topics(stages, shares, raw.document_starts), side_topics(stages, "target")
             parts |= topic_parts(stages, links, parts["forced"], topics, system == "full", device, threads)
+        if system == "full":
+            parts |= target_parts(stages, links, parts["forced"], device)
         _explain_limits(parts, reporter)
         if system != "full" and _holds_already(folder, parts):
             return
@@ -305,7 +308,7 @@ def _experiment_parts(folder: Path, parts: Mapping[str, Part]) -> dict[str, Part
         if _holds_already(folder, parts):
             old = ModelFolder.open(folder).parts
             # An optional part that this run left out is still training's own.
-            own = {*parts, "memory", *SYSTEMS["full"].parts}
+            own = {*parts, "memory", TARGET_PART, *SYSTEMS["full"].parts}
             added = {name: part for name, part in old.items() if name not in own}
             for part in added.values():
                 part.verify()

@@ -12,6 +12,7 @@ from topicbtg.models.context.settings import ContextSettings
 from topicbtg.models.lm.language_model import HIGHEST_ORDER, LanguageModelSettings
 from topicbtg.models.phrases.table import PhraseSettings
 from topicbtg.models.reordering.model import ReorderingSettings
+from topicbtg.models.target.settings import TargetSettings
 from topicbtg.models.tbrae.settings import TbraeSettings
 from topicbtg.models.topics.lda import TopicSettings
 
@@ -33,6 +34,9 @@ _RANGES = {
     "context.layers": (1, 4),
     "context.passes": (1, 1000),
     "context.learning_rate": (1e-6, 1),
+    "target.width": (1, 512),
+    "target.passes": (0, 1000),
+    "target.learning_rate": (1e-6, 0.1),
 }
 
 
@@ -53,6 +57,7 @@ class TrainingSettings:
     forced: ForcedSettings = field(default_factory=ForcedSettings)
     tbrae: TbraeSettings = field(default_factory=TbraeSettings)
     context: ContextSettings = field(default_factory=ContextSettings)
+    target: TargetSettings = field(default_factory=TargetSettings)
 
     def by_name(self) -> dict[str, Any]:
         return {

@@ -12,6 +12,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.decoder.defaults import MOST_CANDIDATES
 from topicbtg.decoder.mbr import rank_by_consensus
 from topicbtg.decoder.search import Candidates
 from topicbtg.translation.source_document import Batch
@@ -30,11 +31,17 @@ class Rescorer(Protocol):
 
 
 def rescored(
-    batch: Batch, found: Candidates, rescorers: Sequence[Rescorer], weights: Mapping[str, float]
+    batch: Batch,
+    found: Candidates,
+    rescorers: Sequence[Rescorer],
+    weights: Mapping[str, float],
+    shortlist: int = MOST_CANDIDATES,
+    count: int = MOST_CANDIDATES,
 ) -> Candidates:
-    """The candidates under their new scores, best first, with a column of features for each of the `weights`.
+    """Each line's best `count` candidates under their new scores, with a column of features for each of the `weights`.
 
-    `found` has the columns of the other weights, or none.
+    `found` has the columns of the other weights, or none. Only a line's first `shortlist` candidates change places.
+    The others follow in their old order, so that asking for a longer list never changes the start of it.
     """
     added = [name for rescorer in rescorers for name in rescorer.features]
     values = np.hstack([rescorer.values(batch, found) for rescorer in rescorers])
@@ -44,7 +51,9 @@ def rescored(
         columns = [name for name in weights if name not in added] + added
         features = np.hstack([features, values])[:, [columns.index(name) for name in weights]]
     lines = np.repeat(np.arange(len(batch.lines)), np.diff(found.line_offsets))
-    return replace(found, scores=scores, features=features).in_order(np.lexsort((-scores, lines)))
+    ranks = np.arange(len(lines)) - found.line_offsets[lines]
+    order = np.lexsort((np.where(ranks < shortlist, -scores, np.inf), lines))
+    return replace(found, scores=scores, features=features).in_order(order[ranks < count])
 
 
 def best_of_lines(found: Candidates, count: int, mbr_unit: float | None) -> list[Sequence[int]]:

@@ -13,7 +13,6 @@ from topicbtg.data.errors import InputError
 from topicbtg.data.markup.segment import Segment
 from topicbtg.decoder.forcing import force_line
 from topicbtg.decoder.search import Candidates
-from topicbtg.translation.choice import rescored
 from topicbtg.translation.pipeline import Pipeline
 from topicbtg.translation.request import Request
 from topicbtg.translation.result import Translation
@@ -142,8 +141,7 @@ class _Forcer:
         return " ".join(tokenizer.fold(tokenizer.tokenize(text)))
 
     def _rescored(self, document: SourceDocument, line: int, found: Candidates) -> Candidates:
-        pipeline, batch = self._pipeline, Batch(document, range(line, line + 1))
-        return rescored(batch, found, pipeline.rescorers, pipeline.weights) if pipeline.rescorers else found
+        return self._pipeline.rescored(Batch(document, range(line, line + 1)), found, 1)
 
     def _translation(self, document: SourceDocument, line: int, found: Candidates, index: int) -> Translation:
         trace = self._writer.trace(document, line, found, index, details=True)

@@ -14,13 +14,14 @@ from topicbtg.data.errors import ModelError
 from topicbtg.data.progress import Reporter
 from topicbtg.decoder.defaults import DEFAULT_SYSTEM
 from topicbtg.decoder.search import Decoder, Pruning
-from topicbtg.decoder.systems import SYSTEMS, find_system
+from topicbtg.decoder.systems import SYSTEMS, TARGET_PART, find_system
 from topicbtg.decoder.weights import StoredWeights, read_weights
 from topicbtg.model_folder import MANIFEST, ModelFolder
 from topicbtg.models.lm.language_model import LanguageModelWords, binary_path, check_binary, kenlm_reason
 from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.part import REMEDY
 from topicbtg.models.tbrae.parameters import TbraeParameters
+from topicbtg.translation.choice import Rescorer
 from topicbtg.translation.confidence import DEFAULT_COEFFICIENTS, calibration_path
 
 
@@ -52,6 +53,7 @@ class LoadedSystem:
             check_binary(self._lm_path)
             self.table = folder.part("phrases").load(PhraseTable)
             self.arrays = self._open_arrays()
+            self.rescorers = self._open_rescorers()
 
     @property
     def default_weights(self) -> dict[str, float]:
@@ -135,9 +137,16 @@ class LoadedSystem:
             recalled = (
                 ("memory", "links") if self.system.option_features and "memory" in self.folder.parts else ()
             )
-            for part in (*self.system.parts, *recalled):
+            for part in (*self.system.parts_read, *recalled):
                 self.folder.parts[part].verify()
             raise
+
+    def _open_rescorers(self) -> list[Rescorer]:
+        if TARGET_PART not in self.system.parts_read:
+            return []
+        from topicbtg.translation.target_rescorer import TargetRescorer
+
+        return [TargetRescorer(self.folder.part(TARGET_PART).arrays(), self.system.option_features)]
 
     def _open_arrays(self) -> dict[str, NDArray[Any]]:
         folder = self.folder

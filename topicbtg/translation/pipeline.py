@@ -82,6 +82,7 @@ class Pipeline:
     additions: Additions = Additions()
     added_features: AddedFeatures = AddedFeatures()
     rescorers: Sequence[Rescorer] = ()
+    """The caller's. They choose from the candidates that the system's own have put first."""
 
     @classmethod
     def of(
@@ -111,7 +112,10 @@ class Pipeline:
     @property
     def search_weights(self) -> dict[str, float]:
         """The weights of the features that the decoder computes, which is all but the rescorers'."""
-        later = {name for rescorer in self.rescorers for name in rescorer.features}
+        return self._weights_before([*self.system.rescorers, *self.rescorers])
+
+    def _weights_before(self, rescorers: Sequence[Rescorer]) -> dict[str, float]:
+        later = {name for rescorer in rescorers for name in rescorer.features}
         return {name: weight for name, weight in self.weights.items() if name not in later}
 
     @cached_property
@@ -174,12 +178,20 @@ class Pipeline:
             found = self.decoder.decode(
                 batch.document.encoded,
                 batch.lines,
-                count,
+                max([count, *(rescorer.candidates for rescorer in self.system.rescorers)]),
                 with_features=request.features or request.review,
                 with_leaves=True,
                 with_alternatives=request.alternatives > 0,
                 with_verdicts=request.review,
             )
+        return self.rescored(batch, found, count)
+
+    def rescored(self, batch: Batch, found: Candidates, count: int) -> Candidates:
+        """The best `count` of each line's candidates from the decoder, with the features of every rescorer."""
+        if own := self.system.rescorers:
+            shortlist = max(rescorer.candidates for rescorer in own)
+            with self.system.naming_damage():
+                found = rescored(batch, found, own, self._weights_before(self.rescorers), shortlist, count)
         return rescored(batch, found, self.rescorers, self.weights) if self.rescorers else found
 
     def nbest_lists(self, batch: Batch, count: int) -> tuple[Candidates, list[str]]:
