@@ -146,7 +146,8 @@ class LoadedSystem:
             return []
         from topicbtg.translation.target_rescorer import TargetRescorer
 
-        return [TargetRescorer(self.folder.part(TARGET_PART).arrays(), self.system.option_features)]
+        arrays = self.folder.part(TARGET_PART).arrays()
+        return [TargetRescorer(arrays, self.system.option_features, self._unlinked_share)]
 
     def _open_arrays(self) -> dict[str, NDArray[Any]]:
         folder = self.folder

@@ -12,8 +12,9 @@ from topicbtg.decoder.systems import TARGET_WEIGHTS
 from topicbtg.models.target import _target
 from topicbtg.translation.source_document import Batch
 
-_WORD_CREDIT = 0.8
-"""About what one more word costs. Without it, the network would shorten the output unless the weights were tuned."""
+_UNLINKED_SHARES, _WORD_CREDITS = (0.07, 0.14), (0.0, 1.0)
+"""What each word adds to the features, by the share of target words that training linked to nothing. Such words are
+hard to foresee, so without this the network would shorten the output of a loosely translated corpus."""
 _SIGNS_OF_TEACHING = ("learnt_words", "whole_pairs")
 """An option with a value for one of these features comes from a correction or a memory."""
 
@@ -24,9 +25,12 @@ class TargetRescorer:
     features = tuple(TARGET_WEIGHTS)
     candidates = 100
 
-    def __init__(self, arrays: Mapping[str, NDArray[Any]], option_features: Sequence[str]) -> None:
+    def __init__(
+        self, arrays: Mapping[str, NDArray[Any]], option_features: Sequence[str], unlinked_share: float
+    ) -> None:
         """`option_features` name the first columns of the values that come with a document's extra options."""
         self._scorer = _target.Scorer(arrays)
+        self._word_credit = float(np.interp(unlinked_share, _UNLINKED_SHARES, _WORD_CREDITS))
         self._learnt_columns = [at for at, name in enumerate(option_features) if name in _SIGNS_OF_TEACHING]
 
     def values(self, batch: Batch, found: Candidates) -> NDArray[np.float32]:
@@ -41,7 +45,7 @@ class TargetRescorer:
             self._learnt_options(encoded.extra, batch.tokens),
             encoded.extra.words,
         )
-        return log_probabilities + _WORD_CREDIT * np.diff(found.word_offsets).astype(np.float32)[:, None]
+        return log_probabilities + self._word_credit * np.diff(found.word_offsets).astype(np.float32)[:, None]
 
     def _learnt_options(self, extra: ExtraOptions, tokens: range) -> NDArray[np.int64]:
         """A row for each option from a correction or a memory: its span in the tokens, and that of its words."""
