@@ -23,7 +23,8 @@ class TargetRescorer:
     """Threads may share one."""
 
     features = tuple(TARGET_WEIGHTS)
-    candidates = 100
+    candidates = 50
+    """Twice as many gain nothing that BLEU can show, and make translating a fifth slower."""
 
     def __init__(
         self, arrays: Mapping[str, NDArray[Any]], option_features: Sequence[str], unlinked_share: float
