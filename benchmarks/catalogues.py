@@ -33,11 +33,15 @@ class Message:
 
     @property
     def is_menu_item(self) -> bool:
-        """Whether source and reference each have one accelerator. A name like `max_size` is copied, so is none."""
+        """Whether source and reference each have one accelerator.
+
+        A name like `max_size` has none, whether it is copied or, in a lower-case message, translated.
+        """
         word = _WORD_WITH_ACCELERATOR.search(self.source)
         if not (word and _has_one_accelerator(self.source) and _has_one_accelerator(self.reference)):
             return False
-        return word[0].startswith("_") or word[0].lower() not in self.reference.lower()
+        is_name = self.source.islower() or word[0].lower() in self.reference.lower()
+        return word[0].startswith("_") or not is_name
 
     @property
     def is_good_menu_item(self) -> bool:
