@@ -111,6 +111,16 @@ void PhraseCollector::AddWhole(const Pair& pair, Span span) {
   found->unlinked_source = found->unlinked_target = 0;
 }
 
+bool PhraseCollector::IsOverruled(const Pair& pair) const {
+  const auto has = [](Text text, const uint32_t* words, size_t length) { return std::search(text.begin(), text.end(), words, words + length) != text.end(); };
+  return std::any_of(found_.begin(), found_.end(), [&](const Found& found) {
+    // One word in a longer line may rightly take another form there.
+    const bool is_telling = found.span.size() > 1 || 3 * found.span.size() >= line_.Length();
+    return found.is_whole && is_telling && has(pair.source, &line_.words[found.span.begin], found.span.size()) &&
+           !has(pair.target, found.words.data, found.words.size);
+  });
+}
+
 void PhraseCollector::AddMatch(const Pair& pair, float similarity, bool is_learnt) {
   const Linked linked(pair);
   const float closeness = similarity * similarity;
@@ -163,7 +173,7 @@ void PhraseCollector::End(std::vector<Offer>& offers) {
     offer.values[kLearnt] = width * share;
     offer.values[kLearntPhrases] = share;
     offer.values[kNewest] = width * found.is_newest;
-    offer.values[kWhole] = found.is_whole ? std::sqrt(width) + kFillsTheLine * coverage * coverage : 0;
+    offer.values[kWhole] = found.is_whole ? std::min(width, 3.0f) + kFillsTheLine * coverage * coverage : 0;
     offer.values[kLikeLearnt] = width * found.like_learnt;
     offer.values[kLikeTraining] = width * found.like_training;
   }

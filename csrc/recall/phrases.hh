@@ -15,6 +15,8 @@ class PhraseCollector {
   void Begin(const Line& line);
   void AddSamples(const LearntPairs& pairs);
   void AddMatch(const Pair& pair, float similarity, bool is_learnt);
+  // Whether the line holds a whole learnt pair that this pair translates otherwise. Call it after AddSamples.
+  bool IsOverruled(const Pair& pair) const;
   // Appends the best few translations of each span.
   void End(std::vector<Offer>& offers);
 

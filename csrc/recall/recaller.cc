@@ -6,6 +6,8 @@ namespace {
 constexpr size_t kLearntMatches = 3, kTrainingMatches = 2, kRepairedMatches = 2;
 // The least similarity of a match that lends its phrases, and of one that is repaired.
 constexpr float kLeastLearnt = 0.3f, kLeastTraining = 0.5f, kLeastRepaired = 0.5f;
+// A whole pair that training never saw is a deliberate change of wording, and counts this much more.
+constexpr float kContradiction = 4;
 constexpr size_t kDictionaryBytes = 16 << 20;
 // How many occurrences the usual orientations count for, and what they are.
 constexpr float kOrientationPrior = 1, kUsualOrientations[kOrientations] = {0.7f, 0.1f, 0.2f};
@@ -79,12 +81,20 @@ void Recaller::UseMatches(const Collection& pairs, bool is_learnt, const Line& l
     const auto is_known = [&](uint32_t word) { return word < dictionary_.target.size(); };
     if (!is_learnt && (LooksMisaligned(pair) || !std::all_of(pair.target.begin(), pair.target.end(), is_known))) continue;
     if (HidesATranslation(pair, line)) continue;
-    // A correction overrules the training text that is no closer.
-    if (!is_learnt && closest.is_learnt && match.similarity <= closest.similarity) continue;
+    // A correction overrules the training text that is no closer, or that contradicts it.
+    if (!is_learnt && ((closest.is_learnt && match.similarity <= closest.similarity) || phrases_.IsOverruled(pair))) continue;
     phrases_.AddMatch(pair, match.similarity, is_learnt);
     if (match.similarity >= kLeastRepaired) to_repair_.emplace_back(pair, match.similarity);
     if (match.similarity > closest.similarity) closest = {match.pair, is_learnt, match.similarity};
   }
+}
+
+bool Recaller::IsInTable(const Line& line, const Offer& offer) const {
+  const Array<Option> options = dictionary_.OptionsOf(dictionary_.NodeOf(&line.words[offer.span.begin], offer.span.size()));
+  return std::any_of(options.begin(), options.end(), [&](const Option& option) {
+    const meaning::Target words = dictionary_.TargetOf(option);
+    return std::equal(words.begin(), words.end(), offer.words.begin(), offer.words.end());
+  });
 }
 
 void Recaller::Recall(const Line& line, uint32_t first, Recalled& found) {
@@ -100,6 +110,9 @@ void Recaller::Recall(const Line& line, uint32_t first, Recalled& found) {
     UseMatches(training_, false, line, closest);
   }
   phrases_.End(offers_);
+  for (Offer& offer : offers_) {
+    if (offer.values[kWhole] && !IsInTable(line, offer)) offer.values[kWhole] += kContradiction;
+  }
   std::stable_sort(to_repair_.begin(), to_repair_.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
   to_repair_.resize(std::min(to_repair_.size(), kRepairedMatches));
   const std::vector<uint32_t> words = to_repair_.empty() ? std::vector<uint32_t>() : WithoutTerms(line);

@@ -38,6 +38,7 @@ class Recaller {
   bool IsSoundTrainingPair(uint32_t pair) { return training_[pair].IsSound() && !LooksMisaligned(training_[pair]); }
 
  private:
+  bool IsInTable(const Line& line, const Offer& offer) const;
   bool LooksMisaligned(const Pair& pair);
   bool HidesATranslation(const Pair& pair, const Line& line) const;
   template <class Collection>

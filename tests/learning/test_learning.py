@@ -209,3 +209,9 @@ def test_tags_go_round_the_new_words_of_a_correction(translator, word, translati
 def test_an_export_is_not_named_as_another_format(cli, old_model, tmp_path):
     result = cli("learn", model=old_model, export=tmp_path / "pairs.po")
     assert "writes TMX" in result.err and not (tmp_path / "pairs.po").exists()
+
+
+def test_a_short_correction_wins_inside_a_line_that_training_nearly_has(translator, toy):
+    trained = next(line for line in lines_of(toy["source"]) if "pomme rouge" in line)
+    translator.learn(["pomme rouge"], ["Pippin"])
+    assert texts(translator, trained.replace(".", " noire."))[0].count("Pippin") == 1

@@ -23,6 +23,7 @@ from topicbtg.tuning.loop import TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
 REPLAY_ROUNDS = 3
+_LARGEST_RATIO = 3
 FEWEST_LINES = 200
 """A smaller set is not replayed: weights fitted to it would be worse than the default ones."""
 
@@ -59,12 +60,13 @@ def tuned_for_learning(
 ) -> dict[str, float]:
     """The pipeline's weights, with those of the corrections' features fitted to the replayed set."""
     weights = dict(pipeline.weights)
+    # On a repetitive set nothing else stops these from growing until they drown the other features.
+    bound = max(_LARGEST_RATIO * abs(weights["lm"]), *(abs(weights[name]) for name in LEARNING_FEATURES))
 
     def named(values: NDArray[np.float64]) -> dict[str, float]:
         # The first value is the scale of all the other features, which must stay as they are.
-        return weights | dict(
-            zip(LEARNING_FEATURES, (values[1:] / max(values[0], 0.05)).tolist(), strict=True)
-        )
+        fitted = np.clip(values[1:] / max(values[0], 0.05), -bound, bound)
+        return weights | dict(zip(LEARNING_FEATURES, fitted.tolist(), strict=True))
 
     def decode(values: NDArray[np.float64]) -> NbestLists:
         lists = replayed_set.decode(replace(pipeline, weights=named(values)), 50, executor)
