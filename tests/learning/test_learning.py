@@ -212,6 +212,7 @@ def test_an_export_is_not_named_as_another_format(cli, old_model, tmp_path):
 
 
 def test_a_short_correction_wins_inside_a_line_that_training_nearly_has(translator, toy):
-    trained = next(line for line in lines_of(toy["source"]) if "pomme rouge" in line)
-    translator.learn(["pomme rouge"], ["Pippin"])
-    assert texts(translator, trained.replace(".", " noire."))[0].count("Pippin") == 1
+    trained = lines_of(toy["source"])[0]
+    *_, noun, colour = trained.removesuffix(".").split()
+    translator.learn([f"{noun} {colour}"], ["Pippin"])
+    assert texts(translator, trained.replace(".", " de la fille."))[0].count("Pippin") == 1

@@ -25,12 +25,15 @@ class GreenApples:
                 yield SpanOption(at, at + 2, ["granny", "smith"], {"variety": 2.0})
 
 
-class LastWord:
-    features = ("last_id",)
+class Contrary:
+    """Prefers what the search ranks last."""
+
+    features = ("rank",)
     candidates = 20
 
     def values(self, batch, found):
-        return found.words[found.word_offsets[1:] - 2].astype(np.float32)[:, None]
+        ranks = np.arange(len(found.scores)) - found.line_offsets[:-1].repeat(np.diff(found.line_offsets))
+        return ranks.astype(np.float32)[:, None]
 
 
 def extended(model, weights, sources=(), rescorers=()):
@@ -69,14 +72,10 @@ def test_a_pickled_batch_keeps_its_own_options(toy_model, monkeypatch):
 
 def test_a_rescorer_reorders_the_candidates_for_translating_and_for_tuning(toy_model):
     plain = Translator(extended(toy_model, {})).nbest(LINES, 20)
-    pipeline = extended(toy_model, {"last_id": -50.0}, rescorers=[LastWord()])
-    results, ids = (
-        Translator(pipeline).translate(LINES, details=True),
-        pipeline.text.lexicon.target_vocabulary.ids,
-    )
+    pipeline = extended(toy_model, {"rank": 50.0}, rescorers=[Contrary()])
+    results = Translator(pipeline).translate(LINES, details=True)
     for best, candidates in zip(results, plain, strict=True):
-        lasts = [ids[each.text.split()[-1].strip(".")] for each in candidates]
-        assert best.features["last_id"] == min(lasts) < lasts[0]
+        assert best.text == candidates[-1].text != candidates[0].text
         assert best.text.replace(" ", "") == "".join(
             phrase.target for phrase in best.details.phrases
         ).replace(" ", "")
@@ -86,4 +85,4 @@ def test_a_rescorer_reorders_the_candidates_for_translating_and_for_tuning(toy_m
     with ThreadPoolExecutor(1) as executor:
         lists = tuning_set.decode(pipeline, 20, executor)
     assert lists.bleu == pytest.approx(100)
-    assert lists.features[:, 0].tolist() == lists.words[lists.word_offsets[1:] - 2].tolist()
+    assert lists.features[lists.line_offsets[:-1], 0].tolist() == (np.diff(lists.line_offsets) - 1).tolist()
