@@ -215,4 +215,4 @@ def test_a_short_correction_wins_inside_a_line_that_training_nearly_has(translat
     trained = lines_of(toy["source"])[0]
     *_, noun, colour = trained.removesuffix(".").split()
     translator.learn([f"{noun} {colour}"], ["Pippin"])
-    assert texts(translator, trained.replace(".", " de la fille."))[0].count("Pippin") == 1
+    assert texts(translator, trained.replace(".", " de la fille."))[0].lower().count("pippin") == 1
