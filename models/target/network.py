@@ -42,7 +42,7 @@ class Head(nn.Module):
 
     def tensors(self) -> dict[str, Tensor]:
         """The hidden layer is cut up, so that rescoring can multiply each source state once for all candidates."""
-        *layers, jumps = self.hidden.weight.split(list(self._widths.values()), dim=1)
+        *layers, jumps = torch.split(self.hidden.weight, list(self._widths.values()), dim=1)
         cut = {
             name: nn.functional.pad(layer, (0, 1)) for name, layer in zip(self._widths, layers, strict=False)
         }
