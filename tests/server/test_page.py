@@ -194,7 +194,7 @@ def test_confirming_teaches_the_model_and_refreshes_only_what_is_untouched(brows
         ]
         assert (page.texts("del"), page.texts("ins")) == (["cat"], ["tomcat"])
         assert "100% match from a correction" in page.texts(".notes")[2]
-        page.retype(3, "word " * 60, Keys.ENTER)
+        page.retype(3, "a " * 40, Keys.ENTER)
         page.wait(
             lambda: "Not learnt. The pair has sides of very different lengths." in page.texts(".lesson")
         )
