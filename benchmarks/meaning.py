@@ -25,8 +25,8 @@ from topicbtg.scoring.set_files import TextSet
 
 # For each language, model-written: plain negations, and then words that may hold one, such as "ungültig".
 NEGATIONS = {
-    "en": (r"\b(not|no|cannot|never|none|nothing|without|unable|neither|nobody)\b|n['’]t\b",
-           r"\b(un|in|im|dis|non)[a-z]{4}|fail|less\b|missing|lack|out of"),
+    "en": (r"(?<![\w-])(not|no|cannot|never|none|nothing|without|unable|neither|nobody)\b|n['’]t\b",
+           r"\b(un|in|im|dis|non-?)[a-z]{4}|\bno-|fail|less\b|missing|lack|out of"),
     "de": (r"\b(nicht|kein\w*|nie|niemals|nichts|ohne|weder|nein)\b", r"\bun[^dst]|fehl|außer|falsch|los\b|verweiger"),
     "fr": (r"\b(pas|jamais|aucune?|rien|sans|non)\b|\bn[e'’].{0,25}\bplus\b",
            r"\bn(e\b|['’])|\bi[nm]\w{5}|échec|manqu"),

@@ -15,24 +15,35 @@ RIVALS = 10
 """A candidate's lead is measured over this many of its line's best."""
 
 DEFAULT_COEFFICIENTS = {
-    "bias": 0.16,
-    "length": 0.04,
-    "unknown": -1.91,
-    "verbatim": 0.17,
-    "rarity": 0.17,
-    "lm": 0.31,
-    "lead": 0.3,
-    "warnings": -0.28,
-    "match": 0.28,
-    "direct": 0.45,
-    "context_choice": 0.25,
-    "like_learnt": 1.02,
-    "learnt_bigrams": 0.22,
-    "unlisted": -1.26,
-    "new_words": 1.44,
+    "bias": 0.09,
+    "length": -0.01,
+    "unknown": -2.36,
+    "verbatim": 0.14,
+    "rarity": 0.16,
+    "lm": 0.19,
+    "lead": 0.20,
+    "warnings": -0.26,
+    "match": 0.30,
+    "direct": 0.44,
+    "context_choice": 0.22,
+    "like_learnt": 1.12,
+    "learnt_bigrams": 0.18,
+    "unlisted": -1.11,
+    "new_words": 1.14,
+    "target_forward": 0.05,
+    "target_backward": 0.10,
 }
 """Fitted by benchmarks/default_weights.py. `evidence` defines each."""
-_FEATURES = ("direct", "context_choice", "like_learnt", "learnt_bigrams", "unlisted", "new_words")
+_FEATURES = (
+    "direct",
+    "context_choice",
+    "like_learnt",
+    "learnt_bigrams",
+    "unlisted",
+    "new_words",
+    "target_forward",
+    "target_backward",
+)
 """The decoder's features that count as evidence, for each source word. One that a system lacks is 0."""
 
 _PRIOR_LINES = 2.0
