@@ -253,7 +253,8 @@ class Pipeline:
         if decoded and decoded[0].text == best.text and best._segment == decoded[0]._segment:
             best = decoded[0]
         if request.review:
-            best = reviewed(best, self.reviewer.of_stored(document, line, trace))
+            is_disputed = bool(decoded) and best is not decoded[0]
+            best = reviewed(best, self.reviewer.of_stored(document, line, trace, is_disputed))
         return [best, *(other for other in decoded if other.text != best.text)][: request.nbest]
 
     def _decode(self, batch: Batch, request: Request) -> list[list[Translation]]:

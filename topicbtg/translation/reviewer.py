@@ -10,7 +10,9 @@ from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.source_document import SourceDocument
 from topicbtg.translation.trace import Trace
 
-_STORED_CONFIDENCE = {CORRECTION: 1.0, MEMORY: 1.0, TRAINING: 0.95}
+_STORED_CONFIDENCE = {CORRECTION: 1.0, MEMORY: 1.0, TRAINING: 0.87}
+_DISPUTED_CONFIDENCE = 0.72
+"""Of a line from the training text that the decoder would translate otherwise. Both figures are from `dev` sets."""
 _WARNED_CONFIDENCE = 0.6
 """The confidence of a stored translation that has a warning."""
 
@@ -26,13 +28,18 @@ class Reviewer:
             for tokenizer in (lexicon.source_tokenizer, lexicon.target_tokenizer)
         ]
 
-    def of_stored(self, document: SourceDocument, number: int, trace: Trace) -> Review:
+    def of_stored(self, document: SourceDocument, number: int, trace: Trace, is_disputed: bool) -> Review:
         line, notes = document.lines[number], document.notes_of(number)
         warnings = checks.warning("number", checks.changed_numbers(line, trace, ()))
         warnings += checks.warning("glossary", checks.missed_terms(trace.text, notes.terms))
         origin = line.stored.review.origin if line.stored and line.stored.review else MEMORY
         return Review(
-            _WARNED_CONFIDENCE if warnings else _STORED_CONFIDENCE[origin], tuple(warnings), origin, 1.0
+            _WARNED_CONFIDENCE
+            if warnings
+            else (_DISPUTED_CONFIDENCE if is_disputed else _STORED_CONFIDENCE[origin]),
+            tuple(warnings),
+            origin,
+            1.0,
         )
 
     def of_candidate(

@@ -39,7 +39,9 @@ def meaning_arrays(folder: ModelFolder, lexicon: Lexicon) -> dict[str, NDArray[A
     arrays["target_kinds"][form_lengths > 1] |= _CAPITALISED
 
     target, negations = lexicon.target_vocabulary, negations_of(lexicon.target_tokenizer.language)
-    pairs = [ids for ids in map(target.encode, sorted(negations.pairs)) if ids.all()]
+    pairs = [
+        target.encode(pair) for pair in sorted(negations.pairs) if all(map(target.ids.__contains__, pair))
+    ]
     arrays["negation_pairs"] = np.array(pairs, np.uint32).reshape(-1)
     singles = [ids for ids in (target.encode([word]) for word in sorted(negations.words)) if ids.all()]
     usual = target.encode(negations.usual)

@@ -86,7 +86,7 @@ bool Dictionary::HasNegation(Target phrase) const {
   for (int i = 0; i < phrase.length; ++i) {
     if (target.Is(phrase.words[i], kNegationWord)) return true;
     for (const WordPair pair : negation_pairs_) {
-      if (i && pair.first == phrase.words[i - 1] && pair.second == phrase.words[i]) return true;
+      if (pair.first == (i ? phrase.words[i - 1] : 0) && pair.second == phrase.words[i]) return true;
     }
   }
   return false;

@@ -77,7 +77,7 @@ class Dictionary {
   Array<TrieNode> nodes_;
   Array<Option> options_;
   Array<uint32_t> target_text_, usual_negation_;
-  Array<WordPair> negation_pairs_;  // negations of two words, for languages that are cut into letters
+  Array<WordPair> negation_pairs_;  // negations of two words, for languages that are cut into letters; 0 is a phrase's start
 
   IdTable ids_;
   std::deque<Entry> entries_;
