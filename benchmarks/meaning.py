@@ -36,7 +36,7 @@ NEGATIONS = {
 }  # fmt: skip
 MARKS = ("[(（]", "[)）]", r"[\[【]", r"[\]】]", '["«»“”„「」『』《》]')
 DECIMAL_COMMA = ("de", "fr", "ru")
-_SEPARATED = re.compile(r"(?<![\w.,:/%$-])\d+[.,]\d+(?![\w%]|[.,]\d| ?[万亿千百萬億])", re.ASCII)
+_SEPARATED = re.compile(r"(?<![\w.,:/%$-])\d+[.,]\d+(?!\w|[.,]\d| ?[万亿千百萬億])", re.ASCII)
 
 
 def _has(text: str, language: str, level: int) -> bool:

@@ -87,7 +87,9 @@ class Notation:
 
     def power_of(self, word: str) -> int:
         """The power of ten that a lower-case word names, or 0. The CLDR lacks case endings, such as Russian's."""
-        stems = [word] if word.isascii() else [word[: len(word) - ending] for ending in range(4)]
+        # An ending is letters of the last word, never the short word or the sign that comes after it.
+        endings = [count for count in (1, 2, 3) if not word.isascii() and word[-count - 1 :].isalpha()]
+        stems = [word, *(word[:-count] for count in endings)]
         return next(
             (self.powers[stem] for stem in stems if stem in self.powers and (stem == word or len(stem) > 5)),
             0,

@@ -190,6 +190,7 @@ def test_any_amount_keeps_its_value(german, english):
     [
         ("Le chat voit 2,500.", "2.500"),
         ("Le chat voit 3 milliards.", "3 billion"),
+        ("Le chat voit 3 milliards €.", "€"),
         ("Le chat voit ٣٫٥ et ١٢.", "3.5"),
         ("Le chat voit 192.168.100.200 et -0600 et 1,5.", "192.168.100.200"),
         ("Le chat voit -0600 et 1,5.", "-0600"),

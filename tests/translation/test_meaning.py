@@ -160,3 +160,9 @@ def test_a_negation_inside_a_corrected_word_stays_out_of_lines_without_one(carel
     translator.learn(["the file is not locked"], ["die datei ist offen"])
     plain, negated = translator.translate(["the file is locked", "the page is not locked"])
     assert "offen" not in plain.text and negated.text == "die seite ist offen"
+
+
+def test_nothing_comes_between_an_amount_and_its_magnitude(sample_model):
+    translator = Translator.load(sample_model, weights={"inversions": 5.0, "swapped_pairs": 1.0})
+    (candidates,) = translator.nbest(["我们 用户 263亿 文件 打开"], 50)
+    assert len(candidates) > 10 and all("26.3 billion" in each.text for each in candidates)

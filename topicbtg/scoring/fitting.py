@@ -40,7 +40,8 @@ class Fitting:
     def checkpoints(self, folder: Path) -> Checkpoints:
         """Keeps each round's lists in the folder, so that an interrupted run can go on."""
         start = self.start
-        deciding = [start.system.version, self.text, start.pruning, self.nbest, start.text.options]
+        parts = [start.system.folder.parts[name].folder.name for name in start.system.system.parts_read]
+        deciding = [parts, self.text, start.pruning, self.nbest, start.text.options]
         return Checkpoints(self._decode, folder, repr([*deciding, self.objective.metric.signature]))
 
     def main_rounds(self, checkpoints: Checkpoints | None) -> TuningResult:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from topicbtg.data.markup.review import CORRECTION, MEMORY, TRAINING, Review, TranslationWarning
 from topicbtg.data.text.negations import negations_of
+from topicbtg.decoder.document import Role
 from topicbtg.translation import checks
 from topicbtg.translation.confidence import LineCandidates, confidence, evidence
 from topicbtg.translation.lexicon import Lexicon
@@ -72,5 +73,8 @@ class Reviewer:
             *checks.warning("number", checks.changed_numbers(line, trace, verdicts)),
             *checks.warning("glossary", checks.missed_terms(trace.text, notes.terms)),
         ]
-        values = evidence(line, rivals, index, len(unknown), len(graver), notes.match or 0.0)
+        # A copied name is flagged, but it is usually right.
+        first = document.encoded.token_range(range(number, number + 1)).start
+        untranslated = sum(document.encoded.tokens["role"][first + at] != Role.NAME for at in unknown)
+        values = evidence(line, rivals, index, int(untranslated), len(graver), notes.match or 0.0)
         return values, [*checks.warning("unknown", checks.written(line, unknown)), *graver]

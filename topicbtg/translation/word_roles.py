@@ -17,6 +17,7 @@ from topicbtg.translation.line import Line
 from topicbtg.translation.source_document import SourceDocument, TargetIds
 
 _STEM, _USUAL = 5, 0.1
+_MAGNITUDES = frozenset(("million", "billion", "trillion"))
 _FEW_OPTIONS = 4
 _REMEMBERED_WORDS = 1 << 15
 _BEFORE_CAPITALS = frozenset(".!?:\"'([«„“")
@@ -93,6 +94,9 @@ class RoleFinder:
         for at, word in enumerate(line.words):
             if word.output is not None:
                 yield at, Role.PROTECTED if word.output == word.text else Role.PLAIN
+            elif folded[at] in _MAGNITUDES and at and line.words[at - 1].start == word.start:
+                # The rewriter made "26.3" and "billion" of one amount. As a pair, they let nothing come between.
+                yield from ((at - 1, Role.OPENING), (at, Role.CLOSING))
 
     def _names(self, line: Line) -> list[int]:
         """The words whose capitals nothing else explains."""
