@@ -13,13 +13,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from difflib import SequenceMatcher
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import polib
 import typer
 from sacrebleu import corpus_bleu, corpus_chrf
 from sets import HELP, documents_of, read_test_set
@@ -142,6 +145,40 @@ def halves(
             subprocess.run([sys.executable, "-m", "topicbtg", "learn", *arguments], check=True)
         if retrained:
             report("Retrained", Translator.load(retrained))
+
+
+@app.command()
+def bands(
+    case: Case, memory: Annotated[str, typer.Argument(help="The catalogues that were trained on.")]
+) -> None:
+    """Compares us with gettext's msgmerge, by how close the match is that it finds in the training text."""
+    with untaught(case) as (translator, text, path):
+        trained, old, new = read_test_set(memory), path.with_name("old.po"), path.with_name("new.pot")
+        _write_catalogue(old, dict(zip(trained.source, trained.references[0], strict=True)))
+        _write_catalogue(new, dict.fromkeys(text.source, ""))
+        merged = subprocess.run(
+            ["msgmerge", "--quiet", "--previous", old, new], capture_output=True, check=True
+        )
+        outputs = translate(translator, text)
+    found = {entry.msgid: entry for entry in polib.pofile(merged.stdout.decode()) if not entry.obsolete}
+    rows = defaultdict(list)
+    for source, ours, reference in zip(text.source, outputs, text.references[0], strict=True):
+        if (entry := found[source]).msgstr:
+            closeness = 100 * SequenceMatcher(None, source, entry.previous_msgid or source, False).ratio()
+            rows[max(band for band in (0, 70, 85, 95, 100) if band <= closeness)].append(
+                (entry.msgstr, ours, reference)
+            )
+    for band, lines in sorted(rows.items()):
+        *both, references = zip(*lines, strict=True)
+        theirs, own = (corpus_chrf(each, [references]).score for each in both)
+        print(f"From {band}%, {len(lines):,} lines: msgmerge {theirs:.1f}, topicbtg {own:.1f}")
+
+
+def _write_catalogue(path: Path, messages: dict[str, str]) -> None:
+    catalogue = polib.POFile()
+    catalogue.metadata = {"Content-Type": "text/plain; charset=UTF-8"}
+    catalogue.extend(polib.POEntry(msgid=source, msgstr=target) for source, target in messages.items())
+    catalogue.save(str(path))
 
 
 @app.command()

@@ -43,6 +43,7 @@ def clause(rng, careless=False):
 def careless_model(tmp_path_factory):
     rng, folder = random.Random(1), tmp_path_factory.mktemp("careless")
     pairs = [clause(rng, careless=True) for _ in range(500)]
+    pairs += [tuple(map(", ".join, zip(clause(rng), clause(rng), strict=True))) for _ in range(40)]
     for noun, thing in NOUNS.items():
         pairs += [
             (f"the {noun} is not valid", f"die {thing} ist ungültig"),
