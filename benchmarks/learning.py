@@ -4,6 +4,7 @@ python benchmarks/learning.py replay de=catalogues/de/test ru=catalogues/ru/test
 python benchmarks/learning.py halves de=catalogues/de/test --retrained de-with-half
 python benchmarks/learning.py completion zh=test.zh,test.en,test.docs
 python benchmarks/learning.py speed de=catalogues/de/test catalogues/de/train
+python benchmarks/learning.py bands de=catalogues/de/test catalogues/de/train
 """
 
 import random

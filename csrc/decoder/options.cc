@@ -153,24 +153,24 @@ void Options::KeepFaithful(uint64_t node, const Token* tokens, int width) {
   }
   if (strict_) {
     const auto rest = std::stable_partition(allowed_.begin(), allowed_.end(), std::not_fn(ChangesNegation));
-    if (rest == allowed_.begin() && width == 1) {
-      SupplyNegation(tokens->copy);
+    if (rest == allowed_.begin()) {
+      SupplyNegation(width > 1 || tokens->copy);
     } else {
       allowed_.erase(rest, allowed_.end());
     }
   }
 }
 
-// For a word whose every translation changes the negation. One that lacks it gets the usual one, before or after it.
-// One that adds it gives way to the word's copy.
-void Options::SupplyNegation(bool has_copy) {
+// For a phrase whose every translation changes the negation. One that lacks it gets the usual one, before or after it.
+// One that adds it gives way to shorter phrases, or to the word's copy.
+void Options::SupplyNegation(bool has_another_way) {
   const meaning::Target negation = judge_->dictionary.UsualNegation();
   spare_.swap(allowed_);
   allowed_.clear();
   for (Phrase phrase : spare_) {
     const bool lacks_it = std::exchange(phrase.negation, kNegationKept) == kNegationDropped;
     if (!lacks_it || phrase.length + negation.length > UINT8_MAX) {
-      if (!has_copy) allowed_.push_back(phrase);
+      if (!has_another_way) allowed_.push_back(phrase);
       continue;
     }
     for (const int at : {0, phrase.length}) {
@@ -206,7 +206,10 @@ const Option* Options::Find(uint64_t node, const Phrase& phrase) const {
 
 // Nothing refers to a copy or an extra option after its sentence, so these may point into the document.
 Range Options::Copy(const Token& token, Features& features) {
-  phrases_.push_back(ScoreAlone({nullptr, &token, &token.copy, 1}, features));
+  Phrase copy{nullptr, &token, &token.copy, 1};
+  // A negation that is left in the source language is the last resort.
+  if (keeps_meaning_ && !strict_ && token.role == kNegation) copy.negation = kNegationDropped;
+  phrases_.push_back(ScoreAlone(copy, features));
   return {static_cast<uint32_t>(phrases_.size() - 1), static_cast<uint32_t>(phrases_.size())};
 }
 

@@ -75,7 +75,7 @@ class Options {
   uint64_t Child(uint64_t node, uint32_t word) const;
   Range Score(uint64_t node, const Token* tokens, int width, Features& features);
   void KeepFaithful(uint64_t node, const Token* tokens, int width);
-  void SupplyNegation(bool has_copy);
+  void SupplyNegation(bool has_another_way);
   const Option* Find(uint64_t node, const Phrase& phrase) const;
   Range Copy(const Token& token, Features& features);
   Range WithExtras(Source source, Range extras, const Token* tokens, int width, Features& features);
