@@ -10,8 +10,7 @@ from selenium.webdriver.common.action_chains import ActionChains
 
 import topicbtg
 from support import planted
-from support.browser import REMOTE_HOST, Page, chromium
-from support.commands import PATIENCE
+from support.browser import PAGE_PATIENCE, REMOTE_HOST, Page, chromium
 from support.corpora import QUICK, write_lines, write_parallel
 from support.server import serving
 from support.workbench import PAGE
@@ -126,18 +125,35 @@ def planted_translator(tmp_path_factory):
     return topicbtg.Translator.load(folder / "model", system="topics")
 
 
+class Gate:
+    """Holds back the server's drafts until it is opened, at the latest when its `with` block ends."""
+
+    def __init__(self):
+        self._drafts, self._arrivals, self._opened = drafts.drafts, threading.Semaphore(0), threading.Event()
+
+    def drafts(self, *arguments):
+        self._arrivals.release()
+        self._opened.wait()
+        yield from self._drafts(*arguments)
+
+    def wait_for_arrival(self):
+        assert self._arrivals.acquire(timeout=PAGE_PATIENCE)
+
+    def open(self):
+        self._opened.set()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.open()
+
+
 @pytest.fixture
 def gate(monkeypatch):
-    """While it is cleared, the server gives no drafts."""
-    gate, own = threading.Event(), drafts.drafts
-
-    def waiting(*arguments):
-        gate.wait(PATIENCE)
-        yield from own(*arguments)
-
-    monkeypatch.setattr(drafts, "drafts", waiting)
-    yield gate
-    gate.set()
+    gate = Gate()
+    monkeypatch.setattr(drafts, "drafts", gate.drafts)
+    return gate
 
 
 def test_a_text_is_edited_by_keyboard_and_survives_a_reload(browser, server, tmp_path):
@@ -249,20 +265,24 @@ def test_work_goes_on_while_the_server_is_stopped(browser, old_model):
     page.assert_kept_to(server.url)
 
 
-def test_a_slow_request_can_be_cancelled_or_overtaken(browser, server, gate):
-    page = Workbench(browser, server.url)
-    page.submit(CAT)
-    page.one(".segment")
-    page.one("#cancel").click()
-    assert page.error == "Stopped, with 1 segment not up to date."
-    page.one("#retry").click()
-    page.submit(KING)
-    page.wait(lambda: page.texts(".source") == [KING])
-    page.one("#topic-panel summary").click()
-    page.one("#topics input").send_keys(Keys.ARROW_LEFT)
-    gate.set()
-    page.wait(lambda: page.targets == [KING_EN])
-    page.assert_kept_to(server.url)
+def test_a_slow_request_can_be_cancelled_or_overtaken(browser, translator, gate):
+    # The gate holds a thread for each of three drafts, even those that the page has given up. A fourth opens the text.
+    with serving(translator, threads=4) as server, gate:
+        page = Workbench(browser, server.url)
+        page.submit(CAT)
+        gate.wait_for_arrival()
+        page.one("#cancel").click()
+        assert page.error == "Stopped, with 1 segment not up to date."
+        page.one("#retry").click()
+        gate.wait_for_arrival()
+        page.submit(KING)
+        gate.wait_for_arrival()
+        assert (page.texts(".source"), page.targets) == ([KING], [""])
+        page.one("#topic-panel summary").click()
+        page.one("#topics input").send_keys(Keys.ARROW_LEFT)
+        gate.open()
+        page.wait(lambda: page.targets == [KING_EN])
+        page.assert_kept_to(server.url)
 
 
 def test_a_refused_text_gets_a_message_and_costs_no_work(browser, server):

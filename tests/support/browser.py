@@ -10,14 +10,14 @@ from selenium.webdriver import Chrome, ChromeOptions, ChromeService
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from support.commands import PATIENCE
-
 _CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 _DRIVER = shutil.which("chromedriver")
 _FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --no-proxy-server "
     "--disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1200,900"
 )
+PAGE_PATIENCE = 45
+"""Seconds to wait for a page. The slowest step takes about 3 on an idle machine."""
 REMOTE_HOST = "translate.test"
 """Stands for loopback too, but the browser gives its pages only what it gives any other over plain HTTP."""
 
@@ -40,6 +40,7 @@ def chromium():
         patch.setenv("no_proxy", "*")
         # Given the driver's path, Selenium downloads and reports nothing.
         with Chrome(options, ChromeService(_DRIVER)) as browser:
+            browser.set_page_load_timeout(PAGE_PATIENCE)
             yield browser
 
 
@@ -73,7 +74,7 @@ class Page:
         return self.run(script, selector, field)
 
     def wait(self, condition, *ignored):
-        return WebDriverWait(self.browser, PATIENCE, 0.05, ignored).until(lambda _: condition())
+        return WebDriverWait(self.browser, PAGE_PATIENCE, 0.05, ignored).until(lambda _: condition())
 
     def is_in_view(self, element):
         """Whether the element is on the screen, with nothing on top of its middle."""
