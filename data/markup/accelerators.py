@@ -16,9 +16,12 @@ MARKERS = "_&~"
 
 _LONGEST_LABEL = 300
 _MARKER = re.compile(f"[{MARKERS}]")
-_APPENDED = re.compile(rf" ?[(（](?P<marker>[{MARKERS}])(?P<tail>[A-Za-z0-9])[)）]")
+_WRITTEN_MARKER = f"(?P<marker>&amp;|[{MARKERS}])"
+_APPENDED = re.compile(rf" ?[(（]{_WRITTEN_MARKER}(?P<tail>[A-Za-z0-9])[)）]")
 # A doubled marker is the sign itself, `&name;` is an entity, and `&name=` is part of a query.
-_INSIDE = re.compile(rf"(?<![\w&~])(?P<head>[^\W_]*+)(?P<marker>[{MARKERS}])(?P<tail>[^\W_]++)(?![_&~=;])")
+_INSIDE = re.compile(
+    rf"(?<![\w&~])(?<!&amp;)(?P<head>[^\W_]*+){_WRITTEN_MARKER}(?P<tail>[^\W_]++)(?![_&~=;])"
+)
 _CLOSING_EMPHASIS = re.compile(r"\w[_~](?!\w)")
 _AROUND_WORDS = "\"'“”„‘’«»()[],.:;!?…"
 _ENDINGS = frozenset([":", "：", "...", "…", "?", "？", ".", "。", "!", "！"])
@@ -27,7 +30,8 @@ _SHORTEST_WORD = 3
 
 @dataclass(frozen=True)
 class Accelerator:
-    marker: str
+    written: str
+    """The marker as the text spells it. Rich text escapes `&` as `&amp;`."""
     key: str
     start: int
     end: int
@@ -37,8 +41,12 @@ class Accelerator:
     """The marked word before and after the marker. An appended accelerator has neither."""
 
     @property
+    def marker(self) -> str:
+        return self.written[0]
+
+    @property
     def word(self) -> str:
-        return self.head + self.marker + self.tail
+        return self.head + self.written + self.tail
 
     def removed_from(self, text: str) -> str:
         return text[: self.start] + text[self.end :]
@@ -99,11 +107,11 @@ def with_accelerator(
         if accelerator.head[:1].lower() == initial.lower():
             same = (each for each in letters if each[2].lower() == accelerator.key.lower())
             at, offset, _ = next(same, letters[0])
-        return at, offset, accelerator.marker
+        return at, offset, accelerator.written
     at = len(words) - 1
     while at and words[at].text in _ENDINGS:
         at -= 1
-    return at, len(words[at].text), f"{style.gap}({accelerator.marker}{accelerator.key.upper()})"
+    return at, len(words[at].text), f"{style.gap}({accelerator.written}{accelerator.key.upper()})"
 
 
 def _candidates(text: str) -> Iterator[Accelerator]:

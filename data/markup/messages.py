@@ -16,6 +16,7 @@ from functools import cached_property, partial
 from itertools import count as counting
 
 from topicbtg.data.markup import icu
+from topicbtg.data.markup.accelerators import MARKERS
 from topicbtg.data.markup.layout import Cell, cells, separate_lines
 from topicbtg.data.markup.passages import Composite, Escape, Passage, Template, passages_in
 from topicbtg.data.markup.placeholders import ANY, Syntax, numbered
@@ -32,11 +33,23 @@ _TAG = re.compile(
     r"<(?P<closes>/?)(?P<name>[A-Za-z0-9][\w:.-]{0,64}+)(?:[\s/][^<>]{0,2000})?>"  # HTML, and React's <0>
     r"|\[(?P<closes_code>/?)(?P<code>[A-Za-z*]{1,16})(?:[= ][^\[\]\n]{0,2000})?\]"  # BBCode
     r"|\{(?P<opens_span>[0-9]{1,3})>|<(?P<closes_span>[0-9]{1,3})\}"  # Phrase and other CAT tools
+    r"|(?P<joins>(?<=\S )(?:&&|&amp;&amp;|&(?:amp|[lg]t|[mn]dash|[lr]arr|middot|bull);)(?= \S))"
     r"|&#?\w{1,32};|\x1b\[[0-9;]{0,32}[A-Za-z]",
     re.ASCII,
 )
+_BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,32};)")
+_ESCAPED_MARKER = re.compile(r"(?<!&amp;)&amp;(?=[^\W_])(?!\w{1,32};)")
+"""As in `&amp;Open`, which is how rich text writes the accelerator of `&Open`."""
 _ESCAPE_OR_PATH = re.compile(
     r"(?:(?<!\w)[A-Za-z]:|(?<!\S)\.{1,2}|\\)\\\S{0,260}+|(?P<escape>(?:\\r)?\\n|\\t)"
+)
+_ALTERNATIVE_LABELS = re.compile(r"[\w&~]{2,40}+(?:/[\w&~]{2,40}+){1,8}(?: ?[:…]|\.\.\.)?")
+_NO_MARKERS = str.maketrans("", "", MARKERS)
+# "audio/video" and "text/image" are prose, so the subtypes of these types are listed.
+_MEDIA_TYPE = re.compile(
+    r"(?<![\w/.:=-])(?:(?:application|multipart|inode)/(?:x-|vnd\.|[a-z]+[-+]|json|xml|pdf|g?zip|mixed|directory)"
+    r"|(?:text|image|audio|video|font)/(?:x-|vnd\.|plain|html|xml|css|csv|png|jpeg|gif|svg|web[pm]|mp4|mpeg|ogg))"
+    r"(?:[.+-]?[a-z0-9]++){0,16}+(?![\w/])"
 )
 _JAVA_QUOTATION = re.compile(r"''|'[^']*+(?:'|\Z)")
 _ICU_QUOTATION = re.compile(r"''|'[{}#](?:[^']|'')*+'?")
@@ -121,6 +134,9 @@ class _Message:
             "{" in text and _DOUBLED_APOSTROPHE.search(text) and "'" not in text.replace("''", "")
         )
         self._doubles_apostrophes = self._is_java or bool(shows_doubling)
+        self._escapes_ampersands = (
+            like.is_message and _ESCAPED_MARKER.search(text) is not None and not _BARE_AMPERSAND.search(text)
+        )
 
     def body(self, count: Count | None) -> Template:
         return self._nodes(self._parsed.nodes if self._parsed else [self._text], count)
@@ -164,7 +180,7 @@ class _Message:
         text = "".join(parts)
         if within and samples and not any(isinstance(node, icu.Argument) for node in nodes):
             text = self._with_sample(text, [*samples.values()][-1], choices)
-        text, line_break = self._with_escapes(self._with_tags(text))
+        text, line_break = self._with_escapes(self._with_slashes(self._with_tags(text)))
         layout = cells(text, self._stand_ins.width) if self._like.is_message else separate_lines(text)
         templates = [self._passages(cell.text) for cell in layout if isinstance(cell, Cell)]
 
@@ -222,6 +238,11 @@ class _Message:
             around = text[max(found.start() - 1, 0) : found.start()] + text[found.end() : found.end() + 1]
             if name == "<wbr" and len(around) == 2 and around.isalpha():
                 return ""  # It says where the source's word may break, and the translation has another word.
+            if self._escapes_ampersands and _ESCAPED_MARKER.match(text, found.start()):
+                return "&"  # `_quoted` escapes it again.
+            if found["joins"] and self._like.is_message:
+                # As a word that the model does not know, it would drift from between the two that it joins.
+                return self._stand_ins.add(Wall(found[0]))
             # The order of arguments is only watched among words.
             hides_argument = (
                 len(self._positional) > 1
@@ -239,6 +260,14 @@ class _Message:
             return found[0] if is_prose else self._stand_ins.protect(found[0])
 
         return _TAG.sub(mark, text)
+
+    def _with_slashes(self, text: str) -> str:
+        """Protects media types, and parts a label such as `Import/Export` into labels that are translated alike."""
+        if "/" not in text or not self._like.is_message:
+            return text
+        if _ALTERNATIVE_LABELS.fullmatch(text) and text.translate(_NO_MARKERS).istitle():
+            return re.sub("/", lambda found: self._stand_ins.add(Wall(found[0])), text)
+        return _MEDIA_TYPE.sub(lambda found: self._stand_ins.protect(found[0]), text)
 
     def _with_escapes(self, text: str) -> tuple[str, str]:
         """The text with each literal `\\n` as a line break or a mark, and how to write a line break."""
@@ -288,6 +317,8 @@ class _Message:
 
     def _quoted(self, text: str, source: str, within: str) -> str:
         """Escapes what the translator has added that the syntax would read as its own."""
+        if self._escapes_ampersands:
+            text = text.replace("&", "&amp;")
         if self._syntax.escapes:
             text = text.translate(str.maketrans(dict(self._syntax.escapes)))
         text = re.sub(rf"{STAND_IN.pattern}(?=([A-Za-z0-9_]))", self._kept_apart, text)

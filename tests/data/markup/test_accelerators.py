@@ -34,6 +34,9 @@ def found(text):
         ("_Import/Export", "Import/Export"),
         ("Find && &Replace", "Find && Replace"),
         ("_Run pg_dump", "Run pg_dump"),
+        ("&amp;Open", "Open"),
+        ("Find &amp;&amp; Re&amp;place", "Find &amp;&amp; Replace"),
+        ("開く(&amp;O)", "開く"),
         ("キャンセル(_C)", "キャンセル"),
         ("保存 (&S)...", "保存..."),
     ],
@@ -48,7 +51,7 @@ def test_an_accelerator_is_taken_out(text, bare):
         *["snake_case", "file_name", "LC_ALL", "__init__", "Py_Initialize", "_exit failed", "--dry_run"],
         *["R&D", "AT&T", "Q&A", "&amp;", "this & that", "a=1&b=2", "http://a.org/?a&Bc", "free(&p)"],
         *["~/path", "HEAD~1", "about ~5 minutes", "_in italics_", "Use `_Name` here", "_One and _Two"],
-        "Open /tmp/_Build",
+        *["Open /tmp/_Build", "R&amp;D", "Find &amp;&amp;Replace", "&amp;Ouml;"],
     ],
 )
 def test_other_uses_of_the_signs_are_no_accelerators(text):
@@ -71,6 +74,7 @@ def test_marks_keep_their_places():
         (("_OK", "_OK"), ("OK", "OK")),
         (("Current _layer", "Aktuelle Ebene"), ("Current layer", "Aktuelle Ebene")),
         (("run pg_dump", "pg_dump ausführen"), ("run pg_dump", "pg_dump ausführen")),
+        (("&amp;Open", "Ö&amp;ffnen"), ("Open", "Öffnen")),
         (("R&D", "F&E"), ("R&D", "F&E")),
     ],
 )
@@ -87,6 +91,7 @@ def test_a_training_pair_loses_its_accelerators(pair, bare):
         ("Na&me", "Name", [0], False, "Na&me"),
         ("C_ut", "Ausschneiden", [0], False, "_Ausschneiden"),
         ("_Open", "Öffnen", [0], False, "_Öffnen"),
+        ("&amp;Open", "Öffnen", [0], False, "&amp;Öffnen"),
         ("_Open %s", "%s öffnen", [], False, "%s _öffnen"),
         ("_Open", "Открыть", [0], False, "_Открыть"),
         ("Cl_ose...", "閉じる...", [0], True, "閉じる(_O)..."),

@@ -50,6 +50,45 @@ def test_a_placeholder_is_kept(kept):
 
 
 @pytest.mark.parametrize(
+    ("message", "expected", "seen"),
+    [
+        ("&amp;Open", "&amp;OPEN", ["&Open"]),
+        ("<b>Save &amp;as</b>&hellip;", "<b>SAVE &amp;AS</b>&hellip;", ["Save &as&hellip;"]),
+        ("Write &amp;nbsp; here", "WRITE &amp;NBSP; HERE", ["Write &amp;nbsp; here"]),
+        ("&Use a&amp;b", "&USE A&amp;B", ["&Use a&amp;b"]),
+        ("Find &amp;&amp; &amp;replace", "FIND &amp;&amp; &amp;REPLACE", ["Find", "&replace"]),
+        ("Find && replace", "FIND && REPLACE", ["Find", "replace"]),
+        ("File &gt; Open", "FILE &gt; OPEN", ["File", "Open"]),
+    ],
+)
+def test_an_ampersand_marks_an_accelerator_or_stays_between_its_words(message, expected, seen):
+    assert run(message) == (expected, seen)
+
+
+@pytest.mark.parametrize(
+    ("message", "seen"),
+    [
+        ("Import/Export", ["Import", "Export"]),
+        ("C_ut/Copy/Paste:", ["C_ut", "Copy", "Paste:"]),
+        *(
+            (whole, [whole])
+            for whole in ("TCP/IP", "and/or", "Show/Hide Toolbar", "audio/video", "text/image")
+        ),
+    ],
+)
+def test_labels_with_slashes_between_them_are_translated_one_by_one(message, seen):
+    assert run(message) == (message.upper(), seen)
+
+
+@pytest.mark.parametrize(
+    "kept",
+    ["image/png", "image/svg+xml", "application/octet-stream", "text/x-python", "application/vnd.ms-excel"],
+)
+def test_a_media_type_is_kept(kept):
+    assert run(f"use {kept}.")[0] == f"USE {kept}."
+
+
+@pytest.mark.parametrize(
     "prose",
     [
         "50% de plus",
