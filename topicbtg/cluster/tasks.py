@@ -5,11 +5,14 @@ topicbtg, and a worker without it fails with a plain error. Never rename `_arriv
 worker of any other release must get as far as refusing the version.
 """
 
+import hashlib
+import os
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 
@@ -54,4 +57,10 @@ def _admit(run: str, check: bytes) -> None:
 
 @cache
 def _version() -> str:
-    return metadata.version("topicbtg")
+    """The release and a digest of its Python code, for two checkouts of one release can differ."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    # A checkout links to its other folders. Compiled files are left out, as they differ from machine to machine.
+    found = (Path(folder, name) for folder, _, names in os.walk(package, followlinks=True) for name in names)
+    for path in sorted(each for each in found if each.suffix == ".py" and each.stem.isidentifier()):
+        digest.update(path.read_bytes())
+    return f"{metadata.version('topicbtg')} (code {digest.hexdigest()[:8]})"
