@@ -19,6 +19,7 @@ find_package(Threads REQUIRED)
 include(cmake/KenLM.cmake)
 include(cmake/Editable.cmake)
 include(cmake/Extension.cmake)
+include(cmake/Segmenter.cmake)
 
 add_extension(data/text/_word_list KERNELS text)
 add_extension(models/alignment/_alignment KERNELS alignment)

@@ -2,14 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from functools import cache
 from itertools import groupby
 
+from topicbtg.data.text._segmenter import han_words
 from topicbtg.data.text.characters import is_han
-
-# Whether rjieba guesses words that its dictionary lacks. Changing it changes TOKENIZER_VERSION.
-_GUESS_UNKNOWN_WORDS = False
 
 _LEADING_VOWELS = "เแโใไເແໂໃໄ"  # Thai and Lao write these before the consonant that they follow in speech.
 _STACKERS = "\u1039\u17d2"  # Myanmar and Khmer: the next consonant is written below this one.
@@ -17,22 +13,13 @@ _TRAILING_VOWELS = "ะาำະາຳー"
 _KATAKANA = re.compile("[ァ-ヿｦ-ﾟ]")
 
 
-@cache
-def _rjieba_cut() -> Callable[[str, bool], list[str]]:
-    import rjieba  # Slow enough to matter at start-up, and only Chinese needs it.
-
-    cut: Callable[[str, bool], list[str]] = rjieba.cut
-    return cut
-
-
 def chinese_words(run: str) -> list[str]:
-    cut = _rjieba_cut()
     if min(run) >= "一" and max(run) <= "\u9fff":
-        return cut(run, _GUESS_UNKNOWN_WORDS)
+        return han_words(run)
     words: list[str] = []
     for han, characters in groupby(run, is_han):
         part = "".join(characters)
-        words += cut(part, _GUESS_UNKNOWN_WORDS) if han else clusters(part)
+        words += han_words(part) if han else clusters(part)
     return words
 
 

@@ -156,18 +156,12 @@ def test_a_tokenizer_can_be_sent_to_a_worker():
     assert pickle.loads(pickle.dumps(tokenizer)).tokenize("我们知道") == ["我们", "知道"]
 
 
-def test_the_chinese_dictionary_loads_only_when_asked_for():
+def test_tokenising_loads_none_of_its_oracles():
     script = """
 import sys
 from topicbtg.data.text.tokenizer import Tokenizer
-chinese = Tokenizer("zh")
 Tokenizer("en").tokenize("a")
-print("rjieba" in sys.modules, "sacremoses" in sys.modules)
-chinese.tokenize(chr(0x4E2D) * 2)
-print("rjieba" in sys.modules)
+Tokenizer("zh").tokenize(chr(0x4E2D) * 2)
+print({"jieba", "rjieba", "sacremoses"} & set(sys.modules))
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == [
-        "False",
-        "False",
-        "True",
-    ]
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
