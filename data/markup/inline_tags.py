@@ -15,7 +15,7 @@ _TAG = re.compile(
     r"|\[(?P<opens_code>[A-Za-z]{1,10}+)(?:=[^\[\]]{1,500}+)?\]|\{(?P<opens_number>[0-9]{1,3})>",
     re.ASCII,
 )
-_MAY_HAVE_MARKUP = re.compile(r"[<\[{\\]|%\(")
+_MAY_HAVE_MARKUP = re.compile(r"[<\[{\\]|%(?:\(|[0-9$]{0,3}')")
 _WORD = re.compile(r"\S")
 _LONGEST_CODE = 1000
 _HOLD_CODE = frozenset({"code", "kbd", "samp", "tt", "var", "script", "style"})

@@ -292,6 +292,7 @@ class _Message:
                 part,
                 segment=replace(part.segment, context=like.context, is_message=like.is_message),
                 ordered=ordered,
+                spell=self._stand_ins.as_written,
             )
             if isinstance(part, Passage)
             else part

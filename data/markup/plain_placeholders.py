@@ -18,6 +18,7 @@ _PLACEHOLDER = re.compile(
     r"|\{ ?[\w.]{1,64} ?, ?(?:number|date|time|duration|ordinal|spellout)\b[^{}]{0,100}\}"  # ICU, Java
     r"|(?<![{$%#])\{(?=[\w.]{0,64}[^\W\x00-\x7f])[\w.]{1,64}+(?::[^{}\s]{0,32})?\}"  # a name beyond ASCII
     r"|%\((?![A-Za-z0-9_]+\))[\w.-]{1,64}\)[-+#0]?[0-9.]{0,5}[A-Za-z]"  # the same in Python, or one with a dot
+    r"|(?<![0-9%])%(?:[0-9]{1,2}\$)?'[0-9.]{0,5}(?:ll?|z)?[diuf](?![a-z])"  # printf with thousands grouped
     # An escape is no part of a path or of a TeX command, such as C:\new or \newline.
     r"|(?P<path>(?:(?<!\w)[A-Za-z]:|(?<!\S)\.{1,2}|\\)\\\S{0,260}+)"
     r"|(?P<escape>(?:\\[rnt]){1,20}+)(?=(?P<after>.?))"

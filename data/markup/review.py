@@ -1,6 +1,6 @@
 """What a reviewer should know about a translated segment: its origin, its confidence and its warnings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Final, Literal
 
 DECODER: Final = "decoder"
@@ -44,6 +44,8 @@ class Review:
     origin: Origin = DECODER
     match: float | None = None
     """How close the stored source was, from 0 to 1, unless the decoder made the whole translation."""
+    matched: str = field(default="", compare=False)
+    """The stored translation of a close match, for a person to compare with."""
 
     def notes(self) -> list[str]:
         """Lines for a comment in the translated file. Each starts with `NOTE_PREFIX` and has no line break."""

@@ -73,6 +73,10 @@ class StandIns:
 
         return STAND_IN.sub(spell, text)
 
+    def as_written(self, text: str) -> str:
+        """The text with every stand-in written out, for a person to read."""
+        return self.escaped(self.spelled(text), str)
+
     def escaped(self, spelled: str, escape: Callable[[str], str]) -> str:
         """The result of `spelled` as the file writes it."""
         parts = STAND_IN.split(spelled)

@@ -5,11 +5,13 @@ import time
 from itertools import repeat
 
 import pytest
+from starlette.requests import ClientDisconnect
 
 import topicbtg
 from support.commands import PATIENCE
 from support.server import reply_on, serving
-from topicbtg.server import bodies
+from topicbtg.server import bodies, long_lines
+from topicbtg.server.workers import Client
 
 DOCUMENT = "/api/translate", {"lines": ["Le chat."]}
 QUERY = {"q": "Le chat.", "source": "fr", "target": "en"}
@@ -113,6 +115,33 @@ def test_a_client_that_leaves_gives_up_its_place_and_its_thread(translator, monk
         working.close()
         wait_for_load(server, working=0, waiting=0)
     assert "Traceback" not in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("sentence", ["Le chat voit la pomme rouge. ", "le chat ", "猫"])
+def test_a_huge_line_is_translated_in_pieces_and_loses_nothing(translator, monkeypatch, sentence):
+    monkeypatch.setattr(long_lines, "LONGEST_LINE", 3000)
+    lines, client = ["Un roi.", sentence * (5000 // len(sentence)), "zorglub"], Client()
+    found = list(long_lines.stoppable_stream(translator, [lines], client, nbest=2))
+    whole = translator.translate(lines)
+    assert [sorted(each[0].text.replace(" ", "")) for each in found] == [
+        sorted(each.text.replace(" ", "")) for each in whole
+    ]
+    assert [bool(each[0].warnings) for each in found] == [bool(each.warnings) for each in whole]
+
+
+def test_a_huge_line_stops_when_its_client_leaves(translator, monkeypatch):
+    client, lengths = Client(), []
+
+    def stream(documents, **_):
+        for line in documents[0]:
+            client.has_gone = bool(lengths)
+            lengths.append(len(line))
+            yield [topicbtg.Translation(line, 0, {})]
+
+    monkeypatch.setattr(translator, "stream", stream)
+    with pytest.raises(ClientDisconnect):
+        next(long_lines.stoppable_stream(translator, [["Le chat. " * 100_000]], client))
+    assert sum(lengths) < 5000
 
 
 def test_a_damaged_model_gets_500_and_only_the_log_names_the_file(translator, monkeypatch, capfd):

@@ -143,6 +143,29 @@ def test_phrases_and_completions_count_the_codes(server):
     assert server.ask("/workbench/complete", typed).ok() == {"text": "One king likes ⟦a < b⟧."}
 
 
+def test_a_plural_form_shows_its_placeholder_and_says_which_number_it_is_for(server):
+    catalogue = r"""msgid ""
+msgstr "Plural-Forms: nplurals=3; plural=(n==1 ? 0 : n<5 ? 1 : 2);\n"
+
+#, c-format
+msgid "%'d chat voit %s"
+msgid_plural "%'d chats voient %s"
+msgstr[0] ""
+"""
+    work = Work(server, "a.po", catalogue.encode())
+    assert [each["text"] for each in work.sources] == ["%'d chat voit %s", *["%'d chats voient %s"] * 2]
+    counts = [[code["covers"] for code in each["codes"] if code["is_count"]] for each in work.sources]
+    assert counts == [["1"], ["2"], ["5"]]
+    completed = server.ask("/workbench/complete", {"source": work.sources[0], "text": "Only "}).ok()
+    assert {"%'d", "%s"} < set(completed["text"].split())
+    (entry,) = polib.pofile(work.edit(2, "%'d tomcats see %s").written().decode())
+    assert entry.msgstr_plural[2] == "%'d tomcats see %s"
+
+
+def test_a_segment_that_could_not_be_stopped_is_refused(server):
+    server.ask("/workbench/open", upload("a.txt", b"chat " * 10_001)).assert_refused(413, "50,000 characters")
+
+
 def test_a_confirmed_segment_is_learnt_without_its_tags(old_model, server):
     with serving(Translator.load(old_model), learns=True) as learner:
         pair = {

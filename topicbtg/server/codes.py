@@ -38,6 +38,8 @@ class Code(BaseModel):
     """The text of a protected span."""
     is_ordered: bool = False
     """Whether only its place among the other such codes says which value it takes."""
+    is_count: bool = False
+    """Whether it is the count of a plural form. Then it `covers` a number of that form, for the translator to see."""
 
     @property
     def mark(self) -> Mark:
@@ -51,14 +53,16 @@ def codes_of(passage: Passage) -> list[Code]:
     numbers = count(1)
     waiting: list[str] = []
     repeats: Counter[str] = Counter()
-    for mark in segment.marks:
-        markup = passage.spell(mark.payload) if isinstance(mark.payload, str) else ""
+    markups = [passage.spell(mark.payload) if isinstance(mark.payload, str) else "" for mark in segment.marks]
+    counts = {at: markup for at, markup in enumerate(markups) if _is_count(segment.marks[at], markup)}
+    text = " ".join([segment.text, *counts.values()])
+    for at, (mark, markup) in enumerate(zip(segment.marks, markups, strict=True)):
         # The translator sees a stand-in for code or a picture, which tells a person nothing.
-        span = _words_in(markup) if mark.text == STAND_IN else mark.text
+        span = _words_in(markup) if mark.text == STAND_IN else counts.get(at, mark.text)
         if mark.kind == CLOSE:
             label = waiting.pop().replace("<", "</")
         elif span:
-            label = next(_span_labels(span, segment.text, repeats))
+            label = next(_span_labels(span, text, repeats))
         else:
             named = _TAG_NAME.match(markup)
             name = named[1] if named else "g" if mark.kind == OPEN else "x"
@@ -66,8 +70,16 @@ def codes_of(passage: Passage) -> list[Code]:
             label = f"<{name}>" if mark.kind == OPEN else f"<{name}/>"
         if mark.kind == OPEN:
             waiting.append(label)
-        codes.append(Code(label=label, kind=mark.kind, covers=mark.text, is_ordered=passage.is_ordered(mark)))
+        is_ordered = passage.is_ordered(mark)
+        codes.append(
+            Code(label=label, kind=mark.kind, covers=mark.text, is_ordered=is_ordered, is_count=at in counts)
+        )
     return codes
+
+
+def _is_count(mark: Mark, markup: str) -> bool:
+    """Whether the translator sees a number where the file has a placeholder."""
+    return mark.text.replace(".", "").isdigit() and markup.startswith(("%", "{", "$", "#"))
 
 
 def _words_in(markup: str) -> str:

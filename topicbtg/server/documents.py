@@ -10,6 +10,7 @@ from topicbtg.data.markup.review import Origin, WarningKind
 from topicbtg.server import bodies
 from topicbtg.server.access import require_bearer
 from topicbtg.server.failures import documented
+from topicbtg.server.long_lines import stoppable_stream
 from topicbtg.server.settings import MOST_DETAILED_CHARACTERS, MOST_LINES, MOST_TRANSLATIONS, Settings
 from topicbtg.server.workers import Client, Workers
 from topicbtg.translation.result import review_record
@@ -144,15 +145,17 @@ def _require_limits(document: Document) -> None:
 
 
 def _translate(translator: topicbtg.Translator, document: Document, client: Client) -> TranslatedDocument:
-    found = translator.stream(
+    found = stoppable_stream(
+        translator,
         [document.lines],
+        client,
         nbest=document.nbest,
         features=document.details,
         topics=document.topics,
         alternatives=_ALTERNATIVES if document.details else 0,
     )
     translations, topics = [], None
-    for best, *others in client.while_waiting(found):
+    for best, *others in found:
         translation = Translation(
             text=best.text, score=best.score, features=dict(best.features) or None, **review_record(best)
         )

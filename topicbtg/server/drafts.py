@@ -9,6 +9,7 @@ from topicbtg import InputError, Translation, Translator
 from topicbtg.data.markup.passages import Passage, fill_reviewed, written
 from topicbtg.data.markup.review import Review
 from topicbtg.data.markup.segment import CLOSE, OPEN, Segment
+from topicbtg.data.text.literals import is_literal
 from topicbtg.server import documents
 from topicbtg.server.codes import Code, fault, parsed, split
 from topicbtg.server.file_segments import Draft, Source
@@ -71,7 +72,11 @@ def completed(translator: Translator, source: Source, prefix: str, around: list[
     """A translation that starts with the prefix."""
     # The translator reads pairs of tags in plain text, and copies what looks like one of Weblate's placeholders.
     alone = [code for code in source.codes if source.kind == "passage" and code.kind not in (OPEN, CLOSE)]
-    stand_ins = {code.label: f"[X{at}X]" for at, code in enumerate(alone) if code.label != code.covers}
+    stand_ins = {
+        code.label: f"[X{at}X]"
+        for at, code in enumerate(alone)
+        if not (code.label.startswith(("%", "{")) and is_literal(code.label))
+    }
     line, typed = (
         "".join(stand_ins.get(part, part) for part in split(each, alone)) for each in (source.text, prefix)
     )

@@ -19,14 +19,14 @@ from topicbtg.data.markup.review import CONFIRMED, Review, TranslationWarning
 from topicbtg.data.markup.segment import Segment
 from topicbtg.server import documents
 from topicbtg.server.codes import Code, codes_in, codes_of, fault, labelled, parsed
-from topicbtg.server.settings import MOST_CODES, Settings
-from topicbtg.server.uploads import require_little_text
+from topicbtg.server.settings import LONGEST_LINE, MOST_CODES, Settings
+from topicbtg.server.uploads import require_little_text, require_short_segment
 
 
 class Source(BaseModel):
     kind: Literal["line", "passage", "stored"]
     """A line of plain text, a passage of a file, or a whole message of a file that the memory has."""
-    text: str
+    text: str = Field(max_length=2 * LONGEST_LINE)  # with its codes
     codes: list[Code] = Field(default=[], max_length=MOST_CODES)
     """Those of a passage stand for the file's markup. The others are text, which the page only watches."""
     context: str = ""
@@ -143,6 +143,7 @@ class _Lister(_StandIn):
         return replace(found, text=text)
 
     def _count(self, segment: Segment) -> None:
+        require_short_segment(self._file, len(segment.text))
         self.texts.append(segment.text)
         self._characters += len(segment.text)
         require_little_text(self._file, len(self.texts), self._characters, self._settings)

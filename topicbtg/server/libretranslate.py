@@ -21,8 +21,16 @@ from topicbtg.server.corrections import require_learning
 from topicbtg.server.detection import detect
 from topicbtg.server.downloads import Downloads
 from topicbtg.server.failures import documented
+from topicbtg.server.long_lines import stoppable_stream
 from topicbtg.server.settings import MOST_PAIRS, MOST_TRANSLATIONS, Settings
-from topicbtg.server.uploads import Upload, as_bytes, received, require_little_text, translated_name
+from topicbtg.server.uploads import (
+    Upload,
+    as_bytes,
+    received,
+    require_little_text,
+    require_short_segment,
+    translated_name,
+)
 from topicbtg.server.workers import Client, Workers
 from topicbtg.translation.file_translation import translate_file, translated_file
 
@@ -268,7 +276,7 @@ def _answer(translator: Translator, query: Query, client: Client) -> Answer:
 def _translate_texts(translator: Translator, texts: list[str], count: int, client: Client) -> list[list[str]]:
     """Up to `count` versions of each text. The nth takes every line's nth translation, or its last."""
     documents = [text.split("\n") for text in texts]
-    found = client.while_waiting(translator.stream(documents, nbest=count, features=False))
+    found = stoppable_stream(translator, documents, client, nbest=count, features=False)
     versions = []
     for lines in documents:
         choices = [
@@ -291,6 +299,7 @@ def _translate_upload(translator: Translator, file: Upload, settings: Settings, 
         documents = list(documents)
         sizes = [len(each if isinstance(each, str) else each.text) for lines in documents for each in lines]
         require_little_text(file, len(sizes), sum(sizes), settings)
+        require_short_segment(file, max(sizes, default=0))
         return (each[0] for each in client.while_waiting(translator.stream(documents, features=False)))
 
     return as_bytes(translated_file(file, best, translator._stored).content)

@@ -13,6 +13,8 @@ MOST_TRANSLATIONS = 20
 """The most translations of one line. With `MOST_LINES`, this bounds the size of an answer."""
 MOST_DETAILED_CHARACTERS = 50_000
 """Phrases and their alternatives make an answer a hundred times as large as its request."""
+LONGEST_LINE = MOST_DETAILED_CHARACTERS
+"""The translator cannot be stopped within a line, so a longer one is cut up or, in a file, refused."""
 FILE_GROWTH = 20
 """A file may be this many times as large as any other request, for most of it is markup and pictures."""
 MOST_CODES = 2000

@@ -13,7 +13,7 @@ from topicbtg import Translator
 from topicbtg.data.files.lines import decode_lines, opened
 from topicbtg.data.formats import format_of, uncompressed
 from topicbtg.data.formats.input_file import InputFile
-from topicbtg.server.settings import MOST_LINES, Settings
+from topicbtg.server.settings import LONGEST_LINE, MOST_LINES, Settings
 
 _LONGEST_NAME = 200
 _UNPACKED_GROWTH = 2
@@ -60,6 +60,15 @@ def require_little_text(file: InputFile, segments: int, characters: int, setting
             raise HTTPException(
                 413, f"{file.name} has over {most:,} {unit}. Split it, or use `topicbtg translate`."
             )
+
+
+def require_short_segment(file: InputFile, characters: int) -> None:
+    if characters > LONGEST_LINE:
+        raise HTTPException(
+            413,
+            f"{file.name} has a segment of over {LONGEST_LINE:,} characters. "
+            "Break it into lines or paragraphs, or use `topicbtg translate`.",
+        )
 
 
 def translated_name(file: InputFile) -> str:

@@ -12,6 +12,9 @@ export function split(text, codes) {
 const labelsIn = (text, codes) => split(text, codes).filter((_, at) => at % 2);
 const textIn = (text, codes) => split(text, codes).filter((_, at) => at % 2 === 0).join("\n");
 
+/** The number that a plural form stands for, if the source is one. */
+export const countOf = ({ codes }) => codes.find((code) => code.is_count)?.covers;
+
 export function missingLabels(text, { codes }) {
   return surplus(codes.map(({ label }) => label), labelsIn(text, codes));
 }
@@ -42,8 +45,8 @@ export function withoutMarkup(text, { kind, codes }) {
   return split(text, codes).map((part, at) => (at % 2 ? readable(part) : part)).join("");
 }
 
-function spanOf({ label, covers }) {
-  return covers === "{x}" ? label.replace(/[⟦⟧]/g, "") : covers;
+function spanOf({ label, covers, is_count }) {
+  return is_count || covers === "{x}" ? label.replace(/[⟦⟧]/g, "") : covers;
 }
 
 /** The items that are left when each of the `others` takes away one that equals it. */

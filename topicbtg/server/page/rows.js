@@ -1,6 +1,6 @@
 // Shows each segment as a row: its source, its translation in a text area, and what a reviewer should know.
 
-import { fault, split } from "./codes.js";
+import { countOf, fault, split } from "./codes.js";
 import { changes } from "./diff.js";
 import { byId, element, inLanguage } from "./elements.js";
 import { phraseAt } from "./phrases.js";
@@ -131,13 +131,15 @@ function* notes(segment, shownFault) {
   const note = (className, ...children) => element("span", { className }, ...children);
   if (shownFault) yield note("fault", shownFault);
   if (source.context) yield note("context", element("bdi", {}, source.context));
+  if (countOf(source)) yield note("context", `Plural form for ${countOf(source)}`);
   if (lesson === "waiting") yield note("lesson", "Not learnt yet");
   else if (lesson === "learnt") yield note("lesson match", "Learnt");
   else if (lesson) yield note("lesson warning", `Not learnt. ${lesson}`);
   if (!draft || segment.isConfirmed) return;
   if (draft.match) yield note("match", `${Math.floor(100 * draft.match + 1e-6)}% match from ${ORIGINS[draft.origin]}`);
   for (const { kind, words } of draft.warnings) {
-    yield note(isTouched(segment) ? "" : "warning", `${WARNINGS[kind]}: `, element("bdi", {}, words.join(", ")));
+    const name = WARNINGS[kind].replace(/(word|number|term)\b/, words.length > 1 ? "$1s" : "$1");
+    yield note(isTouched(segment) ? "" : "warning", `${name}: `, element("bdi", {}, words.join(", ")));
   }
   if (hasChanged(segment)) yield note("change", "Changed: ", element("bdi", {}, ...difference(segment)));
 }

@@ -1,6 +1,6 @@
 // The page's one state. Other modules read `state`, and change it only through the functions here.
 
-import { fault } from "./codes.js";
+import { countOf, fault } from "./codes.js";
 import { changes } from "./diff.js";
 import { moved } from "./phrases.js";
 import { isStale, isTouched, newSegment } from "./segment.js";
@@ -60,7 +60,7 @@ export function restore(saved) {
 
 /** The segments of the `listed` ones, and how many of the present edits have no equal source among them. */
 export function carryOver(listed) {
-  const key = ({ source }) => JSON.stringify([source.kind, source.context, source.text]);
+  const key = ({ source }) => JSON.stringify([source.kind, source.context, source.text, countOf(source)]);
   const touched = Map.groupBy(state.segments.filter(isTouched), key);
   const segments = listed.map((each) => {
     const kept = touched.get(key(each))?.shift();
