@@ -16,13 +16,14 @@ from functools import cached_property, partial
 from itertools import count as counting
 
 from topicbtg.data.markup import icu
-from topicbtg.data.markup.accelerators import MARKERS
 from topicbtg.data.markup.layout import Cell, cells, separate_lines
 from topicbtg.data.markup.passages import Composite, Escape, Passage, Template, passages_in
 from topicbtg.data.markup.placeholders import ANY, Syntax, numbered
 from topicbtg.data.markup.plurals import Count
 from topicbtg.data.markup.segment import Segment
+from topicbtg.data.markup.slashes import with_escapes, with_slashes
 from topicbtg.data.markup.stand_ins import STAND_IN, StandIns
+from topicbtg.data.markup.stored_messages import fitted
 from topicbtg.data.markup.tags import Tag, Token, Wall, template
 from topicbtg.data.terms.translation_memory import form_context
 
@@ -40,17 +41,6 @@ _TAG = re.compile(
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,32};)")
 _ESCAPED_MARKER = re.compile(r"(?<!&amp;)&amp;(?=[^\W_])(?!\w{1,32};)")
 """As in `&amp;Open`, which is how rich text writes the accelerator of `&Open`."""
-_ESCAPE_OR_PATH = re.compile(
-    r"(?:(?<!\w)[A-Za-z]:|(?<!\S)\.{1,2}|\\)\\\S{0,260}+|(?P<escape>(?:\\r)?\\n|\\t)"
-)
-_ALTERNATIVE_LABELS = re.compile(r"[\w&~]{2,40}+(?:/[\w&~]{2,40}+){1,8}(?: ?[:…]|\.\.\.)?")
-_NO_MARKERS = str.maketrans("", "", MARKERS)
-# "audio/video" and "text/image" are prose, so the subtypes of these types are listed.
-_MEDIA_TYPE = re.compile(
-    r"(?<![\w/.:=-])(?:(?:application|multipart|inode)/(?:x-|vnd\.|[a-z]+[-+]|json|xml|pdf|g?zip|mixed|directory)"
-    r"|(?:text|image|audio|video|font)/(?:x-|vnd\.|plain|html|xml|css|csv|png|jpeg|gif|svg|web[pm]|mp4|mpeg|ogg))"
-    r"(?:[.+-]?[a-z0-9]++){0,16}+(?![\w/])"
-)
 _JAVA_QUOTATION = re.compile(r"''|'[^']*+(?:'|\Z)")
 _ICU_QUOTATION = re.compile(r"''|'[{}#](?:[^']|'')*+'?")
 _DOUBLED_APOSTROPHE = re.compile(r"\w''[\w{]|''\{")
@@ -106,7 +96,7 @@ def message_template(
             [body],
             lambda filled: stand_ins.escaped(message.spelled(filled[0]), escape),
             whole,
-            partial(_fitted, text, syntax, escape, is_for_one),
+            partial(fitted, text, syntax, escape, is_for_one),
         )
     ]
 
@@ -180,7 +170,10 @@ class _Message:
         text = "".join(parts)
         if within and samples and not any(isinstance(node, icu.Argument) for node in nodes):
             text = self._with_sample(text, [*samples.values()][-1], choices)
-        text, line_break = self._with_escapes(self._with_slashes(self._with_tags(text)))
+        text = self._with_tags(text)
+        if self._like.is_message:
+            text = with_slashes(text, self._stand_ins)
+        text, line_break = with_escapes(text, self._stand_ins)
         layout = cells(text, self._stand_ins.width) if self._like.is_message else separate_lines(text)
         templates = [self._passages(cell.text) for cell in layout if isinstance(cell, Cell)]
 
@@ -261,29 +254,6 @@ class _Message:
 
         return _TAG.sub(mark, text)
 
-    def _with_slashes(self, text: str) -> str:
-        """Protects media types, and parts a label such as `Import/Export` into labels that are translated alike."""
-        if "/" not in text or not self._like.is_message:
-            return text
-        if _ALTERNATIVE_LABELS.fullmatch(text) and text.translate(_NO_MARKERS).istitle():
-            return re.sub("/", lambda found: self._stand_ins.add(Wall(found[0])), text)
-        return _MEDIA_TYPE.sub(lambda found: self._stand_ins.protect(found[0]), text)
-
-    def _with_escapes(self, text: str) -> tuple[str, str]:
-        """The text with each literal `\\n` as a line break or a mark, and how to write a line break."""
-        can_break = "\n" not in text and "\\r" not in text
-
-        def replaced(found: re.Match[str]) -> str:
-            if not found["escape"]:
-                return found[0]
-            around = text[max(found.start() - 1, 0) : found.start()], text[found.end() : found.end() + 1]
-            is_mentioned = around[0] and around[1] and around[0] in " \"'`(“«„" and around[1] in " \"'`).,”»“"
-            if is_mentioned:
-                return self._stand_ins.protect(found[0])
-            return "\n" if can_break and found[0] == "\\n" else self._stand_ins.add(Wall(found[0]))
-
-        return _ESCAPE_OR_PATH.sub(replaced, text), "\\n" if can_break and "\\n" in text else "\n"
-
     def _passages(self, text: str) -> Template:
         ordered = frozenset(() if self._numbers else self._positional.keys() & set(text))
         like = self._like
@@ -359,42 +329,3 @@ def _tag_name(found: re.Match[str]) -> tuple[str, bool]:
     name = found["name"] or found["code"] or found["opens_span"] or found["closes_span"] or ""
     kind = "<" if found["name"] else "[" if found["code"] else "{"
     return kind + name.lower(), bool(found["closes"] or found["closes_code"] or found["closes_span"])
-
-
-def _fitted(source: str, syntax: Syntax, escape: Escape, may_omit: bool, stored: str) -> str | None:
-    """A stored translation between the source's own white space. None if it has lost the layout or the syntax."""
-    body, stored = source.strip(), stored.strip()
-    try:
-        needed, used = _arguments(body, syntax), _arguments(stored, syntax)
-    except icu.InvalidMessageError:
-        return None
-    if not stored or not used <= needed or len(needed - used) > may_omit:
-        return None
-    has_lines = any(isinstance(part, str) and "\n" in part for part in cells(body))
-    if has_lines and "\n" not in stored and not icu.parse(body):
-        return None
-    start = source.index(body)
-    return escape(source[:start] + stored + source[start + len(body) :])
-
-
-def _arguments(text: str, syntax: Syntax) -> set[str]:
-    """What a message asks of its program, in a form that does not depend on the order of its words."""
-
-    def names(nodes: Sequence[icu.Node]) -> set[str]:
-        inner = (
-            names(branch.nodes) for node in nodes if isinstance(node, icu.Choice) for branch in node.branches
-        )
-        return {node.name for node in nodes if not isinstance(node, str)}.union(*inner)
-
-    if parsed := icu.parse(text):
-        return names(parsed.nodes)
-    places = counting()
-    found = (
-        each[0]
-        for each in re.finditer(syntax.placeholder, text)
-        if each[0] not in ("%%", *syntax.escapes.values())
-    )
-    return {
-        (numbered(each, place := next(places)) or f"{place} {each}") if syntax.is_positional(each) else each
-        for each in found
-    }

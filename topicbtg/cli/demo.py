@@ -72,6 +72,7 @@ def demo(
 
     print(evaluation_text(topicbtg.evaluate(outputs, [test.target], lowercase=True, seed=seed), _SYSTEMS))
     print(f"\nTry your own text: topicbtg translate --model {model} FILE")
+    print(f"Or in the browser: topicbtg serve --model {model} --learn")
 
 
 def _choose_corpus(folder: Path, sample: bool, reporter: TerminalReporter) -> "DemoCorpus":
