@@ -81,7 +81,7 @@ sanitize: install-test
 
 clean:
 	rm -rf $(VENV) build dist
-	find models decoder tuning -name '*.so' -delete
+	find data models decoder tuning -name '*.so' -delete
 
 # On Linux, PyPI's torch brings gigabytes of CUDA libraries. A CPU build is taken from pip's own sources if
 # they offer one, and otherwise from PyTorch's index.

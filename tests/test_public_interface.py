@@ -105,8 +105,8 @@ COMMANDS = {
 SETTINGS = {
     "text": "max_length",
     "alignment": "chains stem_length link_probability effort shard_pairs",
-    "phrases": "longest options singleton_length",
-    "lm": "order minimum_counts",
+    "phrases": "longest options singleton_length least_use",
+    "lm": "order minimum_counts compact",
     "topics": "topics alpha beta sweeps minimum_count token_limit",
     "reordering": """examples widest_block draws token_limit variance conjunction_variance conjoined_words
         iterations""",

@@ -11,14 +11,14 @@ from topicbtg.data.text._word_list import WordList
 from topicbtg.data.text.habits import Habits
 from topicbtg.data.text.tokenizer import OLDEST_TOKENIZER_VERSION, TOKENIZER_VERSION, Tokenizer
 from topicbtg.data.text.vocabulary import Vocabulary, unpack_words
+from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.model_files import MANIFEST as MANIFEST
 from topicbtg.models.store.model_files import PARTS as PARTS
 from topicbtg.models.store.model_files import WEIGHTS
 from topicbtg.models.store.part import REMEDY, Part
 
-FORMAT_VERSION = 1
-PACK_FORMAT_VERSION = 2
-"""A pack lacks files that format 1 has, and its language model has another layout."""
+FORMAT_VERSION = 2
+"""Format 1 is read by the same code: each part's list of files tells which layout it has."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,7 @@ class ModelFolder:
             raise ModelError(f"{path} is not a model folder: {file} is missing. `topicbtg train` makes one.")
         try:
             manifest = json.loads(file.read_bytes())
-            newest = PACK_FORMAT_VERSION if "pack" in manifest else FORMAT_VERSION
-            if manifest["format"] > newest or manifest["tokenizer"]["version"] > TOKENIZER_VERSION:
+            if manifest["format"] > FORMAT_VERSION or manifest["tokenizer"]["version"] > TOKENIZER_VERSION:
                 raise ModelError(
                     f"{file} was written in a newer format than this topicbtg reads. Upgrade topicbtg."
                 )
@@ -85,7 +84,7 @@ class ModelFolder:
             "parts": {name: part.describe() for name, part in self.parts.items()},
         }
         if self.packed_system:
-            manifest |= {"format": PACK_FORMAT_VERSION, "pack": {"system": self.packed_system}}
+            manifest["pack"] = {"system": self.packed_system}
         with replacing(self.path / MANIFEST) as file:
             json.dump(manifest, file, indent=1)
 
@@ -151,6 +150,15 @@ class ModelFolder:
             return WordList(part.array(name))
         except (UnicodeDecodeError, TypeError):
             raise ModelError(f"{part.folder / name}.npy is damaged. {REMEDY}") from None
+
+    def phrase_table(self) -> PhraseTable:
+        """A table with no target text of its own points into the training text."""
+        part = self.part("phrases")
+        if "target_text.npy" in part.files:
+            return part.load(PhraseTable)
+        return PhraseTable(
+            part.array("nodes"), part.array("options"), self.part("text").array("target_words")
+        )
 
     def habits(self) -> Habits:
         """A model of release 0.1.0 has learnt none."""

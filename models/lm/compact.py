@@ -1,4 +1,4 @@
-"""Writes the language model of a pack, in about a third of the size of KenLM's probing model that it is made from.
+"""Rewrites a KenLM probing model in about a third of its size.
 
 Each n-gram keeps 24 bits of its hash and its two scores in fixed point, six bytes in all. The file holds a header, the
 sorted hashes of the words' spellings, their ids, the unigrams by id, and a hash table for each higher order.
@@ -21,25 +21,25 @@ _PROBABILITY_STEPS, _BACKOFF_STEPS = 128, 256
 """For each unit of a base-10 logarithm."""
 _ZERO_BACKOFF = 2048
 _FULLNESS = 0.7
+_PIECE_BITS = 3
+"""A table is filled in pieces, by this many leading bits of the keys, to need little memory beyond itself."""
 
 
 def write_compact(model: ProbingTables, path: Path) -> None:
-    words = np.sort(_filled(model.words), order="key")
+    words = np.sort(model.words[model.words["key"] != 0], order="key")
     slots = [len(model.unigrams), *[0] * (HIGHEST_ORDER - 1)]
     with path.open("wb") as file:
         file.seek(_HEADER.size)
         file.write(words["key"].tobytes() + words["id"].tobytes())
-        file.write(_six_bytes(np.append(_scores(model.unigrams), np.zeros(_MOST_PROBES, np.uint64))))
+        file.write(
+            _six_bytes(np.append(_scores(model.unigrams), np.zeros(_MOST_PROBES, np.uint64))).tobytes()
+        )
         for order, buckets in enumerate(model.ngrams, 1):
-            table = _hash_table(_filled(buckets))
+            table = _hash_table(buckets)
             slots[order] = len(table) - _MOST_PROBES
-            file.write(_six_bytes(table))
+            file.write(table.data)
         file.seek(0)
         file.write(_HEADER.pack(_MAGIC, 1 + len(model.ngrams), len(words), *slots))
-
-
-def _filled(buckets: NDArray[np.void]) -> NDArray[np.void]:
-    return buckets.compress(buckets["key"] != 0)
 
 
 def _scores(entries: NDArray[np.void]) -> NDArray[np.uint64]:
@@ -59,23 +59,34 @@ def _scores(entries: NDArray[np.void]) -> NDArray[np.uint64]:
     return scores
 
 
-def _hash_table(entries: NDArray[np.void]) -> NDArray[np.uint64]:
-    """A table for linear probing, with spare slots at its end in place of wrapping round."""
-    order = np.argsort(entries["key"])
-    keys, ranks = entries["key"][order], np.arange(len(entries))
-    slots = int(len(keys) / _FULLNESS) + 1
-    while True:
-        homes = ((keys >> 32) * np.uint64(slots) >> 32).astype(np.int64)
-        # In the order of their homes, each entry takes its own or the slot after the one before it.
-        places = np.maximum.accumulate(homes - ranks) + ranks
-        if (places - homes).max(initial=0) < _MOST_PROBES:
-            break
-        if (slots := 2 * slots) > 100 * len(keys):
+def _hash_table(buckets: NDArray[np.void]) -> NDArray[np.uint16]:
+    """Build a table for linear probing, with spare slots at its end in place of wrapping round."""
+    count = int(np.count_nonzero(buckets["key"]))
+    slots = int(count / _FULLNESS) + 1
+    while (table := _table_of_size(buckets, slots)) is None:
+        if (slots := slots + slots // 8 + 1) > 100 * count:
             raise RuntimeError("its hashes are not random")
-    table = np.zeros(slots + _MOST_PROBES, np.uint64)
-    table[places] = np.maximum(keys >> 8 & 0xFFFFFF, 1) | _scores(entries)[order]
     return table
 
 
-def _six_bytes(entries: NDArray[np.uint64]) -> bytes:
-    return entries.view(np.uint16).reshape(-1, 4)[:, :3].tobytes()
+def _table_of_size(buckets: NDArray[np.void], slots: int) -> NDArray[np.uint16] | None:
+    """Return None if some entry would lie too far from its home slot."""
+    table, first_free = np.zeros((slots + _MOST_PROBES, 3), np.uint16), 0
+    pieces, is_filled = np.empty(len(buckets), np.uint8), buckets["key"] != 0
+    np.right_shift(buckets["key"], 64 - _PIECE_BITS, out=pieces, casting="unsafe")
+    for piece in range(1 << _PIECE_BITS):
+        entries = buckets[(pieces == piece) & is_filled]
+        entries = entries.take(np.argsort(entries["key"]))
+        keys, ranks = entries["key"], np.arange(len(entries))
+        homes = ((keys >> 32) * np.uint64(slots) >> 32).astype(np.int64)
+        # In the order of their homes, each entry takes its own or the slot after the one before it.
+        places = np.maximum.accumulate(np.maximum(homes - ranks, first_free)) + ranks
+        if (places - homes).max(initial=0) >= _MOST_PROBES:
+            return None
+        table[places] = _six_bytes(np.maximum(keys >> 8 & 0xFFFFFF, 1) | _scores(entries))
+        first_free = places.max(initial=first_free - 1) + 1
+    return table
+
+
+def _six_bytes(entries: NDArray[np.uint64]) -> NDArray[np.uint16]:
+    return entries.view(np.uint16).reshape(-1, 4)[:, :3]

@@ -17,7 +17,7 @@ from topicbtg.models.store.part import Part
 
 BINARY_FILE = "model.kenlm"
 COMPACT_FILE = "model.compact"
-"""Takes the binary file's place in a pack. See compact.py."""
+"""Takes the binary file's place in a pack, and in any large model that `train` estimates. See compact.py."""
 HIGHEST_ORDER = 6
 
 # KenLM gives these words a meaning, and ends a word at a control character.
@@ -38,6 +38,8 @@ class LanguageModelSettings:
     order: int = 5
     minimum_counts: tuple[int, ...] = (1, 1, 1, 2)
     """How often an n-gram of each order must occur to be kept. The last value serves the higher orders."""
+    compact: bool = True
+    """Whether a large model is stored with rounded scores, in a third of the room."""
 
     def minimum_count_by_order(self) -> list[int]:
         return [*self.minimum_counts, *[self.minimum_counts[-1]] * self.order][: self.order]

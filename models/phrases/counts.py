@@ -34,6 +34,12 @@ class PairCounts:
     def __len__(self) -> int:
         return external_sort.record_count(self.runs)
 
+    @property
+    def repeat_rate(self) -> float:
+        """The Good-Turing estimate of how often a pair that was seen once occurs in as much new text, at most 1."""
+        _, _, once, twice = self.totals[:4].tolist()
+        return float(min(2 * (twice + 1) / (once + 1), 1))
+
     def by_source(self, workspace: Workspace) -> list[external_sort.KeyRange]:
         """Divide the pairs among tasks, keeping all the translations of a source phrase together."""
         return external_sort.key_ranges(self.runs, workspace, _BYTES_A_PAIR)

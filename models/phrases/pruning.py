@@ -1,9 +1,8 @@
-"""Writes a smaller phrase table from a trained one, for a pack.
+"""Writes a pack's phrase table, which is smaller than a trained one and reveals less.
 
-Most pairs were seen only once. The long ones among them are nearly never used, and they overlap, so whole training
-sentences could be pieced together from them. The smaller table keeps every translation of a single word, every pair
-that was seen twice, and the likeliest to be used among the short pairs that were seen once. Its target text is a
-sorted list of the distinct target phrases, where a trained table's is the corpus itself.
+The long pairs that were seen only once overlap, so whole training sentences could be pieced together from them. A
+pack keeps every translation of a single word, every pair that was seen twice, and the most useful of the short pairs
+that were seen once. Its target text is a sorted list of the distinct target phrases, in place of the corpus.
 """
 
 from collections.abc import Iterator
@@ -14,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.text.word_ids import offsets_of
-from topicbtg.models.phrases.table import COSTS_PER_NAT, PhraseTable, read_offsets, write_offsets
+from topicbtg.models.phrases.table import PhraseTable, read_offsets, write_offsets
+from topicbtg.models.phrases.usefulness import expected_uses
 from topicbtg.models.store.part import save_arrays
 
 _NODES_AT_ONCE = 1 << 18
@@ -84,7 +84,9 @@ def _chosen(table: PhraseTable, levels: list[range], pruning: TablePruning | Non
                 priority[is_single] = -np.inf
                 if length <= pruning.longest_source:
                     is_short = is_single & (table.options["length"][piece.numbers] <= pruning.longest_target)
-                    priority[is_short] = _usefulness(table.options.take(piece.numbers[is_short]), length)
+                    short = piece.numbers[is_short]
+                    ranks = short - read_offsets(table.nodes["options"][piece.nodes[is_short]])
+                    priority[is_short] = expected_uses(table.options.take(short), ranks, length)
             wanted = priority > -np.inf
             nodes.append(piece.nodes[wanted])
             numbers.append(piece.numbers[wanted])
@@ -94,18 +96,6 @@ def _chosen(table: PhraseTable, levels: list[range], pruning: TablePruning | Non
     if pruning:
         wanted[singles[np.argsort(-priority[singles], kind="stable")[pruning.most :]]] = False
     return _Options(np.concatenate(nodes)[wanted], np.concatenate(numbers)[wanted])
-
-
-def _usefulness(options: NDArray[np.void], source_length: int) -> NDArray[np.float64]:
-    """The log odds, but for a constant, that a translation will use each of these pairs, which were seen once.
-
-    A pair is likelier to be used if its source has few other translations, its target is common, and its words
-    translate each other. The numbers are a logistic regression on the pairs used in Chinese to English.
-    """
-    direct, inverse, _, inverse_lexical = options["costs"][:, :4].T / COSTS_PER_NAT
-    odds: NDArray[np.float64] = -0.45 * direct + 0.12 * inverse - 0.07 * inverse_lexical
-    odds -= 0.09 * options["length"] + 0.6 * source_length
-    return odds
 
 
 def _needed_nodes(

@@ -1,8 +1,7 @@
 """Builds the phrase table from word-aligned text."""
 
 import re
-import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,11 +16,14 @@ from topicbtg.models.phrases import _phrases
 from topicbtg.models.phrases.counts import count_pairs
 from topicbtg.models.phrases.table import OPTION, PhraseSettings
 from topicbtg.models.phrases.table_writer import Entries, StoredEntries, write_table
+from topicbtg.models.phrases.usefulness import useful_entries
 from topicbtg.models.store.disk_arrays import StoredArray
 from topicbtg.models.store.external_sort import KeyRange
 from topicbtg.models.store.workspace import Workspace, new_file
 
 PLAIN_WORD, NUMBER, LITERAL = range(3)
+SMALLEST_PRUNED = 200_000
+"""With fewer pairs, a table takes only a few megabytes, and `least_use` is not applied."""
 
 _NUMBER = re.compile(r"\d[\d.,:]*")
 
@@ -46,7 +48,7 @@ def build_table(
     literals: bool = True,
     advance: Advance = ignore_progress,
 ) -> tuple[int, int]:
-    """Extract, score and prune phrase pairs, and write the table's arrays into `folder`.
+    """Extract, score and prune phrase pairs, and write the table's nodes and options into `folder`.
 
     Returns how many distinct pairs were extracted, and how many were kept. With `literals`, a URL, a tag or the like is
     only ever translated as itself.
@@ -64,10 +66,11 @@ def build_table(
             )
             for side, own, other in ((text.source, *vocabularies), (text.target, *vocabularies[::-1]))
         )
-        score = partial(_score, counts.totals, source, target, settings, scratch)
+        if len(counts) < SMALLEST_PRUNED:
+            settings = replace(settings, least_use=0)
+        score = partial(_score, counts.totals, counts.repeat_rate, source, target, settings, scratch)
         scored = workspace.map(score, tracked(counts.by_source(workspace), advance, 0.4))
         options = write_table(folder, map(StoredEntries.consume, scored), sizes[0], settings.longest, scratch)
-    shutil.copyfile(text.target.values.path, folder / "target_text.npy")
     return len(counts), options
 
 
@@ -82,6 +85,7 @@ def word_kinds(vocabulary: Vocabulary, literals: bool = True) -> NDArray[np.uint
 
 def _score(
     totals: NDArray[np.int64],
+    repeat_rate: float,
     source: PhraseSide,
     target: PhraseSide,
     settings: PhraseSettings,
@@ -89,4 +93,4 @@ def _score(
     pairs: KeyRange,
 ) -> StoredEntries:
     scored = _phrases.score_pairs(pairs.read(), totals, source, target, asdict(settings), OPTION)
-    return StoredEntries.save(folder, Entries(*scored))
+    return StoredEntries.save(folder, useful_entries(Entries(*scored), settings.least_use, repeat_rate))

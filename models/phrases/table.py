@@ -34,6 +34,8 @@ class PhraseSettings:
     """How many translations are kept for each source phrase."""
     singleton_length: int = 7
     """A source phrase longer than this is kept only if it was extracted at least twice."""
+    least_use: float = 0.025
+    """A pair that was seen once is kept only if usefulness.py expects this many uses of it. 0 keeps them all."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class PhraseTable:
     nodes: NDArray[np.void]
     options: NDArray[np.void]
     target_text: NDArray[np.uint32]
+    """The words that the options point into. For an extracted table, that is the corpus's target side."""
 
     def children(self, node: int) -> range:
         return range(*(high << 32 | low for low, high in self.nodes["children"][node : node + 2].tolist()))

@@ -46,7 +46,7 @@ class StoredEntries:
 def write_table(
     folder: Path, stream: Iterable[Entries], vocabulary_size: int, longest: int, scratch: Path
 ) -> int:
-    """Write `nodes.npy` and `options.npy`, and return the number of options. The caller writes `target_text.npy`."""
+    """Write `nodes.npy` and `options.npy`, and return the number of options."""
     words = np.zeros(vocabulary_size, NODE)
     words["word"] = np.arange(vocabulary_size)
     child_counts = np.zeros(vocabulary_size, np.int64)

@@ -1,12 +1,15 @@
 """A part of a model: the folder that one training stage writes.
 
-Its arrays are memory-mapped and never pickled, so opening a part runs no code.
+Its arrays are never pickled, so opening a part runs no code.
 """
 
+import io
+import math
+import mmap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +24,16 @@ REMEDY = "Copy the model again, or rerun its `topicbtg train` command, which reb
 def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     for name, array in arrays.items():
         np.save(folder / f"{name}.npy", np.ascontiguousarray(array), allow_pickle=False)
+
+
+def save_compressed(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    """Save arrays that only training reads, and reads whole. `Part.array` unpacks them into memory."""
+    import gzip
+
+    for name, array in arrays.items():
+        # With no time stamp, the same array gives the same file.
+        with gzip.GzipFile(folder / f"{name}.npy.gz", "wb", compresslevel=3, mtime=0) as file:
+            np.lib.format.write_array(file, np.ascontiguousarray(array), allow_pickle=False)
 
 
 def checksum(path: Path) -> str:
@@ -59,15 +72,17 @@ class Part:
                 raise ModelError(f"{self.folder / name} has changed since it was written. {REMEDY}")
 
     def array(self, name: str) -> NDArray[Any]:
-        """Memory-map the array `name`, read-only. Raises `ModelError` if its file is missing or damaged."""
-        path = self.path(f"{name}.npy")
+        """Return the array `name`, read-only. Raises `ModelError` if its file is missing or damaged."""
+        is_compressed = f"{name}.npy.gz" in self.files
+        path = self.path(f"{name}.npy.gz" if is_compressed else f"{name}.npy")
         try:
-            with HEADER_LOCK:
-                array = np.lib.format.open_memmap(path, mode="r")
-            # A damaged header can give the same bytes another shape or alignment.
-            if array.offset + array.nbytes != self.files[path.name]["size"] or array.offset % 16:
-                raise ValueError("its header does not fit its size")
-            return np.asarray(array)
+            if is_compressed:
+                import gzip
+
+                content = gzip.decompress(path.read_bytes())
+                return _array_in(content, io.BytesIO(content))
+            with path.open("rb", buffering=0) as file:
+                return _array_in(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), file)
         except Exception as error:  # numpy's header parser raises errors of many types
             raise ModelError(f"{path} is damaged ({error}). {REMEDY}") from None
 
@@ -76,7 +91,7 @@ class Part:
         return StoredArray(self.path(f"{name}.npy").resolve())
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        names = [name.removesuffix(".npy") for name in self.files if name.endswith(".npy")]
+        names = [name.rpartition(".npy")[0] for name in self.files if name.endswith((".npy", ".npy.gz"))]
         return {name: self.array(name) for name in names}
 
     def load(self, kind: type[Record]) -> Record:
@@ -86,3 +101,15 @@ class Part:
     def describe(self) -> dict[str, Any]:
         """Return the part's entry in the manifest."""
         return vars(self) | {"folder": self.folder.name}
+
+
+def _array_in(content: bytes | mmap.mmap, file: BinaryIO) -> NDArray[Any]:
+    """View the content of a `.npy` file as its array, without copying. `file` reads the same bytes from their start."""
+    np.lib.format.read_magic(file)
+    with HEADER_LOCK:
+        shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
+    start = file.tell()
+    # A damaged header can give the same bytes another shape or alignment.
+    if start + math.prod(shape) * dtype.itemsize != len(content) or start % 16:
+        raise ValueError("its header does not fit its size")
+    return np.frombuffer(content, dtype, offset=start).reshape(shape, order="F" if is_fortran else "C")

@@ -35,7 +35,7 @@ class SampleTopics:
         cls, topics: Part, text: StoredRows, sentences: NDArray[np.int64], documents: NDArray[np.int64]
     ) -> Self:
         word_topics, _ = StoredRows(topics.stored("word_topics"), text.offsets).take(sentences)
-        return cls(read_distributions(topics, documents), word_topics)
+        return cls(read_distributions(topics, documents), word_topics.astype(np.uint16))
 
 
 def read_distributions(topics: Part, documents: NDArray[np.int64]) -> NDArray[np.float32]:
@@ -66,7 +66,7 @@ def write_corpus_topics(
     with (
         workspace.folder() as scratch,
         appending(folder / "distributions.npy", np.float32, (topics,)) as distributions,
-        appending(folder / "word_topics.npy", np.uint16) as word_topics,
+        appending(folder / "word_topics.npy", np.min_scalar_type(topics)) as word_topics,
     ):
         for shard_distributions, stored in workspace.map(
             _Inference(model, text, document_offsets, reach, scratch), shards

@@ -21,7 +21,7 @@ from topicbtg.models.lm.language_model import BINARY_FILE, spell
 from topicbtg.models.phrases.moses_import import import_table
 from topicbtg.models.phrases.moses_table import read_moses_table
 from topicbtg.models.phrases.moses_words import from_moses, to_moses
-from topicbtg.models.phrases.table import PhraseSettings, PhraseTable
+from topicbtg.models.phrases.table import PhraseSettings
 from topicbtg.models.store.disk_arrays import StoredRows
 from topicbtg.training.text import load_corpus
 
@@ -96,7 +96,7 @@ def test_the_exported_table_is_sorted_and_reads_back_the_same(odd_model, exporte
     table, skipped = imported(*given)
     spilled, _ = imported(*given, memory=100_000)
     assert [a.tobytes() for a in vars(table).values()] == [a.tobytes() for a in vars(spilled).values()]
-    expected = entries(odd_model.part("phrases").load(PhraseTable), vocabularies)
+    expected = entries(odd_model.phrase_table(), vocabularies)
     assert (entries(table, vocabularies), skipped) == (expected, 0)
     assert {(word, word) for word in map(to_moses, ODD_WORDS)} <= expected.keys()
 
@@ -141,7 +141,7 @@ def test_train_takes_a_moses_table_with_words_of_its_own(cli, train, model, tmp_
     assert "Skipped 2 entries" in notices
     assert "--pretokenized" in notices
     folder = ModelFolder.open(model)
-    found = entries(folder.part("phrases").load(PhraseTable), folder.vocabularies())
+    found = entries(folder.phrase_table(), folder.vocabularies())
     assert found.keys() == {
         ("chat", "cat"),
         ("chat", "tomcat"),

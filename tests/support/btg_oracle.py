@@ -13,7 +13,7 @@ from support.kenlm_module import kenlm
 from support.table_reader import read_table
 from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.models.lm.language_model import BINARY_FILE, spell
-from topicbtg.models.phrases.table import COSTS_PER_NAT, PhraseTable
+from topicbtg.models.phrases.table import COSTS_PER_NAT
 from topicbtg.models.reordering.model import ReorderingModel
 from topicbtg.models.tbrae._scorer import Scorer
 from topicbtg.models.tbrae.parameters import TbraeParameters
@@ -43,7 +43,7 @@ class Block:
 class Oracle:
     def __init__(self, folder, system_name, lexicon):
         system = SYSTEMS[system_name]
-        self.table = read_table(folder.part("phrases").load(PhraseTable))
+        self.table = read_table(folder.phrase_table())
         self.lm = kenlm.Model(str(folder.part("lm").path(BINARY_FILE)))
         self.maxent = folder.part(system.reordering).load(ReorderingModel)
         self.is_rare = folder.part(system.reordering).arrays().get("is_rare")

@@ -5,8 +5,10 @@ import numpy as np
 from topicbtg.models.phrases.table import PhraseTable
 
 
-def saved_table(folder):
-    return PhraseTable(*(np.load(folder / f"{array}.npy", "r") for array in PhraseTable.__annotations__))
+def saved_table(folder, target_text=None):
+    if target_text is None:
+        target_text = np.load(folder / "target_text.npy")
+    return PhraseTable(np.load(folder / "nodes.npy"), np.load(folder / "options.npy"), target_text)
 
 
 def offset(field):

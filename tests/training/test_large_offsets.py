@@ -1,19 +1,16 @@
 """Positions past 2^32, in sparse files that take no room."""
 
-import os
-import shutil
-
 import numpy as np
 
 from support.corpora import letters, random_aligned
 from support.table_reader import offset, read_table, saved_table
 from support.workspaces import workspace
 from topicbtg import Translator
+from topicbtg.model_folder import ModelFolder
 from topicbtg.models.alignment.aligned_text import AlignedText
 from topicbtg.models.phrases.scoring import build_table
 from topicbtg.models.phrases.table import PhraseSettings, PhraseTable, read_offsets, write_offsets
 from topicbtg.models.store.disk_arrays import StoredArray, StoredRows
-from topicbtg.models.store.part import Part
 
 FAR = 2**32 - 20
 """What starts here lies on both sides of 2^32."""
@@ -25,7 +22,7 @@ def far(path, array):
     return moved
 
 
-def test_phrases_far_into_a_text_get_the_same_table(tmp_path, monkeypatch):
+def test_phrases_far_into_a_text_get_the_same_table(tmp_path):
     corpus, links, _ = random_aligned(0, sentences=60)
     near = AlignedText.save(tmp_path, corpus, links)
     sides = []
@@ -33,7 +30,6 @@ def test_phrases_far_into_a_text_get_the_same_table(tmp_path, monkeypatch):
         far(tmp_path / name, side.words).flush()
         offsets = StoredArray.save(tmp_path / f"{name}-offsets", side.offsets + FAR)
         sides.append(StoredRows(StoredArray(tmp_path / name), offsets))
-    monkeypatch.setattr(shutil, "copyfile", os.link)
     tables = []
     for name, text in (("near", near), ("far", AlignedText(*sides, near.links, near.document_offsets))):
         (tmp_path / name).mkdir()
@@ -45,7 +41,9 @@ def test_phrases_far_into_a_text_get_the_same_table(tmp_path, monkeypatch):
                     offset(option["target"]) - FAR * (name == "far"),
                     option.tobytes()[5:],
                 )
-                for source, entries in read_table(saved_table(tmp_path / name)).items()
+                for source, entries in read_table(
+                    saved_table(tmp_path / name, text.target.values.map())
+                ).items()
                 for rank, (target, option) in enumerate(entries)
             }
         )
@@ -62,10 +60,8 @@ def test_a_table_with_far_nodes_options_and_words_translates_the_same(
         lines = sample.test.source.read_text(encoding="utf-8").splitlines()[:10]
         return [(each.text, each.score, each.features) for each in translator.translate(lines)]
 
-    def load_far(part, kind):
-        table = load(part, kind)
-        if kind is not PhraseTable:
-            return table
+    def load_far(folder):
+        table = load(folder)
         nodes, options = table.nodes.copy(), table.options.copy()
         for field in (nodes["children"], nodes["options"], options["target"]):
             write_offsets(field, read_offsets(field) + FAR)
@@ -78,7 +74,7 @@ def test_a_table_with_far_nodes_options_and_words_translates_the_same(
         moved[0][:first_level] = nodes[:first_level]
         return PhraseTable(*map(np.asarray, moved))
 
-    expected, load = translate(), Part.load
-    monkeypatch.setattr(Part, "load", load_far)
+    expected, load = translate(), ModelFolder.phrase_table
+    monkeypatch.setattr(ModelFolder, "phrase_table", load_far)
     assert translate() == expected
     assert (tmp_path / "options").exists()

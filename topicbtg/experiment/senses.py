@@ -84,7 +84,7 @@ class SenseCounter:
 
     @cached_property
     def _table(self) -> PhraseTable:
-        return self._folder.part("phrases").load(PhraseTable)
+        return self._folder.phrase_table()
 
     @cached_property
     def _target_words(self) -> set[str]:

@@ -127,7 +127,7 @@ class SimilarityGaps:
         links = self.store.remember(f"gap/links-{self._links_key}", lambda: self._align(sides, numberings))
 
         known_sources, known_targets = map(len, vocabularies)
-        table = self.folder.part("phrases").load(PhraseTable)
+        table = self.folder.phrase_table()
         running_text = self.folder.part("text").array("target_words")
         random = np.random.default_rng(self.seed)
 

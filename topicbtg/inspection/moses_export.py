@@ -17,10 +17,9 @@ from topicbtg.model_folder import ModelFolder
 from topicbtg.models.alignment.links import Links
 from topicbtg.models.lm import _lm, kneser_ney
 from topicbtg.models.lm.arpa import write_arpa
-from topicbtg.models.lm.language_model import BINARY_FILE, LanguageModelSettings
+from topicbtg.models.lm.language_model import BINARY_FILE, LanguageModelSettings, binary_path
 from topicbtg.models.phrases.moses_table import moses_blocks
 from topicbtg.models.phrases.moses_words import to_moses
-from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.disk_arrays import StoredRows
 from topicbtg.models.store.model_files import require_outside_models
 from topicbtg.models.store.part import Part
@@ -83,10 +82,10 @@ def export_model(model: Path, output: Path, reporter: Reporter) -> None:
         _write(output / "corpus.links", _link_lines(folder.part("links").load(Links)))
         _write_skipped(text, output / "skipped-lines", reporter)
     with reporter.task("Phrase table"), replacing(output / "phrase-table") as file:
-        file.buffer.writelines(moses_blocks(folder.part("phrases").load(PhraseTable), *vocabularies))
+        file.buffer.writelines(moses_blocks(folder.phrase_table(), *vocabularies))
     with reporter.task("Language model"):
         lm = _export_lm(folder, target_words, output, reporter)
-    order = _lm.BinaryModel(folder.part("lm").path(BINARY_FILE)).order
+    order = _lm.BinaryModel(binary_path(folder.part("lm"))).order
     _write(output / "moses.ini", [_CONFIGURATION.format(lm=lm.name, order=order)])
 
 

@@ -12,6 +12,7 @@ from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.models.phrases.moses_import import import_table
 from topicbtg.models.phrases.moses_table import MosesTable, read_moses_table
 from topicbtg.models.phrases.table import PhraseSettings
+from topicbtg.models.store.disk_arrays import StoredArray
 from topicbtg.models.store.part import Part, checksum
 from topicbtg.models.store.workspace import Workspace
 from topicbtg.training.parts import Report
@@ -59,7 +60,7 @@ class GivenTable:
                     f"{self.path}: every phrase pair changes a literal or has over {settings.longest} words. "
                     "Raise the limit with --set phrases.longest=N."
                 )
-            write_form_rules(folder, stages.vocabularies)
+            write_form_rules(folder, StoredArray(folder / "target_text.npy"), stages.vocabularies)
             counts = stages.word_counts("source")
             known = counts[np.unique(stages.vocabularies[0].encode(self._entries.source_words))].sum()
             return {"options": options, "skipped": skipped, "unknown_share": float(1 - known / counts.sum())}

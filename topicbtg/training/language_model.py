@@ -6,9 +6,13 @@ from pathlib import Path
 from topicbtg.data.progress import Advance, share_of
 from topicbtg.models.lm import _lm, kneser_ney, language_model
 from topicbtg.models.lm.arpa import write_arpa
+from topicbtg.models.lm.compact import write_compact
 from topicbtg.models.store.part import Part, checksum, save_arrays
 from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
+
+SMALLEST_COMPACT = 100_000
+"""With fewer n-grams, KenLM's file takes only a few megabytes, and keeps its exact scores."""
 
 
 def estimated_lm(stages: Stages) -> Part:
@@ -36,10 +40,13 @@ def estimated_lm(stages: Stages) -> Part:
                 _lm.build_binary(arpa, folder / language_model.BINARY_FILE)
             except RuntimeError as error:
                 raise OSError(language_model.kenlm_reason(error)) from None
-        return _index_lm(stages, folder) | {"ngrams": ngrams}
+        report = _index_lm(stages, folder) | {"ngrams": ngrams}
+        if settings.compact and ngrams >= SMALLEST_COMPACT:
+            _make_compact(folder)
+        return report
 
     settings = stages.settings.lm
-    return stages.store.build("lm", "Language model", 2, [stages.text], asdict(settings), make)
+    return stages.store.build("lm", "Language model", 3, [stages.text], asdict(settings), make)
 
 
 def given_lm(stages: Stages, path: Path) -> Part:
@@ -54,6 +61,14 @@ def given_lm(stages: Stages, path: Path) -> Part:
             "Estimate it from text that `topicbtg tokenize` has prepared."
         )
     return part
+
+
+def _make_compact(folder: Path) -> None:
+    """Replaces KenLM's file, unless that is a trie."""
+    binary = folder / language_model.BINARY_FILE
+    if tables := language_model.ProbingTables.of(binary):
+        write_compact(tables, folder / language_model.COMPACT_FILE)
+        binary.unlink()
 
 
 def _index_lm(stages: Stages, folder: Path) -> dict[str, float]:

@@ -55,7 +55,10 @@ class PartStore:
         settings: dict[str, Any],
         make: Make,
     ) -> Part:
-        """Raise `version` whenever `make` would write something else from the same inputs and settings."""
+        """Return the part, calling `make` unless it is already there and sound.
+
+        Raise `version` whenever `make` would give other values from the same inputs and settings.
+        """
         sources = [source.folder.name if isinstance(source, Part) else source for source in inputs]
         folder = self._model / PARTS / f"{name}-{fingerprint([version, sources, settings])}"
         if folder not in self._ready:

@@ -8,7 +8,7 @@ from topicbtg.data.progress import Advance
 from topicbtg.decoder import forced
 from topicbtg.models.alignment.aligned_text import AlignedText
 from topicbtg.models.phrases.scoring import build_table
-from topicbtg.models.store.part import Part, save_arrays
+from topicbtg.models.store.part import Part, save_compressed
 from topicbtg.training.parts import Report
 from topicbtg.training.stages import Stages
 from topicbtg.training.word_forms import write_form_rules
@@ -25,11 +25,11 @@ def extracted_phrases(stages: Stages, links: Part) -> Part:
                 "The word links allow no phrase pair. Check that the source and target files are translations "
                 "of each other, line by line."
             )
-        write_form_rules(folder, stages.vocabularies)
+        write_form_rules(folder, text.target.values, stages.vocabularies)
         return {"extracted": extracted, "options": options}
 
     settings = stages.settings.phrases
-    return stages.store.build("phrases", "Phrase table", 3, [stages.text, links], asdict(settings), make)
+    return stages.store.build("phrases", "Phrase table", 4, [stages.text, links], asdict(settings), make)
 
 
 def forced_pairs(stages: Stages, links: Part) -> Part:
@@ -43,7 +43,7 @@ def forced_pairs(stages: Stages, links: Part) -> Part:
             pairs, positions, derived_share = forced.force_decode(
                 text, stages.vocabulary_sizes, longest, settings, stages.workspace, advance
             )
-        save_arrays(folder, vars(pairs) | {"positions": positions, "sentences": sentences})
+        save_compressed(folder, vars(pairs) | {"positions": positions, "sentences": sentences})
         return {"derived_share": derived_share, "pairs": len(pairs)}
 
     settings, longest = stages.settings.forced, stages.settings.phrases.longest

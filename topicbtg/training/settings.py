@@ -22,6 +22,7 @@ _RANGES = {
     "alignment.effort": (1, 1e6),
     "phrases.longest": (1, 16),
     "phrases.options": (1, 1000),
+    "phrases.least_use": (0, 1000),
     "lm.order": (2, HIGHEST_ORDER),
     "topics.topics": (1, 1000),
     "topics.alpha": (1e-6, 1000),

@@ -2,22 +2,23 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.data.text.vocabulary import Vocabulary, pack_words
 from topicbtg.data.text.word_forms import SHORTEST_STEM, learn_form_rules
 from topicbtg.models.phrases.table import PhraseTable
+from topicbtg.models.store.disk_arrays import StoredArray
 from topicbtg.models.store.part import save_arrays
 
 _MOST_WORDS = 50_000
 """The commonest words show every ending, and bound the time."""
 
 
-def write_form_rules(folder: Path, vocabularies: tuple[Vocabulary, Vocabulary]) -> None:
-    """`folder` holds the table's arrays."""
+def write_form_rules(
+    folder: Path, target_text: StoredArray, vocabularies: tuple[Vocabulary, Vocabulary]
+) -> None:
+    """`folder` holds the table's nodes and options."""
     table = PhraseTable(
-        *(np.asarray(np.load(folder / f"{name}.npy", "r")) for name in PhraseTable.__annotations__)
+        StoredArray(folder / "nodes.npy").map(), StoredArray(folder / "options.npy").map(), target_text.map()
     )
     (source, target), dictionary = vocabularies, {}
     for number, word in enumerate(source.words[:_MOST_WORDS]):

@@ -18,7 +18,6 @@ from topicbtg.decoder.systems import SYSTEMS, TARGET_PART, find_system
 from topicbtg.decoder.weights import StoredWeights, read_weights
 from topicbtg.model_folder import MANIFEST, ModelFolder
 from topicbtg.models.lm.language_model import LanguageModelWords, binary_path, check_binary, kenlm_reason
-from topicbtg.models.phrases.table import PhraseTable
 from topicbtg.models.store.part import REMEDY
 from topicbtg.models.tbrae.parameters import TbraeParameters
 from topicbtg.translation.choice import Rescorer
@@ -51,7 +50,7 @@ class LoadedSystem:
             raise ModelError(f"{folder.path / MANIFEST} has lost the report of its links. {REMEDY}") from None
         with self.naming_damage():
             check_binary(self._lm_path)
-            self.table = folder.part("phrases").load(PhraseTable)
+            self.table = folder.phrase_table()
             self.arrays = self._open_arrays()
             self.rescorers = self._open_rescorers()
 

@@ -7,7 +7,6 @@ from support.table_reader import read_table, saved_table
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.phrases import pruning
 from topicbtg.models.phrases.pruning import TablePruning, write_pruned
-from topicbtg.models.phrases.table import PhraseTable
 
 
 def pairs_of(table):
@@ -21,7 +20,7 @@ def pairs_of(table):
 
 @pytest.fixture(scope="module")
 def table(sample_model):
-    return ModelFolder.open(sample_model).part("phrases").load(PhraseTable)
+    return ModelFolder.open(sample_model).phrase_table()
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ def build(corpus, links, settings=EVERYTHING, words=SIX, **limits):
         folder = Path(name)
         text = AlignedText.save(folder, corpus, links)
         build_table(folder, text, (words, words), settings, workspace(folder, **limits))
-        return saved_table(folder)
+        return saved_table(folder, corpus.target.words)
 
 
 def lexical_weight(rows, flip):
