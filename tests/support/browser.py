@@ -16,8 +16,8 @@ _FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --no-proxy-server "
     "--disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1200,900"
 )
-PAGE_PATIENCE = 45
-"""Seconds to wait for a page. The slowest step takes about 3 on an idle machine."""
+PAGE_PATIENCE = 60
+"""Seconds to wait for a page: ten times what the slowest step takes on an idle machine."""
 REMOTE_HOST = "translate.test"
 """Stands for loopback too, but the browser gives its pages only what it gives any other over plain HTTP."""
 

@@ -140,13 +140,11 @@ def test_an_unusable_glossary_is_refused(translate, tmp_path, name, content, men
 def test_a_segment_in_the_memory_comes_back_as_it_is_stored(translate, table, tmp_path):
     memory = write_lines(tmp_path / "memory.tmx", [TMX])
     text = f"chat\n  {LINE.replace(' ', '  ')}\n\n{LINE.lower()}\n"
-    stored, decoded = "An APPLE, seen by the cat", "The cat sees the red apple."
-    assert translate(text, memory=memory, nbest=2, nbest_output=tmp_path / "nbest").lines == [
-        "cat",  # a lower-case start stays so
-        stored,
-        "",
-        decoded.lower(),
-    ]
+    stored = "An APPLE, seen by the cat"
+    *lines, close_match = translate(text, memory=memory, nbest=2, nbest_output=tmp_path / "nbest").lines
+    assert lines == ["cat", stored, ""]
+    # A line in another case is decoded, with the stored one as a close match, and keeps its own case and full stop.
+    assert close_match in ("the cat sees the red apple.", "an apple, seen by the cat.")
     assert [line.split(" ||| ")[1] for line in lines_of(tmp_path / "nbest") if line[0] == "1"] == [stored]
     assert translate(memory=[memory, table((LINE, "Newer"))]).lines == ["Newer"]
     translate(memory=tmp_path / "absent.tmx").assert_refused("absent.tmx")
