@@ -21,6 +21,8 @@ include(cmake/Editable.cmake)
 include(cmake/Extension.cmake)
 include(cmake/Segmenter.cmake)
 
+add_extension(data/markup/_words)
+add_extension(data/text/_tokens)
 add_extension(data/text/_word_list KERNELS text)
 add_extension(models/alignment/_alignment KERNELS alignment)
 add_extension(models/phrases/_phrases KERNELS phrases text)

@@ -1,4 +1,4 @@
-# add_extension(folder/_name KERNELS owner... [LINK target...])
+# add_extension(folder/_name [KERNELS owner...] [LINK target...])
 # Builds folder/_name.pyx, with every .cc file under csrc/<owner>, as topicbtg.folder._name.
 function(add_extension module)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "KERNELS;LINK")
@@ -15,9 +15,11 @@ function(add_extension module)
     DEPENDS "${pyx}" ${declarations}
     VERBATIM)
 
-  list(TRANSFORM ARG_KERNELS REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/csrc/\\1/*.cc")
-  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${ARG_KERNELS})
-  set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra")
+  if(ARG_KERNELS)
+    list(TRANSFORM ARG_KERNELS REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/csrc/\\1/*.cc")
+    file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${ARG_KERNELS})
+    set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra")
+  endif()
   python_add_library(${target} MODULE WITH_SOABI "${generated}" ${kernels})
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/csrc")
   target_compile_options(${target} PRIVATE -fno-math-errno)

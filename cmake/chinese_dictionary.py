@@ -35,7 +35,7 @@ def array(declaration: str, numbers: Iterable[int]) -> str:
 
 def source(counts: dict[str, int]) -> str:
     prefixes = {word[:end] for word in filter(HAN_WORD.fullmatch, counts) for end in range(len(word) + 1)}
-    nodes = sorted(sorted(prefixes), key=len)
+    nodes = sorted(sorted(prefixes.union(map(chr, range(0x4E00, 0xA000)))), key=len)
     children = Counter(node[:-1] for node in nodes[1:])
     return (
         '#include "segmenter/dictionary.hh"\nnamespace topicbtg::dictionary {\n'

@@ -4,6 +4,9 @@
 
 namespace topicbtg::dictionary {
 
+// The words are made of these letters, each of which is a child of the root.
+constexpr char32_t kFirstLetter = 0x4E00, kLastLetter = 0x9FFF;
+
 // Each array has an item for each node. Node 0 is the root, and a node's children are neighbours, sorted by letter.
 extern const char16_t kLetters[];
 extern const char32_t kFirstChild[];  // its children end where those of the next node begin

@@ -1,6 +1,5 @@
 #include "segmenter/segmenter.hh"
 
-#include <algorithm>
 #include <cmath>
 
 #include "segmenter/dictionary.hh"
@@ -12,9 +11,11 @@ using namespace dictionary;
 
 // The node's child for this letter, or 0.
 size_t Child(size_t node, uint32_t letter) {
-  const char16_t *first = kLetters + kFirstChild[node], *last = kLetters + kFirstChild[node + 1];
-  const char16_t* found = std::lower_bound(first, last, letter, [](uint32_t a, uint32_t b) { return a < b; });
-  return found != last && *found == letter ? found - kLetters : 0;
+  if (!node) return letter >= kFirstLetter && letter <= kLastLetter ? 1 + letter - kFirstLetter : 0;
+  size_t first = kFirstChild[node], count = kFirstChild[node + 1] - first;
+  // A binary search that compiles without branches, which the processor would guess wrongly half of the time.
+  for (; count > 1; count -= count / 2) first += kLetters[first + count / 2] <= letter ? count / 2 : 0;
+  return count && kLetters[first] == letter ? first : 0;
 }
 
 // rjieba does not count these as Han, and starts its sums afresh beside one. Their rounding decides ties.

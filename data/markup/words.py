@@ -2,10 +2,15 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 from operator import attrgetter
 
+from topicbtg.data.markup._words import Word as Word
+from topicbtg.data.markup._words import fixed_positions as fixed_positions
+from topicbtg.data.markup._words import joined as joined
+from topicbtg.data.markup._words import located as located
+from topicbtg.data.markup._words import texts_of as texts_of
 from topicbtg.data.markup.segment import PROTECTED, STANDALONE, Mark, Segment
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.data.text.literals import is_literal
@@ -14,37 +19,8 @@ from topicbtg.data.text.tokenizer import Tokenizer
 _START, _END, _OFFSET = attrgetter("start"), attrgetter("end"), attrgetter("offset")
 
 
-@dataclass(slots=True)
-class Word:
-    """A token and its span. Never change one: the class is unfrozen only because frozen ones are slow to make."""
-
-    text: str
-    start: int
-    end: int
-    output: str | None = None
-    """What it must become: a glossary term's translation, or protected text itself."""
-    protected: tuple[Mark, ...] = ()
-    """The protected spans in it, with offsets from its start."""
-    by_rule: bool = False
-    """Whether `output` comes from a rule of ours, as a keyword's or a converted number's does."""
-
-    @property
-    def is_term(self) -> bool:
-        """Whether `output` comes from the user's glossary."""
-        return self.output is not None and not self.protected and not self.by_rule
-
-
 def located_tokens(text: str, tokenizer: Tokenizer, offset: int = 0) -> list[Word]:
-    return list(located(tokenizer.tokenize(text), text, offset))
-
-
-def located(tokens: Iterable[str], text: str, offset: int = 0) -> Iterator[Word]:
-    """Finds each token's span. `tokens` stand in `text` in this order, and `text` starts at `offset`."""
-    end = 0
-    for token in tokens:
-        start = text.index(token, end)
-        end = start + len(token)
-        yield Word(token, offset + start, offset + end)
+    return located(tokenizer.tokenize(text), text, offset)
 
 
 def overlapping(words: Sequence[Word], start: int, end: int) -> range:

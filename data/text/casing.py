@@ -2,10 +2,12 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
+from topicbtg.data.text._tokens import member_positions
 from topicbtg.data.text.characters import is_unspaced, narrow_alphanumerics, usual_characters
 from topicbtg.data.text.languages import DOTLESS_I, WRITTEN_WITHOUT_SPACES, base_language
 from topicbtg.data.text.literals import is_literal
@@ -15,6 +17,8 @@ _STOPS = frozenset(".!?")
 BEFORE_CAPITALS = _STOPS | frozenset(":\"'([«¿¡•*-–—…") | {"..."}
 # Short words are often spelt alike by chance: French "On" and English "on", "IT" and "it".
 _SHORT_WORD = 3
+_REMEMBERED_WORDS = 1 << 15
+_COMMONEST_SIGNS = frozenset(",.")
 
 
 @dataclass
@@ -102,12 +106,12 @@ class Recaser:
     """Gives case to folded target words, from the source sentence first and from `usual_forms` second."""
 
     def __init__(
-        self, language: str, form_of: Callable[[str], str | None], pairs: Iterable[str] = ()
+        self, language: str, form_of: Callable[[str], str | None], pairs: Sequence[str] = ()
     ) -> None:
         """`pairs` are two words, such as `New York`, whose case together overrules their usual forms."""
         self._language = base_language(language)
-        self._form_of = form_of
-        self._pairs = {pair.lower(): pair for pair in pairs}
+        self._usual = lru_cache(_REMEMBERED_WORDS)(lambda word: form_of(word) or word)
+        self._pairs = dict(zip(map(str.lower, pairs), pairs, strict=True))
 
     def restore(self, words: list[str], source_surface: list[str], source_folded: list[str]) -> list[str]:
         """One cased token for each word of one sentence's translation."""
@@ -119,16 +123,16 @@ class Recaser:
         self, words: list[str], source_surface: list[str], source_folded: list[str], forms: Mapping[str, str]
     ) -> list[str]:
         """The same, with no capital for a sentence's start. `forms` overrule the usual ones."""
-        cased = [self._form_of(word) or word for word in words]
-        for index, pair in enumerate(map(self._pairs.get, map(" ".join, pairwise(words)))):
-            if pair:
-                for at, form in enumerate(pair.split(" "), index):
-                    # A form that is only the usual one must not undo what the pair before has decided.
-                    if form != (self._form_of(words[at]) or words[at]):
-                        cased[at] = form
+        cased, neighbours = list(map(self._usual, words)), list(map(" ".join, pairwise(words)))
+        for index in member_positions(neighbours, self._pairs):
+            for at, form in enumerate(self._pairs[neighbours[index]].split(" "), index):
+                # A form that is only the usual one must not undo what the pair before has decided.
+                if form != self._usual(words[at]):
+                    cased[at] = form
         if forms:
-            cased = [forms.get(word, form) for word, form in zip(words, cased, strict=True)]
-        shared = set(words).intersection(source_folded)
+            cased = list(map(forms.get, words, cased))
+        if not (shared := set(words).intersection(source_folded) - _COMMONEST_SIGNS):
+            return cased
         source_places, target_places = _places(source_folded, shared), _places(words, shared)
         for word, sources in source_places.items():
             targets = target_places[word]
@@ -149,18 +153,20 @@ class Recaser:
         """Capitalises the `first` word, and each `later` word after a stop, as one sentence may become two."""
         if self._language in WRITTEN_WITHOUT_SPACES:
             return
-        at_start = first
-        for index, token in enumerate(cased):
-            if token in _STOPS:
-                at_start = at_start or later
-            elif at_start:
-                if is_literal(token):
-                    at_start = False
+        starts = [0] * first + ([stop + 1 for stop in member_positions(cased, _STOPS)] if later else [])
+        for start in starts:
+            for index in range(start, len(cased)):
+                token = cased[index]
+                if token in _STOPS:
+                    if later:
+                        break  # That stop has its own turn.
+                elif is_literal(token):
+                    break
                 elif token[:1].isalnum():
                     cased[index] = self.capitalised(token)
-                    at_start = False
+                    break
                 elif index and (token == "," or (token in "\"')»" and cased[index - 1] in "!?")):
-                    at_start = False  # "Why?" she asked.
+                    break  # "Why?" she asked.
 
     def upper(self, word: str) -> str:
         if self._language == "el":  # Greek capitals take no accent.
@@ -179,9 +185,8 @@ class Recaser:
 
 def _places(tokens: list[str], wanted: set[str]) -> dict[str, list[int]]:
     places: dict[str, list[int]] = {}
-    for index, token in enumerate(tokens):
-        if token in wanted:
-            places.setdefault(token, []).append(index)
+    for index in member_positions(tokens, wanted):
+        places.setdefault(tokens[index], []).append(index)
     return places
 
 

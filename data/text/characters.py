@@ -6,6 +6,9 @@ included, and still compile in a few milliseconds.
 """
 
 import unicodedata
+from functools import partial
+
+from topicbtg.data.text._tokens import CharacterMap
 
 LETTER = "é"
 MARK = "¨"  # belongs to the character before it: accents, vowel signs, variation selectors, skin tones
@@ -23,8 +26,7 @@ _INVISIBLE = "\t"  # separates tokens, though `str.split` would not split on it
 INNER_SPACE = "␣"
 
 HAN_RANGES = ((0x3007, 0x3007), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x323AF))
-_UNSPACED_RANGES = (
-    *HAN_RANGES,
+_OTHER_UNSPACED_RANGES = (
     (0x0E00, 0x0EFF),  # Thai, Lao
     (0x1000, 0x109F),  # Myanmar
     (0x1780, 0x17FF),  # Khmer
@@ -70,52 +72,51 @@ def is_hangul(character: str) -> bool:
     return "\uac00" <= character <= "\ud7a3"
 
 
-class _Outline(dict[int, str]):
-    """A table for `str.translate` that classifies each character when it is first seen."""
-
-    def __init__(self, unspaced: str) -> None:
-        super().__init__({**{code: chr(code) for code in range(128)}, **_STAND_INS})
-        self._unspaced = unspaced
-
-    def __missing__(self, code: int) -> str:
-        category = unicodedata.category(chr(code))
-        if category[0] in "LM" or category == "Nl":
-            if any(first <= code <= last for first, last in _UNSPACED_RANGES):
-                stand_in = self._unspaced
-            else:
-                stand_in = MARK if category[0] == "M" else LETTER
-        elif category == "Nd":
-            stand_in = "0"
-        elif category == "Zs":
-            stand_in = " "
-        elif category in ("Cc", "Cs"):
-            stand_in = _INVISIBLE
-        elif category == "So" or 0x1F000 <= code <= 0x1FAFF:  # The range holds emoji newer than Python.
-            stand_in = PICTURE
-        else:
-            stand_in = MARK if chr(code) in "¹²³" else SYMBOL
-        self[code] = stand_in
-        return stand_in
+def _stand_in(unspaced: str, character: str) -> str:
+    code = ord(character)
+    if code < 128 or code in _STAND_INS:
+        return _STAND_INS.get(code, character)
+    category = unicodedata.category(character)
+    if category[0] in "LM" or category == "Nl":
+        if is_han(character) or any(first <= code <= last for first, last in _OTHER_UNSPACED_RANGES):
+            return unspaced
+        return MARK if category[0] == "M" else LETTER
+    if category == "Nd":
+        return "0"
+    if category == "Zs":
+        return " "
+    if category in ("Cc", "Cs"):
+        return _INVISIBLE
+    if category == "So" or 0x1F000 <= code <= 0x1FAFF:  # The range holds emoji newer than Python.
+        return PICTURE
+    return MARK if character in "¹²³" else SYMBOL
 
 
-_SPACED_OUTLINE = _Outline(LETTER)
-_UNSPACED_OUTLINE = _Outline(UNSPACED)
+_spaced_outline = CharacterMap(partial(_stand_in, LETTER)).apply
+_unspaced_outline = CharacterMap(partial(_stand_in, UNSPACED)).apply
+_usual_forms = CharacterMap(lambda character: _USUAL_FORMS.get(ord(character), character)).apply
 
 
 def outline(text: str, mark_unspaced: bool = False) -> str:
     """Replace each character beyond ASCII by its stand-in. Han or Thai is LETTER unless asked otherwise."""
-    return text if text.isascii() else text.translate(_UNSPACED_OUTLINE if mark_unspaced else _SPACED_OUTLINE)
+    if text.isascii():
+        return text
+    return _unspaced_outline(text) if mark_unspaced else _spaced_outline(text)
 
 
 def is_unspaced(character: str) -> bool:
-    return _UNSPACED_OUTLINE[ord(character)] == UNSPACED
+    return _unspaced_outline(character) == UNSPACED
+
+
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and UNSPACED in _unspaced_outline(text)
 
 
 def usual_characters(text: str) -> str:
     """Narrow full-width forms, straighten quotes, compose accents and show inner spaces. Case is kept."""
     if text.isascii():
         return text.replace(" ", INNER_SPACE).replace("\t", INNER_SPACE)
-    return unicodedata.normalize("NFC", text.translate(_USUAL_FORMS))
+    return unicodedata.normalize("NFC", _usual_forms(text))
 
 
 def narrow_alphanumerics(text: str) -> str:

@@ -1,8 +1,10 @@
 """Tokens back into a line, spaced as the language writes it."""
 
 import re
+from operator import add
 
-from topicbtg.data.text.characters import INNER_SPACE, is_unspaced
+from topicbtg.data.text._tokens import member_positions, sign_positions
+from topicbtg.data.text.characters import INNER_SPACE, has_unspaced, is_unspaced
 from topicbtg.data.text.languages import ELIDING, WRITTEN_WITHOUT_SPACES, base_language
 
 # The sides on which a token takes no space.
@@ -42,22 +44,26 @@ class Detokenizer:
         self._wide = {**_WIDE, ",": "、"} if self._language == "ja" else _WIDE
 
     def detokenize(self, tokens: list[str]) -> str:
-        return "".join(self.spaced(tokens))
+        return "".join(map(add, *self.spaced(tokens)))
 
-    def spaced(self, tokens: list[str]) -> list[str]:
-        """Each token as it is written, with the space before it, if it takes one."""
-        tokens = [_with_spaces(token) if INNER_SPACE in token else token for token in tokens if token]
-        glue = [0 if token.isalnum() else self._glue_at(tokens, index) for index, token in enumerate(tokens)]
+    def spaced(self, tokens: list[str]) -> tuple[list[str], list[str]]:
+        """The space before each token, or "" if it takes none, and each token as it is written."""
+        tokens = list(filter(None, tokens))
+        signs = sign_positions(tokens)
+        if INNER_SPACE in (text := "".join(tokens)):
+            tokens = list(map(_with_spaces, tokens))
+        glue = {index: self._glue_at(tokens, index) for index in signs}
         if not _QUOTES.keys().isdisjoint(tokens):
             _pair_quotes(tokens, glue)
-        if not all(map(str.isascii, tokens)):
+        if has_unspaced(text):
             self._join_unspaced(tokens, glue)
-        pieces = []
-        glued = True
-        for token, sides in zip(tokens, glue, strict=True):
-            pieces.append(token if glued or sides & _LEFT else " " + token)
-            glued = sides >= _RIGHT
-        return pieces
+        gaps = ["", *[" "] * len(tokens)]
+        for index, sides in glue.items():
+            if sides & _LEFT:
+                gaps[index] = ""
+            if sides & _RIGHT:
+                gaps[index + 1] = ""
+        return gaps[:-1], tokens
 
     def _glue_at(self, tokens: list[str], index: int) -> int:
         token = tokens[index]
@@ -84,7 +90,7 @@ class Detokenizer:
             return _RIGHT if f"</{tag[1]}>" in tokens[index : index + 100] else 0
         return 0
 
-    def _join_unspaced(self, tokens: list[str], glue: list[int]) -> None:
+    def _join_unspaced(self, tokens: list[str], glue: dict[int, int]) -> None:
         """Close up words of scripts without spaces, and widen the punctuation of Chinese and Japanese."""
         unspaced = [is_unspaced(token[0]) for token in tokens]
         if not any(unspaced):
@@ -115,12 +121,11 @@ def _is_latin_point(tokens: list[str], index: int) -> bool:
     return (index == 1 and before.isdigit()) or (len(before) == 1 and before.isascii() and after.isascii())
 
 
-def _pair_quotes(tokens: list[str], glue: list[int]) -> None:
+def _pair_quotes(tokens: list[str], glue: dict[int, int]) -> None:
     """Decide which straight quotes and emphasis stars open and which close."""
     places: dict[str, list[int]] = {}
-    for index, token in enumerate(tokens):
-        if token in _QUOTES:
-            places.setdefault(_QUOTES[token], []).append(index)
+    for index in member_positions(tokens, _QUOTES):
+        places.setdefault(_QUOTES[tokens[index]], []).append(index)
     for mark, indices in places.items():
         if "*" in mark:
             stars = [index for index in indices if index == 0 or not tokens[index - 1][-1].isdigit()]

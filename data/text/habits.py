@@ -12,7 +12,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Self
 
 from topicbtg.data.text.characters import is_hangul, usual_characters
@@ -48,12 +48,20 @@ class Habits:
 
     def gaps(self, register: str) -> dict[tuple[str, str], str]:
         """The white space between two tokens, by their `gap_shapes`."""
-        gaps = {}
+        gaps: dict[tuple[str, str], str] = {}
         for prefix in reversed(_prefixes(register)):
-            for question in (question for question in self.answers if question.startswith(f"{prefix}gap ")):
-                left, _, right = question.removeprefix(f"{prefix}gap ").partition(" ")
-                gaps[left, right] = self.answers[question]
+            gaps |= self._gaps_by_prefix.get(prefix, {})
         return gaps
+
+    @cached_property
+    def _gaps_by_prefix(self) -> dict[str, dict[tuple[str, str], str]]:
+        by_prefix: dict[str, dict[tuple[str, str], str]] = {}
+        for question, answer in self.answers.items():
+            prefix, is_gap, shapes = question.partition("gap ")
+            if is_gap:
+                left, _, right = shapes.partition(" ")
+                by_prefix.setdefault(prefix, {})[left, right] = answer
+        return by_prefix
 
 
 def _answer(answers: dict[str, str], question: str, register: str) -> str | None:
@@ -75,13 +83,15 @@ def _wider(register: str) -> str:
 
 def register_of(source: Sequence[str], usual_quote: str) -> str:
     """The register of a line's tokens, in a document with this `usual_quote`."""
-    first = next((token[0] for token in source if token[0].isalpha()), "")
-    return ("lower" if first.islower() else "upper") + usual_quote
+    for token in source:
+        if token[0].isalpha():
+            return ("lower" if token[0].islower() else "upper") + usual_quote
+    return "upper" + usual_quote
 
 
 def usual_quote(lines: Iterable[str]) -> str:
     """The commonest opening quote of a source document, or "" if it has too few to tell."""
-    counts = Counter(quote for line in lines for quote in _OPENING_QUOTE.findall(line))
+    counts = Counter(_OPENING_QUOTE.findall("\n".join(lines)))
     return next((quote for quote, count in counts.most_common(1) if count >= _FEWEST_QUOTES), "")
 
 

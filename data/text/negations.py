@@ -2,9 +2,10 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
+from topicbtg.data.text._tokens import member_positions
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.data.text.languages import base_language
 
@@ -26,17 +27,21 @@ class Negations:
     prefixes: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def first_tokens(self) -> frozenset[str]:
         """A line without any of these has no negation."""
         starts = {first for first, _ in self.pairs | self.frames}
         return self.words | self.companions | self.negative_words | starts
 
+    @cached_property
+    def _telling_tokens(self) -> frozenset[str]:
+        return self.first_tokens | CLAUSE_MARKS
+
     def find(self, tokens: Sequence[str]) -> Iterator[tuple[int, bool]]:
         """The position of each negation among folded tokens, and whether its translation must be negated too."""
         last = -_DOUBLING_REACH - 1
-        for at, token in enumerate(tokens):
-            if token in CLAUSE_MARKS:
+        for at in member_positions(tokens, self._telling_tokens):
+            if (token := tokens[at]) in CLAUSE_MARKS:
                 last = -_DOUBLING_REACH - 1
             elif self._negates(tokens, at):
                 yield at, at - last > _DOUBLING_REACH
@@ -46,6 +51,8 @@ class Negations:
 
     def stem_of(self, word: str, known_words: Container[str]) -> str | None:
         """The known word that this one is with a negative prefix or suffix, if there is one."""
+        if not (word.startswith(self.prefixes) or word.endswith(self.suffixes)):
+            return None
         stems = [word.removeprefix(prefix) for prefix in self.prefixes]
         stems += [word.removesuffix(suffix) for suffix in self.suffixes]
         shortest = 1 if is_unspaced(word[0]) else _SHORTEST_STEM

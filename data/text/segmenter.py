@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import groupby
 
-from topicbtg.data.text._segmenter import han_words
+from topicbtg.data.text._segmenter import han_words, is_common_han
 from topicbtg.data.text.characters import is_han
 
 _LEADING_VOWELS = "เแโใไເແໂໃໄ"  # Thai and Lao write these before the consonant that they follow in speech.
@@ -14,7 +14,7 @@ _KATAKANA = re.compile("[ァ-ヿｦ-ﾟ]")
 
 
 def chinese_words(run: str) -> list[str]:
-    if min(run) >= "一" and max(run) <= "\u9fff":
+    if is_common_han(run):
         return han_words(run)
     words: list[str] = []
     for han, characters in groupby(run, is_han):

@@ -1,9 +1,10 @@
 """The punctuation of a tokenised line: which quotes pair, how the line closes, and what stands beside each gap."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
+from topicbtg.data.text._tokens import member_positions, unusual_positions
 from topicbtg.data.text.characters import is_hangul, is_unspaced
 from topicbtg.data.text.literals import is_literal
 
@@ -32,9 +33,8 @@ def quote_pairs(tokens: Sequence[str]) -> list[tuple[int, int]]:
     if QUOTES.isdisjoint(tokens):
         return []
     families: dict[str, list[int]] = {}
-    for position, token in enumerate(tokens):
-        if token in QUOTES:
-            families.setdefault(_QUOTE_FAMILIES[token], []).append(position)
+    for position in member_positions(tokens, QUOTES):
+        families.setdefault(_QUOTE_FAMILIES[tokens[position]], []).append(position)
     # Two phrase pairs may each bring their own kind of quote, as in "x«.
     if len(families.get("double", ())) % 2 and len(families.get("guillemets", ())) % 2:
         families["double"] = sorted(families["double"] + families.pop("guillemets"))
@@ -42,8 +42,7 @@ def quote_pairs(tokens: Sequence[str]) -> list[tuple[int, int]]:
     return sorted(pair for places in even for pair in zip(places[::2], places[1::2], strict=True))
 
 
-@dataclass(frozen=True)
-class Closing:
+class Closing(NamedTuple):
     """The punctuation that ends a line, inside any closing quotes and brackets."""
 
     kind: str | None
@@ -66,7 +65,9 @@ def gap_shapes(tokens: Sequence[str], pairs: Sequence[tuple[int, int]]) -> list[
 
     A sign is its own class, with `<` or `>` after a quote that opens or closes. Words go by their script.
     """
-    shapes = ["a" if token.isascii() and token.isalpha() else _shape(token) for token in tokens]
+    shapes = ["a"] * len(tokens)
+    for at in unusual_positions(tokens):
+        shapes[at] = _shape(tokens[at])
     for opening, closing in pairs:
         shapes[opening], shapes[closing] = tokens[opening] + "<", tokens[closing] + ">"
     return shapes

@@ -88,7 +88,7 @@ _RUN_ON = re.compile(
 _HANGUL = "\uac00-\ud7a3"
 _HAS_HANGUL = re.compile(f"[{_HANGUL}]")
 # Korean joins a particle to a literal, and a bracket to a word. After "/" or "_", Hangul is part of a name.
-_HANGUL_EDGE = re.compile(rf"(?<=[A-Za-z0-9)\]}}>%@(])(?=[{_HANGUL}])|(?<=[{_HANGUL}])(?=[(\[%{{])")
+_HANGUL_EDGE = rf"(?<=[A-Za-z0-9)\]}}>%@(])(?=[{_HANGUL}])|(?<=[{_HANGUL}])(?=[(\[%{{])"
 
 
 @cache
@@ -145,7 +145,7 @@ class Tokenizer:
     def _apart_from_hangul(self, token: str) -> list[str]:
         if token[-1] in "`>" or not _HAS_HANGUL.search(token) or not is_literal(token):
             return [token]
-        return [part for piece in _HANGUL_EDGE.split(token) for part in self._tokens(piece)]
+        return [part for piece in re.split(_HANGUL_EDGE, token) for part in self._tokens(piece)]
 
     def _with_spaced_abbreviations(self, tokens: list[str], line: str) -> list[str]:
         """Gives each part of an abbreviation such as `z. B.` its full stop back."""

@@ -29,7 +29,9 @@ class SimplifyingTokenizer(Tokenizer):
         self._simplified_token = lru_cache(maxsize=1 << 16)(self._unless_literal)
 
     def fold(self, tokens: list[str]) -> list[str]:
-        return super().fold(list(map(self._simplified_token, tokens)))
+        if self._convert(text := "\n".join(tokens)) != text:
+            tokens = list(map(self._simplified_token, tokens))
+        return super().fold(tokens)
 
     def _words(self, run: str) -> list[str]:
         simplified = self._convert(run)

@@ -11,27 +11,31 @@ _UNSEEN = (
 )
 # Text copied from a PDF often has these in place of the Han characters that look the same.
 _RADICALS = "\u2f00-\u2fd5"
-_BEFORE_CUTTING = re.compile(rf"{_UNSEEN}|(?P<radical>[{_RADICALS}])")
+_BEFORE_CUTTING = rf"{_UNSEEN}|(?P<radical>[{_RADICALS}])"
 _OPTIONAL_MARKS = (
     r"[\u0640\u064b-\u0652\u0670]"  # Arabic tatweel and vowel marks
     r"|[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]"  # Hebrew points
     r"|\u0301(?<=[аеиоуыэюяіїєАЕИОУЫЭЮЯІЇЄ].)"  # the stress mark on a Cyrillic vowel
 )
-_OMITTED = re.compile(f"{_UNSEEN}|{_OPTIONAL_MARKS}")
+_OMITTED = f"{_UNSEEN}|{_OPTIONAL_MARKS}"
 # Ligatures, the long s, Hebrew and Arabic presentation forms, and half-width katakana and Hangul.
-_COMPATIBILITY_FORMS = re.compile(f"[ĲĳſǄ-ǌ{_RADICALS}\ufb00-\ufdef\ufe70-\ufefc\uff61-\uffdc]+")
+_COMPATIBILITY_FORMS = f"[ĲĳſǄ-ǌ{_RADICALS}\ufb00-\ufdef\ufe70-\ufefc\uff61-\uffdc]+"
+# Every match of the patterns above holds one of these. Most texts hold none, and never need those compiled.
+_SUSPECT = re.compile(
+    f"[\xadĲĳſǄ-ǌ\u0301\u0591-\u0670\u200b\u2060{_RADICALS}\ufb00-\ufeff\uff61-\uffdc\U000e0100-\U000e01ef]"
+)
 
 
 def may_have_variants(text: str) -> bool:
-    return not text.isascii() or "<" in text
+    return ("<" in text and "<wbr" in text.lower()) or (not text.isascii() and bool(_SUSPECT.search(text)))
 
 
 def as_seen(line: str) -> tuple[str, list[int]] | None:
     """The line as a reader sees it, and each character's offset in the line. None if that is the line itself."""
-    if not _BEFORE_CUTTING.search(line):
+    if not re.search(_BEFORE_CUTTING, line):
         return None
     characters = dict(enumerate(line))
-    for found in _BEFORE_CUTTING.finditer(line):
+    for found in re.finditer(_BEFORE_CUTTING, line):
         if found["radical"]:
             characters[found.start()] = unicodedata.normalize("NFKC", found[0])
         else:
@@ -43,7 +47,7 @@ def as_seen(line: str) -> tuple[str, list[int]] | None:
 def plain_spelling(text: str) -> str:
     """Opens ligatures and the like, and leaves out the marks that writers may omit. The result can be empty."""
     # The isolated form of an Arabic vowel mark opens into a space and the mark.
-    opened = _COMPATIBILITY_FORMS.sub(
-        lambda run: unicodedata.normalize("NFKC", run[0]).replace(" ", ""), text
+    opened = re.sub(
+        _COMPATIBILITY_FORMS, lambda run: unicodedata.normalize("NFKC", run[0]).replace(" ", ""), text
     )
-    return _OMITTED.sub("", opened)
+    return re.sub(_OMITTED, "", opened)

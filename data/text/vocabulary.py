@@ -35,6 +35,8 @@ class Vocabulary:
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
     def encode(self, words: Iterable[str]) -> NDArray[np.uint32]:
+        if isinstance(self.ids, WordNumbers):
+            return self.ids.encode(words)
         return np.fromiter(map(self.ids.get, words, repeat(UNKNOWN)), np.uint32)
 
 

@@ -51,7 +51,7 @@ class AmountRewriter:
             rewritten = [self._as_magnitude(word, *self._notations) for word in rewritten]
         if self._counts_in_myriads and self._target.language not in MYRIAD_LANGUAGES and has_myriads(text):
             rewritten = list(self._without_myriads(rewritten))
-        return words if rewritten == words else rewritten
+        return words if rewritten is words or rewritten == words else rewritten
 
     @cached_property
     def _notations(self) -> "tuple[AmountFinder, Notation] | None":

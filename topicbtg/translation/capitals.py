@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import compress, count, groupby, pairwise
 
 from topicbtg.data.markup.words import Word
 from topicbtg.data.text.literals import is_literal
@@ -31,9 +31,9 @@ class Capitals:
         if _MAY_HAVE_LABEL(line.segment.text):
             line = self._with_labels(line)
         words = line.words
-        if not _MAY_HAVE_CAPITALS(line.segment.text):
+        if not any(map(str.isupper, line.texts)) or not _MAY_HAVE_CAPITALS(line.segment.text):
             return line
-        upper = [at for at, word in enumerate(words) if word.text.isupper() and _is_prose(word)]
+        upper = [at for at in compress(count(), map(str.isupper, line.texts)) if _is_prose(words[at])]
         if not any(_is_more_than_an_initial(words[at].text) for at in upper):
             return line
         others = (word for word in words if not word.text.isupper() and any(map(str.isalpha, word.text)))
@@ -50,6 +50,8 @@ class Capitals:
                     marked[at] = replace(words[at], output=text, by_rule=True)
         # An acronym alone, such as ONU, may have a translation in ordinary letters.
         is_shouted = is_all and (len(upper) > 1 or bool(shouted))
+        if not (shouted or is_shouted or marked != words):
+            return line
         return replace(line, words=marked, in_capitals=frozenset(shouted), is_all_capitals=is_shouted)
 
     def _with_labels(self, line: Line) -> Line:

@@ -26,24 +26,25 @@ class CompoundJoiner:
     def may_have_compounds(self, words: Sequence[str], line: Line) -> bool:
         """A quick test, which spares most lines the search for their word links."""
         nouns = list(map(self._is_noun, words))
-        names = {word.text.lower() for word in line.words if word.text.isupper() or "_" in word.text}
+        names = {text.lower() for text in line.texts if text.isupper() or "_" in text}
         return any(nouns[at] and (nouns[at - 1] or words[at - 1] in names) for at in range(1, len(words)))
 
     def join(
         self,
-        written: list[tuple[str, str]],
+        gaps: list[str],
+        texts: list[str],
         words: Sequence[str],
         may_join: Callable[[int], bool],
         fixed: Container[int],
     ) -> None:
-        """Changes the gaps and texts in `written`. `may_join` is asked about the position of each second noun."""
+        """Changes `gaps` and `texts`. `may_join` is asked about the position of each second noun."""
         for at in range(1, len(words)):
-            gap, head = written[at]
+            gap, head = gaps[at], texts[at]
             if gap != " " or at in fixed or not self._is_noun(words[at]) or not head.istitle():
                 continue
-            link = self._link(written[at - 1][1], words[at - 1], words[at], at - 1 in fixed)
+            link = self._link(texts[at - 1], words[at - 1], words[at], at - 1 in fixed)
             if link is not None and may_join(at):
-                written[at] = "", link + (head if link.endswith("-") else head.lower())
+                gaps[at], texts[at] = "", link + (head if link.endswith("-") else head.lower())
 
     def _link(self, written: str, modifier: str, head: str, is_fixed: bool) -> str | None:
         """What stands between the two, or None if the first starts no compound."""

@@ -13,6 +13,8 @@ class Draft:
     imposed: dict[int, str] = field(default_factory=dict)
     """By position, the texts that must be written as they are: terms, keywords, amounts and protected spans."""
     leaves: list[Leaf] = field(default_factory=list)
+    unknown: list[int] = field(default_factory=list)
+    """The positions of the source words that the model could not translate, if details are wanted."""
 
     def append(self, word: str, origin: int) -> None:
         """Adds a word to the last phrase, linked to the source word at `origin`."""

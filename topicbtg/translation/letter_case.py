@@ -25,7 +25,7 @@ class CaseFollower:
 
     def cased(self, line: Line, draft: Draft, words: list[str]) -> list[str]:
         """`words` are the draft's, with "0" in place of each imposed text."""
-        recaser, source = self._recaser, [word.text for word in line.words]
+        recaser, source = self._recaser, line.texts
         has_case = self._source_has_case
         telling = self._telling(line, source, words) if has_case else line.folded
         forms = line.forms
@@ -58,8 +58,10 @@ class CaseFollower:
 
     def _telling(self, line: Line, source: list[str], words: list[str]) -> list[str]:
         """The folded source words, with "" for each whose case says nothing of the same word in the translation."""
-        pairs = zip(line.words, line.folded, strict=True)
-        telling, shared = ["" if word.by_rule else folded for word, folded in pairs], set(words)
+        telling, shared = line.folded[:], set(words)
+        for at in line.fixed:
+            if line.words[at].by_rule:
+                telling[at] = ""
         # In prose, only the first word can be misleading.
         for at, word in enumerate(
             telling if self._capitalises_nouns or line.segment.is_message else telling[:1]

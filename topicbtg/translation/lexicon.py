@@ -2,9 +2,9 @@
 
 import math
 from functools import cached_property, lru_cache
-from itertools import repeat
 from typing import TYPE_CHECKING
 
+from topicbtg.data.text._word_list import WordNumbers
 from topicbtg.data.text.traditional import SimplifyingTokenizer, is_written_simplified
 from topicbtg.data.text.vocabulary import UNKNOWN, Vocabulary
 from topicbtg.model_folder import ModelFolder
@@ -22,8 +22,13 @@ _REMEMBERED_WORDS = 1 << 14
 class Lexicon:
     def __init__(self, folder: ModelFolder, table: PhraseTable, pretokenized: bool) -> None:
         self.source_tokenizer, self.target_tokenizer = folder.tokenizers(pretokenized)
-        self.source_vocabulary = Vocabulary(folder.mapped_words("source_vocabulary"))
-        self.target_vocabulary = Vocabulary(folder.mapped_words("target_vocabulary"))
+        self.source_list = folder.mapped_words("source_vocabulary")
+        self.target_list = folder.mapped_words("target_vocabulary")
+        self.source_vocabulary, self.target_vocabulary = (
+            Vocabulary(self.source_list),
+            Vocabulary(self.target_list),
+        )
+        self._source_ids = WordNumbers(self.source_list)
         self.usual_forms = folder.mapped_words("cased_vocabulary")
         """For each target word, how training mostly wrote it, or "" if that is its folded form."""
         is_raw_chinese = folder.source_language == "zh" and not self.source_tokenizer.pretokenized
@@ -38,13 +43,12 @@ class Lexicon:
 
     def rank(self, word: str) -> int:
         """A folded source word's rank by frequency, or 0 if the table cannot translate the word alone."""
-        number = self.source_vocabulary.ids.get(word, UNKNOWN)
+        number = self._source_ids.get(word, UNKNOWN)
         return number if self._is_translatable[number] else 0
 
     def untranslatable(self, folded: list[str]) -> list[int]:
         """The positions of the words whose rank is 0."""
-        flags, ids = self._is_translatable, map(self.source_vocabulary.ids.get, folded, repeat(UNKNOWN))
-        return [at for at, number in enumerate(ids) if not flags[number]]
+        return self._source_ids.unflagged_positions(folded, self._is_translatable)
 
     def _read_translations(self, phrase: str) -> dict[str, float]:
         """The translations of folded source words with spaces between them, each with its probability."""
@@ -78,9 +82,7 @@ class Lexicon:
         return not self.rank(word.lower()) or self.copied_share(word.lower()) > 0.5
 
     def target_words(self, document: SourceDocument, ids: list[int]) -> list[str]:
-        known = self.target_vocabulary.words
-        size = len(known)
-        return [known[word] if word < size else document.new_words[word - size] for word in ids]
+        return self.target_list.take(ids, document.new_words)
 
     @cached_property
     def linker(self) -> "PhraseLinker":

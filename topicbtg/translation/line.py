@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from topicbtg.data.markup.accelerators import Accelerator
 from topicbtg.data.markup.inline_tags import tag_insertions
 from topicbtg.data.markup.segment import PROTECTED, Segment
-from topicbtg.data.markup.words import Word, with_insertions
+from topicbtg.data.markup.words import Word, fixed_positions, texts_of, with_insertions
 from topicbtg.data.text.characters import INNER_SPACE
 from topicbtg.data.text.tokenizer import Tokenizer
 
@@ -39,6 +39,16 @@ class Line:
     """How many of the first words a typed prefix translates."""
 
     @property
+    def texts(self) -> list[str]:
+        """The words as the source spells them."""
+        return texts_of(self.words)
+
+    @property
+    def fixed(self) -> list[int]:
+        """The positions of the words whose translation is settled: terms, keywords, amounts and protected spans."""
+        return fixed_positions(self.words)
+
+    @property
     def written(self) -> Segment:
         """The segment as the caller gave it."""
         return self.given or self.segment
@@ -61,4 +71,7 @@ class Line:
 
 
 def folded_words(words: Sequence[Word], tokenizer: Tokenizer) -> list[str]:
-    return tokenizer.fold([word.text.replace("\n", INNER_SPACE) for word in words])
+    texts = texts_of(words)
+    if "\n" in "".join(texts):
+        texts = [text.replace("\n", INNER_SPACE) for text in texts]
+    return tokenizer.fold(texts)

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from functools import cache
 from itertools import pairwise
 
+from topicbtg.data.text._tokens import member_positions, sign_positions
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.data.text.detokenizer import Detokenizer
 from topicbtg.data.text.habits import (
@@ -62,19 +63,19 @@ class Punctuator:
         # Thai has no full stop, and the Greek question mark is ";". But a fragment never gains a sign.
         return learnt == kind or (_is_fragment(line) and (not kind or learnt in (None, VARIES)))
 
-    def written(self, line: Line, cased: list[str], imposed: Container[int]) -> list[tuple[str, str]]:
-        """For each word, the white space before it and its text."""
-        source = [word.text for word in line.words]
+    def written(self, line: Line, cased: list[str], imposed: Container[int]) -> tuple[list[str], list[str]]:
+        """The white space before each word, and each word's text."""
+        source = line.texts
         register, pairs = register_of(source, line.usual_quote), quote_pairs(cased)
         quotes = self._quotes(source, cased, pairs, register, imposed) if pairs else {}
         tokens = cased[:]
         for at in quotes:
             tokens[at] = '"' if tokens[at] not in "'`‹›" else "'"  # which the detokeniser spaces as a pair
-        pieces = self._detokenizer.spaced(tokens)
-        gaps = [" " if piece[0] == " " else "" for piece in pieces]
-        texts = [piece.removeprefix(" ") for piece in pieces]
+        gaps, texts = self._detokenizer.spaced(tokens)
         apostrophe = ""
-        for at in [at for at, token in enumerate(cased) if not token.isalnum() and at not in imposed]:
+        for at in sign_positions(cased):
+            if at in imposed:
+                continue
             token = cased[at]
             if at in quotes:
                 texts[at] = quotes[at]
@@ -87,12 +88,10 @@ class Punctuator:
                 apostrophe = apostrophe or self._form("apostrophe", apostrophe_of(source), register) or "'"
                 texts[at] = token.replace("'", apostrophe)
         if usual_gaps := self._gaps(register):
-            for at, gap in enumerate(map(usual_gaps.get, pairwise(gap_shapes(texts, pairs))), 1):
-                if gap is not None:
-                    gaps[at] = gap
+            gaps[1:] = map(usual_gaps.get, pairwise(gap_shapes(texts, pairs)), gaps[1:])
         if line.segment.marks or _MAY_HAVE_CODE(line.segment.text):
             _keep_spacing_of_code(line, cased, gaps, texts)
-        return list(zip(gaps, texts, strict=True))
+        return gaps, texts
 
     def _usual_gaps(self, register: str) -> dict[tuple[str, str], str]:
         """The white space between two shapes. No habit may run two words together."""
@@ -144,7 +143,8 @@ def _is_fragment(line: Line) -> bool:
 def _keep_spacing_of_code(line: Line, cased: Sequence[str], gaps: list[str], texts: list[str]) -> None:
     """Keeps `x=1`, `[options]`, `a / b`, `one;two` and `%s(%d)` spaced as the source has them."""
     spacings = _source_spacings(line)
-    for at, sign in enumerate(cased) if spacings else ():
+    for at in member_positions(cased, {sign for sign, _ in spacings}):
+        sign = cased[at]
         for side, other in enumerate((at - 1, at + 1)):
             spaced = spacings.get((sign, side), ())
             if (
@@ -160,8 +160,8 @@ def _source_spacings(line: Line) -> dict[tuple[str, int], set[bool]]:
     words = line.words
     spacings: dict[tuple[str, int], set[bool]] = {}
     prose: set[str] = set()
-    for at, word in enumerate(words):
-        sign = word.text
+    for at in sign_positions(line.texts):
+        word, sign = words[at], words[at].text
         if sign in _JOINERS and at + 1 < len(words):
             is_joined = at > 0 and words[at - 1].end == word.start and word.end == words[at + 1].start
             is_code = is_joined and (sign == ";" or words[at - 1].protected or words[at + 1].protected)

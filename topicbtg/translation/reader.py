@@ -11,7 +11,7 @@ from topicbtg.data.markup.accelerators import MARKERS, Accelerator, find_acceler
 from topicbtg.data.markup.inline_tags import with_inline_tags
 from topicbtg.data.markup.plain_placeholders import is_wall
 from topicbtg.data.markup.segment import Segment
-from topicbtg.data.markup.words import segment_words
+from topicbtg.data.markup.words import Word, fixed_positions, segment_words
 from topicbtg.data.text.habits import usual_quote
 from topicbtg.data.text.vocabulary import UNKNOWN
 from topicbtg.data.text.windows import windows
@@ -116,7 +116,7 @@ class Reader:
     def _accelerator(self, segment: Segment) -> Accelerator | None:
         """Outside a program's messages, only the markers that the training text used count."""
         markers = MARKERS if segment.is_message else self._learnt_markers
-        if not any(marker in segment.text for marker in markers):
+        if not any(map(segment.text.__contains__, markers)):
             return None
         words = self._lexicon.source_vocabulary.ids
         found = find_accelerator(segment, lambda word: self._tokenizer.fold([word])[0] in words)
@@ -126,8 +126,8 @@ class Reader:
         """Each word's id. A glossary term or an amount has none, so the models are given its rarest token's."""
         tokenizer, vocabulary = self._tokenizer, self._lexicon.source_vocabulary
         ids = vocabulary.encode(chain.from_iterable(line.folded for line in lines))
-        for position, word in enumerate(chain.from_iterable(line.words for line in lines)):
-            if word.is_term or word.output not in (None, word.text):
+        for position, word in _fixed_words(lines):
+            if word.is_term or word.output != word.text:
                 parts = vocabulary.encode(tokenizer.fold(tokenizer.tokenize(word.text)))
                 ids[position] = parts.max(initial=UNKNOWN)
         return ids
@@ -141,16 +141,16 @@ class Reader:
         target_ids = TargetIds(self._lexicon.target_vocabulary)
         tokens["copy"][copied] = list(map(target_ids, copies))
         tokens["copy_in_lm"][copied] = [self._lm.index(spell(word)) for word in copies]
-        for position, word in enumerate(chain.from_iterable(line.words for line in lines)):
-            if word.output is not None:
-                tokens["is_fixed"][position] = True
-                tokens["is_wall"][position] = is_wall(word) or (word.output.isspace() and "\n" in word.output)
+        for position, word in _fixed_words(lines):
+            output = str(word.output)
+            tokens["is_fixed"][position] = True
+            tokens["is_wall"][position] = is_wall(word) or (output.isspace() and "\n" in output)
         encoded = Document(tokens, *self._sentences(lines), topics.distribution)
         return SourceDocument(lines, encoded, target_ids.new_words)
 
     def _sentence_spans(self, line: Line) -> Iterable[tuple[int, int]]:
         """The line's sentences. A wall is one by itself, so that no word can cross it."""
-        spans = self._tokenizer.split_sentences([word.text for word in line.words])
+        spans = self._tokenizer.split_sentences(line.texts)
         if not line.has_tags_in_text:
             return spans
         cuts = {edge for at, word in enumerate(line.words) if is_wall(word) for edge in (at, at + 1)}
@@ -166,3 +166,9 @@ class Reader:
                 sentence_offsets.append(first + end)
             line_offsets.append(len(sentence_offsets) - 1)
         return np.array(sentence_offsets, np.int64), np.array(line_offsets, np.int64)
+
+
+def _fixed_words(lines: list[Line]) -> list[tuple[int, Word]]:
+    """Each word that has an `output`, with its position in the document."""
+    words = list(chain.from_iterable(line.words for line in lines))
+    return [(position, words[position]) for position in fixed_positions(words)]

@@ -52,9 +52,8 @@ class FixedWords:
     features: Sequence[str] = ()
 
     def options(self, line: Line) -> Iterator[SpanOption]:
-        for position, word in enumerate(line.words):
-            if word.output is not None:
-                yield SpanOption(position, position + 1, _fixed_translation(word, self.target_tokenizer))
+        for at in line.fixed:
+            yield SpanOption(at, at + 1, _fixed_translation(line.words[at], self.target_tokenizer))
 
 
 def _fixed_translation(word: Word, tokenizer: Tokenizer) -> list[str]:

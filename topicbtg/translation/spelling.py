@@ -34,7 +34,7 @@ class Speller:
             raise InputError(f"--unknown is {unknown!r}; use {', '.join(UNKNOWN_POLICIES)}.")
         target = self._vocabulary = lexicon.target_vocabulary
         self._pretokenized = lexicon.target_tokenizer.pretokenized
-        self._drops = unknown == "drop"
+        self.drops = unknown == "drop"
         self._romanizes = unknown == "romanize" and is_written_in_latin(target.words[:SCRIPT_SAMPLE])
         forms = lexicon.usual_forms
         if len(forms) != len(target):
@@ -54,8 +54,6 @@ class Speller:
         self._joiner = CompoundJoiner(target, self._usual_form) if joins_nouns else None
 
     def without_dropped(self, words: list[str]) -> list[str]:
-        if not self._drops:
-            return words
         return [word for word in words if word in self._vocabulary.ids or not is_ordinary_word(word)]
 
     def needs_links(self, line: Line, words: list[str]) -> bool:
@@ -69,51 +67,49 @@ class Speller:
         cased = self._cased(line, self._in_script(["0", *words]))[1:]
         return " ".join(cased) if self._pretokenized else self._detokenizer.detokenize(cased)
 
-    def sentence(self, line: Line, draft: Draft) -> list[tuple[str, str]]:
-        """For each of the draft's words, the white space before it and its text. The draft may gain or lose a sign."""
+    def sentence(self, line: Line, draft: Draft) -> tuple[list[str], list[str]]:
+        """The white space before each of the draft's words, and their texts. The draft may gain or lose a sign."""
         if line.keeps_form:
             self._punctuator.close(line, draft)
         words, imposed = draft.words, draft.imposed
         if imposed:
             # Recase with "0" in place of each: a digit is left alone, and it uses up the sentence's first capital.
-            words = ["0" if at in imposed else word for at, word in enumerate(words)]
+            words = _with_texts(words, dict.fromkeys(imposed, "0"))
         words = self._in_script(words)
         cased = self._case_follower.cased(line, draft, words) if line.keeps_form else self._cased(line, words)
         if self._pretokenized:
-            return [(" " * (at > 0), imposed.get(at, word)) for at, word in enumerate(cased)]
+            return [" " * (at > 0) for at in range(len(cased))], _with_texts(cased, imposed)
         for at, text in imposed.items():
             cased[at] = text.strip() or "0"
         if line.keeps_form:
-            written = self._punctuator.written(line, cased, imposed)
+            gaps, texts = self._punctuator.written(line, cased, imposed)
             if self._joiner and any(draft.links):
-                self._joiner.join(
-                    written, draft.words, partial(_have_neighbouring_sources, line, draft), imposed
-                )
+                may_join = partial(_have_neighbouring_sources, line, draft)
+                self._joiner.join(gaps, texts, draft.words, may_join, imposed)
         else:
-            written = [
-                (" " * (each[0] == " "), each.removeprefix(" ")) for each in self._detokenizer.spaced(cased)
-            ]
-        return (
-            [(gap, imposed.get(at, text)) for at, (gap, text) in enumerate(written)] if imposed else written
-        )
+            gaps, texts = self._detokenizer.spaced(cased)
+        return gaps, _with_texts(texts, imposed) if imposed else texts
 
     def _in_script(self, words: list[str]) -> list[str]:
-        if self._romanizes and not all(map(str.isascii, words)):
+        if self._romanizes and not "".join(words).isascii():
             return [word if word.isascii() else romanized(word) for word in words]
         return words
 
     def _cased(self, line: Line, words: list[str]) -> list[str]:
         if self._pretokenized:
             return words
-        cased = self._recaser.restore_inside(
-            words, [word.text for word in line.words], line.folded, line.forms
-        )
+        cased = self._recaser.restore_inside(words, line.texts, line.folded, line.forms)
         self._recaser.capitalise_starts(cased)
         return cased
 
     def _usual_form(self, word: str) -> str | None:
         number = self._vocabulary.ids.get(word)
         return (self._forms[number] or word) if number else None
+
+
+def _with_texts(words: list[str], texts: dict[int, str]) -> list[str]:
+    """The words, with other texts at some positions."""
+    return list(map(texts.get, range(len(words)), words))
 
 
 def _have_neighbouring_sources(line: Line, draft: Draft, at: int) -> bool:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from heapq import nlargest
-from itertools import filterfalse
+
+import numpy as np
 
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.data.text.languages import CAPITALISING_NOUNS, COMPOUNDING
@@ -128,7 +129,11 @@ class UnseenForms:
     @cached_property
     def _accented(self) -> dict[str, str]:
         """For letters without accents, the commonest source word that has them with accents."""
-        words = list(filterfalse(str.isascii, self._lexicon.source_vocabulary.words[_ACCENTED_WORDS:0:-1]))
+        listed = self._lexicon.source_list
+        # In UTF-8 these bytes begin the characters beyond ASCII, apart from the commonest Han.
+        is_lead = (listed.stored >= 0xC0) & ((listed.stored < 0xE4) | (listed.stored > 0xE9))
+        numbers = listed.ends.searchsorted(np.flatnonzero(is_lead))
+        words = listed.take(numbers[numbers <= min(_ACCENTED_WORDS, len(listed) - 1)][::-1].tolist())
         return dict(zip(without_accents("\n".join(words)).split("\n"), words, strict=False))
 
     @cached_property

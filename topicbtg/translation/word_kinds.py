@@ -26,16 +26,15 @@ _UNLISTED_FUNCTION_WORDS = 100
 
 def meaning_arrays(folder: ModelFolder, lexicon: Lexicon) -> dict[str, NDArray[Any]]:
     """What csrc/decoder/meaning/ reads, by name."""
-    text, arrays = folder.part("text"), {}
-    for side, vocabulary, language in (
-        ("source", lexicon.source_vocabulary, lexicon.source_tokenizer.language),
-        ("target", lexicon.target_vocabulary, lexicon.target_tokenizer.language),
+    arrays: dict[str, NDArray[Any]] = {}
+    for side, words, vocabulary, language in (
+        ("source", lexicon.source_list, lexicon.source_vocabulary, lexicon.source_tokenizer.language),
+        ("target", lexicon.target_list, lexicon.target_vocabulary, lexicon.target_tokenizer.language),
     ):
-        packed = text.array(f"{side}_vocabulary")
-        arrays[f"{side}_text"], arrays[f"{side}_ends"] = packed, np.flatnonzero(packed == ord("\n"))
+        arrays[f"{side}_text"], arrays[f"{side}_ends"] = words.stored, words.ends
         arrays[f"{side}_kinds"] = _kinds(vocabulary, language)
     # A word whose usual form is not its folded one has a line of its own there.
-    form_lengths = np.diff(np.flatnonzero(text.array("cased_vocabulary") == ord("\n")), prepend=-1)
+    form_lengths = np.diff(lexicon.usual_forms.ends, prepend=-1)
     arrays["target_kinds"][form_lengths > 1] |= _CAPITALISED
 
     target, negations = lexicon.target_vocabulary, negations_of(lexicon.target_tokenizer.language)

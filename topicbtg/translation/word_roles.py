@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain, compress, count
+from operator import ne
 
 import numpy as np
 
+from topicbtg.data.text._tokens import member_positions
 from topicbtg.data.text.languages import CAPITALISING_NOUNS
 from topicbtg.data.text.negations import negations_of
 from topicbtg.data.text.paired_marks import PAIRED_MARKS, pair_sides
@@ -35,14 +38,14 @@ class RoleFinder:
 
     def with_roles(self, document: SourceDocument) -> SourceDocument:
         """The document with each token's role, and a copy of each word that the judge may leave no option for."""
-        folded = [word for line in document.lines for word in line.folded]
-        roles, first = list(map(self._usual_role, folded)), 0
+        folded = list(chain.from_iterable(line.folded for line in document.lines))
+        roles, first = bytearray(map(self._usual_role, folded)), 0
         for line in document.lines:
             for at, role in self._roles_in_context(line):
                 roles[first + at] = role
             first += len(line.words)
         tokens = document.encoded.tokens.copy()
-        tokens["role"] = roles
+        tokens["role"] = np.frombuffer(roles, np.uint8)
         is_rare = self._lexicon.table.nodes["option_count"][tokens["word"]] <= _FEW_OPTIONS
         wanted = np.flatnonzero((is_rare | (tokens["role"] != Role.PLAIN)) & (tokens["copy"] == 0))
         target_ids = TargetIds(self._lexicon.target_vocabulary, document.new_words)
@@ -52,14 +55,14 @@ class RoleFinder:
         encoded = replace(document.encoded, tokens=tokens)
         return replace(document, encoded=encoded, new_words=target_ids.new_words)
 
-    def _role_by_spelling(self, word: str) -> int:
-        if any(map(str.isdigit, word)):
-            return (Role.NAME if word[0].isalpha() else Role.NUMBER).value
+    def _role_by_spelling(self, word: str) -> Role:
+        if not word.isalpha() and any(map(str.isdigit, word)):
+            return Role.NAME if word[0].isalpha() else Role.NUMBER
         if not self._is_latin and word.isascii() and word[0].isalpha():
-            return Role.NAME.value
+            return Role.NAME
         if (stem := self._negations.stem_of(word, self._lexicon.source_vocabulary.ids)) is None:
-            return Role.PLAIN.value
-        return (Role.NEGATION if self._negates(word, stem) else Role.NEGATIVE_WORD).value
+            return Role.PLAIN
+        return Role.NEGATION if self._negates(word, stem) else Role.NEGATIVE_WORD
 
     def _negates(self, word: str, stem: str) -> bool:
         """Whether training translated the word as its stem with a negation, as it does "unsaved" but not "unlock"."""
@@ -85,35 +88,39 @@ class RoleFinder:
     def _roles_in_context(self, line: Line) -> Iterator[tuple[int, Role]]:
         """Where a word gets two roles, the later one counts."""
         folded = line.folded
-        yield from ((at, Role.NAME) for at in self._names(line))
+        for at in self._names(line):
+            yield at, Role.NAME
         if not self._negation_starts.isdisjoint(folded):
             for at, is_required in self._negations.find(folded):
                 yield at, Role.NEGATION if is_required else Role.OPTIONAL_NEGATION
         if not PAIRED_MARKS.isdisjoint(folded):
             yield from ((at, Role.OPENING if opens else Role.CLOSING) for at, opens in pair_sides(folded))
-        for at, word in enumerate(line.words):
-            if word.output is not None:
-                yield at, Role.PROTECTED if word.output == word.text else Role.PLAIN
-            elif folded[at] in _MAGNITUDES and at and line.words[at - 1].start == word.start:
+        words = line.words
+        for at in line.fixed:
+            yield at, Role.PROTECTED if words[at].output == words[at].text else Role.PLAIN
+        for at in member_positions(folded, _MAGNITUDES):
+            if at and words[at].output is None and words[at - 1].start == words[at].start:
                 # The rewriter made "26.3" and "billion" of one amount. As a pair, they let nothing come between.
                 yield from ((at - 1, Role.OPENING), (at, Role.CLOSING))
 
     def _names(self, line: Line) -> list[int]:
         """The words whose capitals nothing else explains."""
-        words, folded = line.words, line.folded
-        cased = [at for at, word in enumerate(words) if word.text != folded[at] and word.text[0].isalpha()]
-        if not cased or not any(len(word.text) > 3 and word.text.islower() for word in words):
+        texts, folded = line.texts, line.folded
+        cased = [at for at in compress(count(), map(ne, texts, folded)) if texts[at][0].isalpha()]
+        if not cased:
+            return []
+        if max(map(len, filter(str.islower, texts)), default=0) <= 3:
             # A heading, in which every word has a capital. Only an acronym stands out there.
-            is_shouted = len(cased) > 1 and all(words[at].text.isupper() for at in cased)
-            return [at for at in cased if words[at].text.isupper() and not is_shouted]
+            is_shouted = len(cased) > 1 and all(texts[at].isupper() for at in cased)
+            return [at for at in cased if texts[at].isupper() and not is_shouted]
         return [
             at
             for at in cased
-            if not (words[at].text.istitle() or words[at].text.islower())
+            if not (texts[at].istitle() or texts[at].islower())
             or (
                 self._capitals_mark_names
                 and at
                 and folded[at - 1] not in _BEFORE_CAPITALS
-                and words[at].text.istitle()
+                and texts[at].istitle()
             )
         ]

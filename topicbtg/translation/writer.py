@@ -9,7 +9,7 @@ from topicbtg.data.markup.accelerators import Accelerator, Style, with_accelerat
 from topicbtg.data.markup.inline_tags import tag_insertions, with_tags_written
 from topicbtg.data.markup.plain_placeholders import is_wall
 from topicbtg.data.markup.segment import Segment
-from topicbtg.data.markup.words import Word, overlapping, segment_words, with_insertions
+from topicbtg.data.markup.words import Word, joined, overlapping, segment_words, with_insertions
 from topicbtg.decoder.search import Candidates
 from topicbtg.translation.draft import Draft
 from topicbtg.translation.lexicon import Lexicon
@@ -67,18 +67,47 @@ class Writer:
         ranking: "Ranking | None" = None,
     ) -> Trace:
         """The line's translation by the candidate at `index`. A `ranking` gives each phrase its runners-up."""
-        line, lexicon, ids = document.lines[number], self._lexicon, found.words_of(index)
+        line = document.lines[number]
         if not line.words:
             return Trace("" if line.is_plain else line.segment.text)
-        spelled, done, folded = lexicon.target_words(document, ids), 0, line.folded
+        draft = self._draft(document, number, found, index, details, ranking)
+        gaps, texts = self._speller.sentence(line, draft)
+        if line.segment.marks or draft.imposed:
+            _space_as_in_source(gaps, texts, line, draft)
+        (text, target), links = joined(gaps, texts), draft.links
+        for at in draft.imposed:
+            if links[at] and (protected := line.words[links[at][0]].protected):
+                target[at] = Word(texts[at], target[at].start, target[at].end, None, protected)
+        if line.accelerator and target:
+            text, target = self.with_accelerator(line, line.accelerator, text, target, links)
+        if line.has_tags_in_text:
+            from topicbtg.data.markup.tag_placement import place_marks
+
+            tagged = place_marks(line.segment, line.words, text, target, links)
+            text, target = with_tags_written(tagged), with_insertions(target, tag_insertions(tagged))
+        return Trace(text, target, links, draft.unknown, draft.leaves)
+
+    def _draft(
+        self,
+        document: SourceDocument,
+        number: int,
+        found: Candidates,
+        index: int,
+        details: bool,
+        ranking: "Ranking | None",
+    ) -> Draft:
+        """The candidate's words, with as much about their origins as writing them takes."""
+        line, ids = document.lines[number], found.words_of(index)
+        spelled, done, folded = self._lexicon.target_words(document, ids), 0, line.folded
         needs_links = (
             details
             or bool(line.segment.marks or line.accelerator)
             or self._speller.needs_links(line, spelled)
         )
-        has_fixed_words = any(word.output is not None for word in line.words)
+        has_fixed_words = bool(line.fixed)
+        if not (needs_links or has_fixed_words or self._speller.drops):
+            return Draft(spelled, [[]] * len(spelled))
         draft = Draft()
-        unknown: list[int] = []
         words, links = draft.words, draft.links
         for begin, end, length, opened, group in found.leaves_of(index):
             phrase, done = spelled[done : done + length], done + length
@@ -94,7 +123,7 @@ class Writer:
                 if end - begin == 1 or (
                     line.keeps_form and spelled[done - length : done] == folded[begin:end]
                 ):
-                    unknown += (at for at in range(begin, end) if self._is_unknown(line, at))
+                    draft.unknown += (at for at in range(begin, end) if self._is_unknown(line, at))
             if needs_links:
                 links += ([begin + i for i in each] for each in self._links(line, folded[begin:end], phrase))
             else:
@@ -104,15 +133,7 @@ class Writer:
                     draft.imposed[len(words) + at] = str(line.words[origin].output)
                     links[len(words) + at] = [origin]
             words += phrase
-        text, target = _join(self._speller.sentence(line, draft), line, draft)
-        if line.accelerator and target:
-            text, target = self.with_accelerator(line, line.accelerator, text, target, links)
-        if line.has_tags_in_text:
-            from topicbtg.data.markup.tag_placement import place_marks
-
-            tagged = place_marks(line.segment, line.words, text, target, links)
-            text, target = with_tags_written(tagged), with_insertions(target, tag_insertions(tagged))
-        return Trace(text, target, links, unknown, draft.leaves)
+        return draft
 
     def _links(self, line: Line, source: list[str], target: list[str]) -> list[list[int]]:
         """For each target word, its source words.
@@ -142,7 +163,7 @@ class Writer:
 
     def _without_dropped(self, phrase: list[str], source: list[str], stand_ins: dict[int, str]) -> list[str]:
         """Only copies are dropped. A word that a correction has taught is as new to the model, but is a translation."""
-        if len(kept := self._speller.without_dropped(phrase)) == len(phrase):
+        if not self._speller.drops or len(kept := self._speller.without_dropped(phrase)) == len(phrase):
             return phrase
         return [word for word in phrase if word in kept or word not in source or word in stand_ins.values()]
 
@@ -198,29 +219,21 @@ def _places(stand_ins: dict[int, str], phrase: list[str]) -> Iterator[tuple[int,
         yield at, origin
 
 
-def _join(spaced: list[tuple[str, str]], line: Line, draft: Draft) -> tuple[str, list[Word]]:
-    """The text, and the words in it. Beside markup, copied words keep the spacing that they had in the source."""
+def _space_as_in_source(gaps: list[str], texts: list[str], line: Line, draft: Draft) -> None:
+    """Changes the `gaps` beside markup, where copied words keep the spacing that they had in the source."""
     edges = {edge for mark in line.segment.marks for edge in (mark.offset, mark.end)}
-    pieces: list[str] = []
-    words: list[Word] = []
-    end, last_copy = 0, None
-    for at, ((gap, text), origins) in enumerate(zip(spaced, draft.links, strict=True)):
+    source, last_copy = line.segment.text, None
+    for at, (text, origins) in enumerate(zip(texts, draft.links, strict=True)):
         origin = line.words[origins[0]] if origins else None
         copy = origin if origin and origin.text.lower() == text.lower() else None
-        if gap and (text[0].isspace() or words[-1].text[-1].isspace()):
-            gap = ""
+        if gaps[at] and (text[0].isspace() or texts[at - 1][-1].isspace()):
+            gaps[at] = ""
         if copy and last_copy and last_copy.end == copy.start and copy.start in edges:
-            is_prose = text in _SPACED_BY_LANGUAGE and not line.segment.text[copy.end : copy.end + 1].strip()
-            gap = gap if is_prose else ""
+            is_prose = text in _SPACED_BY_LANGUAGE and not source[copy.end : copy.end + 1].strip()
+            gaps[at] = gaps[at] if is_prose else ""
         # Beside a wall, a space would become part of the program's message.
         if last_copy and is_wall(last_copy):
-            gap = " " * line.segment.text[last_copy.end : last_copy.end + 1].isspace()
-        elif words and copy and is_wall(copy):
-            gap = " " * line.segment.text[copy.start - 1 : copy.start].isspace()
-        pieces.append(gap + text)
-        end += len(pieces[-1])
-        words.append(
-            Word(text, end - len(text), end, None, origin.protected if origin and at in draft.imposed else ())
-        )
+            gaps[at] = " " * source[last_copy.end : last_copy.end + 1].isspace()
+        elif at and copy and is_wall(copy):
+            gaps[at] = " " * source[copy.start - 1 : copy.start].isspace()
         last_copy = copy
-    return "".join(pieces), words

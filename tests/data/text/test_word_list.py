@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from topicbtg.data.text._word_list import WordList
+from topicbtg.data.text._word_list import WordList, WordNumbers
 from topicbtg.data.text.vocabulary import Vocabulary, pack_words, unpack_words
 
 
@@ -44,3 +44,18 @@ def test_any_bytes_are_read_or_refused_as_unpacking_them_would_be():
                 WordList(stored)
         else:
             assert list(WordList(stored)) == expected
+
+
+def test_it_answers_for_many_words_at_once():
+    # Long enough to be checked in several pieces, whose edges fall inside characters.
+    words = ["", *(f"字{number}é" for number in range(9000))]
+    listed = WordList(pack_words(words))
+    assert listed.take([9000, 0, 9002, 7], ["a", "b"]) == [words[9000], "", "b", words[7]]
+    assert np.array_equal(listed.ends, np.flatnonzero(listed.stored == ord("\n")))
+    numbers, flags = WordNumbers(listed), bytes(number % 2 for number in range(len(words)))
+    assert numbers.encode(words).tolist() == list(range(len(words)))
+    assert numbers.unflagged_positions([words[1], words[2], "unlisted", words[3]], flags) == [1, 2]
+    with pytest.raises(IndexError):
+        listed.take([9001])
+    with pytest.raises(IndexError):
+        numbers.unflagged_positions(words, flags[1:])
