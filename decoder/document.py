@@ -58,6 +58,8 @@ class ExtraOptions:
     words: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
     values: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 0), np.float32))
     """[records, features], for the features `extra.0`, `extra.1` and so on."""
+    given: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    """[records, features], for the features written in Python. These are added last, after any merging."""
 
     def merged(self, other: Self) -> Self:
         """Both lists as one. An option has 0 for each feature that only the other list has."""
@@ -78,7 +80,7 @@ class ExtraOptions:
         words = self.words[np.repeat(records["first_word"] - firsts, lengths) + np.arange(lengths.sum())]
         records["start"] -= np.uint32(tokens.start)
         records["first_word"] = firsts
-        return type(self)(records, words, self.values[first:last])
+        return type(self)(records, words, self.values[first:last], self.given[first:last])
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,14 @@ def stoppable_stream(
     translator: Translator, documents: Sequence[Sequence[str]], client: Client, **options: Any
 ) -> Iterator[list[Translation]]:
     """`Translator.stream`, for as long as the client waits."""
+    if all(len(line) <= LONGEST_LINE for line in chain(*documents)):
+        return client.while_waiting(translator.stream(documents, **options))
+    return _in_pieces(translator, documents, client, options)
+
+
+def _in_pieces(
+    translator: Translator, documents: Sequence[Sequence[str]], client: Client, options: dict[str, Any]
+) -> Iterator[list[Translation]]:
     cut = [
         [_PIECE.findall(line) if len(line) > LONGEST_LINE else [line] for line in each] for each in documents
     ]

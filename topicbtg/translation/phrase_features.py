@@ -20,7 +20,7 @@ _LARGEST = 1e9
 
 @dataclass(frozen=True)
 class PhrasePair:
-    """What a feature sees: an entry of the phrase table, in the model's lower-cased tokens."""
+    """What a feature sees: a phrase and one of its translations, in the model's lower-cased tokens."""
 
     source: tuple[str, ...]
     target: tuple[str, ...]
@@ -62,7 +62,7 @@ class PhraseFeatures:
             if not callable(feature):
                 raise InputError(f"The feature {name!r} is {feature!r}; give a function of a PhrasePair.")
         self._features, self.names = dict(features), tuple(features)
-        self._table = system.table
+        self._table, self._lexicon = system.table, lexicon
         self._source_words, self._target_words = (
             lexicon.source_vocabulary.words,
             lexicon.target_vocabulary.words,
@@ -79,15 +79,31 @@ class PhraseFeatures:
             source = tuple(self._source_words[word] for word in ids)
             options += table.option_numbers(node)
             for words, _ in table.translations(node):
-                pair = PhrasePair(source, tuple(self._target_words[word] for word in words), topics)
-                values += [
-                    checked_number(feature(pair), "value", name) for name, feature in self._features.items()
-                ]
+                values += self._values(
+                    PhrasePair(source, tuple(self._target_words[word] for word in words), topics)
+                )
         given: dict[str, NDArray[np.generic]] = {
             "given.options": np.array(options, np.int64),
             "given.values": np.array(values, np.float32),
         }
-        return replace(document, encoded=replace(document.encoded, given=given))
+        extra = replace(document.encoded.extra, given=self._extra_values(document, topics))
+        return replace(document, encoded=replace(document.encoded, given=given, extra=extra))
+
+    def _values(self, pair: PhrasePair) -> list[float]:
+        return [checked_number(feature(pair), "value", name) for name, feature in self._features.items()]
+
+    def _extra_values(self, document: SourceDocument, topics: tuple[float, ...]) -> NDArray[np.float32]:
+        """A row for each option from outside the table, such as a recalled pair. A term or a copy has zeros."""
+        extra, folded = document.encoded.extra, [word for line in document.lines for word in line.folded]
+        rows = np.zeros((len(extra.records), len(self.names)), np.float32)
+        for at in np.flatnonzero(extra.records["has_entry"]).tolist():
+            record = extra.records[at]
+            source = folded[record["start"] : int(record["start"]) + int(record["width"])]
+            ids = extra.words[record["first_word"] :][: record["entry"]["length"]].tolist()
+            rows[at] = self._values(
+                PhrasePair(tuple(source), tuple(self._lexicon.target_words(document, ids)), topics)
+            )
+        return rows
 
     def _source_phrases(self, document: Document) -> Iterator[tuple[int, list[int]]]:
         """Each phrase's node in the table's trie, and its words."""
