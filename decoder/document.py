@@ -1,13 +1,14 @@
 """A document as the decoder reads it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import IntEnum
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.data.records import record
 from topicbtg.models.phrases.table import OPTION
 
 
@@ -50,7 +51,7 @@ LONGEST_PHRASE = 255
 """In target words."""
 
 
-@dataclass(frozen=True)
+@record
 class ExtraOptions:
     """A document's translation options that the phrase table does not hold, in the order of their starts."""
 
@@ -83,7 +84,7 @@ class ExtraOptions:
         return type(self)(records, words, self.values[first:last], self.given[first:last])
 
 
-@dataclass(frozen=True)
+@record
 class Document:
     tokens: NDArray[np.void]
     sentence_offsets: NDArray[np.int64]

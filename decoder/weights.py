@@ -9,13 +9,13 @@ import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from topicbtg.data.errors import ModelError
 from topicbtg.data.files.atomic import replacing
 from topicbtg.data.files.lines import read_lines
 from topicbtg.data.files.locks import lock_beside
+from topicbtg.data.records import record
 
 _TUNED_FOR = "# tuned for:"
 _FEATURES = "# features:"
@@ -29,7 +29,7 @@ _FIRST_RELEASE_FEATURES = frozenset(
 """Release 0.1.0 wrote no `# features:` line, and knew only these. Never add to them."""
 
 
-@dataclass(frozen=True)
+@record
 class StoredWeights:
     weights: dict[str, float]
     tuned_for: str | None

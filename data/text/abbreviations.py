@@ -1,10 +1,10 @@
 """Abbreviations, whose full stops belong to them and end no sentence."""
 
-from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
+from topicbtg.data.records import record
 from topicbtg.data.text.languages import WRITTEN_WITHOUT_SPACES
 from topicbtg.data.text.word_lists import word_list
 
@@ -25,7 +25,7 @@ _BY_LANGUAGE = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Abbreviations:
     words: frozenset[str]
     """Each with its full stop."""

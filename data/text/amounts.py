@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
+from topicbtg.data.records import record
 from topicbtg.data.text.languages import base_language
 from topicbtg.data.text.myriads import MYRIAD_LANGUAGES, has_myriads, trace_myriads
 from topicbtg.data.text.numbers import (
@@ -33,7 +34,7 @@ _UNIT = re.compile(r"(?:-?[^\W\d_]{1,12}[²³]?)?")
 _STARTS = frozenset("-+")
 
 
-@dataclass(frozen=True)
+@record
 class Amount:
     """A number, or a range of two, among a line's tokens."""
 
@@ -55,7 +56,7 @@ class Amount:
         return self.sign + self.dash.join(texts) + self.unit
 
 
-@dataclass(frozen=True)
+@record
 class AmountFinder:
     tag: str
     notation: Notation

@@ -11,10 +11,11 @@ dialogs, and by the quotes that its document uses. The register `lower"` falls b
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache, cached_property
 from typing import Self
 
+from topicbtg.data.records import record
 from topicbtg.data.text.characters import is_hangul, usual_characters
 from topicbtg.data.text.signs import ELLIPSES, closing_of, gap_shapes, quote_pairs
 
@@ -31,7 +32,7 @@ _SURE_SHARE = 0.85
 """Closing punctuation is changed, or held to the source's, only where the training text nearly always does so."""
 
 
-@dataclass(frozen=True)
+@record
 class Habits:
     answers: dict[str, str] = field(default_factory=dict)
 

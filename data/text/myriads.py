@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 
+from topicbtg.data.records import record
 from topicbtg.data.text.characters import usual_characters
 
 MYRIAD_LANGUAGES = ("zh", "ja")
@@ -29,7 +30,7 @@ _Reading = tuple[list[str], int, str]
 """The amount's words, the position after the tokens read, and what is left of the last of them."""
 
 
-@dataclass(frozen=True)
+@record
 class _Term:
     """A number and its unit, which is a power of ten."""
 

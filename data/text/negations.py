@@ -1,10 +1,10 @@
 """Which words negate a clause. `negations.txt` lists them for each language, and explains its notation."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+from topicbtg.data.records import record
 from topicbtg.data.text._tokens import member_positions
 from topicbtg.data.text.characters import is_unspaced
 from topicbtg.data.text.languages import base_language
@@ -15,7 +15,7 @@ _DOUBLING_REACH = 3
 """A negation this near the one before it may only repeat that one, as in "pas du tout rien"."""
 
 
-@dataclass(frozen=True)
+@record
 class Negations:
     usual: tuple[str, ...] = ()
     """The tokens of the language's commonest negation."""

@@ -1,16 +1,21 @@
 """Numbers in each language's notation: English 1,000.5 is German 1.000,5, and a French billion is 10**12.
 
-The notations are the Unicode CLDR's, which Babel holds. Babel is slow to load, so it waits for the first number
-that needs it.
+The notations are the Unicode CLDR's, which Babel holds. Babel is slow to load, so a model stores the notations of
+its two languages, and Babel waits for the first plural form that has to be chosen.
 """
 
+import json
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from decimal import Decimal
 from functools import cache
+from typing import TYPE_CHECKING, Self
 
+from topicbtg.data.records import record
 from topicbtg.data.text.languages import base_language
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 SPACES = " \xa0\u202f\u2009"
 ARABIC_DECIMAL, ARABIC_GROUP = "٫", "٬"
@@ -23,14 +28,14 @@ _SHORTEST_ABBREVIATION = 3
 """Mrd. is a magnitude, but M and B are too many other things."""
 
 
-@dataclass(frozen=True)
+@record
 class Number:
     value: Decimal
     """With the zeros that were written: 2.500 has three decimal places."""
     is_grouped: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Notation:
     decimal: str
     group: str
@@ -40,7 +45,18 @@ class Notation:
     """For a power of ten and a plural category, the magnitude's word with any space before it."""
     powers: Mapping[str, int]
     """The power of ten of each magnitude word, in lower case."""
-    plural_category: Callable[[Decimal], str]
+    tag: str
+    """The locale whose plural rules choose among the `names`."""
+
+    def as_json(self) -> str:
+        return json.dumps(
+            vars(self),
+        )
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        stored = json.loads(text)
+        return cls(**stored | {"names": {int(power): forms for power, forms in stored["names"].items()}})
 
     def read(self, written: str) -> Number | None:
         """None for digits and separators that are no number here, such as a date, an IP address or a list."""
@@ -83,7 +99,7 @@ class Notation:
         return self.write(number) + (self.name(power, number.value) if power else "")
 
     def name(self, power: int, count: Decimal) -> str:
-        return self.names[power].get(self.plural_category(count)) or self.names[power]["other"]
+        return self.names[power].get(_locale(self.tag).plural_form(count)) or self.names[power]["other"]
 
     def power_of(self, word: str) -> int:
         """The power of ten that a lower-case word names, or 0. The CLDR lacks case endings, such as Russian's."""
@@ -104,12 +120,19 @@ def latin_digits(text: str) -> str:
 
 
 @cache
+def _locale(tag: str) -> "Locale":
+    from babel import Locale
+
+    return Locale.parse(tag, sep="-")
+
+
+@cache
 def notation_of(tag: str) -> Notation | None:
     """The notation of a BCP 47 tag, or else of its bare language. None for a language that the CLDR lacks."""
-    from babel import Locale, UnknownLocaleError
+    from babel import UnknownLocaleError
 
     try:
-        locale = Locale.parse(tag, sep="-")
+        locale = _locale(tag)
     except (UnknownLocaleError, ValueError):
         return notation_of(base_language(tag)) if "-" in tag else None
     names: dict[int, dict[str, str]] = {}
@@ -128,4 +151,4 @@ def notation_of(tag: str) -> Notation | None:
     symbols = locale.number_symbols["latn"]
     later_groups = locale.decimal_formats[None].grouping[1]
     names = {power: forms for power, forms in names.items() if "other" in forms}
-    return Notation(symbols["decimal"], symbols["group"], later_groups, names, powers, locale.plural_form)
+    return Notation(symbols["decimal"], symbols["group"], later_groups, names, powers, tag)

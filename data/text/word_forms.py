@@ -9,10 +9,12 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import permutations
 from os.path import commonprefix
 from typing import NamedTuple, Self
+
+from topicbtg.data.records import record
 
 SHORTEST_STEM = 3
 _SHORTEST_COGNATE_STEM = 4
@@ -51,7 +53,7 @@ class Rule(NamedTuple):
     changes: tuple[Change, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class FormRules:
     """Each kind of rule is listed by the unseen word's ending."""
 

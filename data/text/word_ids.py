@@ -1,11 +1,12 @@
 """Text as flat arrays of word ids."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from topicbtg.data.records import record
 
 
 def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
@@ -13,7 +14,7 @@ def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
     return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)])
 
 
-@dataclass(frozen=True)
+@record
 class Sentences:
     words: NDArray[np.uint32]
     offsets: NDArray[np.int64]
@@ -37,7 +38,7 @@ class Sentences:
         return Sentences(new_ids[self.words], self.offsets)
 
 
-@dataclass(frozen=True)
+@record
 class ParallelCorpus:
     source: Sentences
     target: Sentences

@@ -1,19 +1,19 @@
 """A trained BRAE or TBRAE as named arrays, checked and laid out for the native scorer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from topicbtg.data.errors import ModelError
+from topicbtg.data.records import record
 from topicbtg.models.tbrae.settings import MAX_DIMENSION
 
 SIDES = ("source", "target")
 
 
-@dataclass(frozen=True)
+@record
 class TbraeParameters:
     """The arguments of the C++ `TbraeScorer`, in order.
 

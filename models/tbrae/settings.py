@@ -1,10 +1,11 @@
 """The settings of word-vector, BRAE and TBRAE training."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Literal, Self
 
 from topicbtg.data.errors import InputError
+from topicbtg.data.records import record
 
 MAX_DIMENSION = 256
 """The largest dimension that the native scorer takes: `TbraeScorer::kMaxDimension`."""
@@ -12,7 +13,7 @@ MAX_DIMENSION = 256
 _CHOICES = {"objective": ("ranking", "margin"), "target_context": ("mapped", "own")}
 
 
-@dataclass(frozen=True)
+@record
 class TbraeSettings:
     """The settings that docs/tbrae.md lists. `train` uses the defaults; `paper()` gives the published model's."""
 

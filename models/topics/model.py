@@ -1,17 +1,17 @@
 """An LDA model as word-topic counts, and the inference that both training and translation use."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.data.records import record
 from topicbtg.data.text.vocabulary import Vocabulary
 
 _INFERENCE_ROUNDS = 20
 
 
-@dataclass(frozen=True)
+@record
 class DocumentTopics:
     distribution: NDArray[np.float32]
     """p(topic | document)."""
@@ -19,7 +19,7 @@ class DocumentTopics:
     """Each token's most probable topic. A stop word or rare word gets `TopicModel.topics`, which means "none"."""
 
 
-@dataclass(frozen=True)
+@record
 class TopicModel:
     content_words: NDArray[np.uint32]
     """The ids of the words that carry topics, in ascending order."""

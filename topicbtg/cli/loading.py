@@ -1,6 +1,5 @@
 """The options with which `translate`, `explain` and `serve` load a model."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from typer import Option
 import topicbtg
 from topicbtg.cli import shared
 from topicbtg.cli.terminal import TerminalReporter
+from topicbtg.data.records import record
 from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT, DEFAULT_SYSTEM
 
 Corrections = Annotated[
@@ -17,7 +17,7 @@ Corrections = Annotated[
 ]
 
 
-@dataclass(frozen=True)
+@record
 class Loading:
     """Each field is the parameter of `Translator.load` with the same name."""
 

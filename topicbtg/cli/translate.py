@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,6 +19,7 @@ from topicbtg.cluster.workers import LOCAL, Workers, require_cluster
 from topicbtg.data.files.documents import read_documents, read_lines_with_ids
 from topicbtg.data.files.lines import name_of
 from topicbtg.data.formats import TEXT, format_of
+from topicbtg.data.records import record
 from topicbtg.data.text.windows import require_window
 from topicbtg.options import require_new_outputs, thread_count
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from topicbtg.translation.tally import Tally
 
 
-@dataclass(frozen=True)
+@record
 class Source:
     """What to translate, and where its documents begin."""
 

@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from importlib.util import find_spec
 
 from topicbtg.data.errors import InputError
+from topicbtg.data.records import record
 from topicbtg.options import thread_pool
 
 LOCAL = "local"
 _ADDRESS = r"(?:(?:tcp|tls)://)?(?:[\w-]+(?:\.[\w-]+)*\.?|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})"
 
 
-@dataclass(frozen=True)
+@record
 class Workers:
     executor: Executor
     slots: int

@@ -67,7 +67,12 @@ def learn_habits(raw: RawText, tokenizers: tuple[Tokenizer, Tokenizer]) -> Habit
         counts.end_document(usual_quote(sampled))
     notation = notation_of(tokenizers[0].tag)
     magnitudes = " ".join(sorted({name.split()[-1] for name in notation.powers})) if notation else ""
-    return Habits(counts.habits() | capitals.habits() | {"magnitudes": magnitudes})
+    notations = {
+        f"notation {tokenizer.tag}": found.as_json()
+        for tokenizer in tokenizers
+        if (found := notation_of(tokenizer.tag))
+    }
+    return Habits(counts.habits() | capitals.habits() | {"magnitudes": magnitudes} | notations)
 
 
 class _CapitalCounts:

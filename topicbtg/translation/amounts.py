@@ -57,12 +57,17 @@ class AmountRewriter:
     def _notations(self) -> "tuple[AmountFinder, Notation] | None":
         from topicbtg.data.text.amounts import AmountFinder
 
-        source, target = notation_of(self._source.tag), notation_of(self._target.tag)
+        source, target = self._notation(self._source.tag), self._notation(self._target.tag)
         return (
             (AmountFinder(self._source.tag, source, self._lexicon.is_copied), target)
             if source and target
             else None
         )
+
+    def _notation(self, tag: str) -> Notation | None:
+        """A model of release 0.1.0 has stored none."""
+        stored = self._lexicon.habits.answer(f"notation {tag}")
+        return Notation.from_json(stored) if stored else notation_of(tag)
 
     def _with_amounts(
         self, text: str, words: list[Word], finder: "AmountFinder", target: Notation

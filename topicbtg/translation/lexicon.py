@@ -24,10 +24,8 @@ class Lexicon:
         self.source_tokenizer, self.target_tokenizer = folder.tokenizers(pretokenized)
         self.source_list = folder.mapped_words("source_vocabulary")
         self.target_list = folder.mapped_words("target_vocabulary")
-        self.source_vocabulary, self.target_vocabulary = (
-            Vocabulary(self.source_list),
-            Vocabulary(self.target_list),
-        )
+        self.source_vocabulary = Vocabulary(self.source_list)
+        self.target_vocabulary = Vocabulary(self.target_list)
         self._source_ids = WordNumbers(self.source_list)
         self.usual_forms = folder.mapped_words("cased_vocabulary")
         """For each target word, how training mostly wrote it, or "" if that is its folded form."""
@@ -52,8 +50,8 @@ class Lexicon:
 
     def _read_translations(self, phrase: str) -> dict[str, float]:
         """The translations of folded source words with spaces between them, each with its probability."""
-        table, known, ids = self.table, self.target_vocabulary.words, self.source_vocabulary.ids
-        node = table.find([ids.get(word, UNKNOWN) for word in phrase.split(" ")])
+        table = self.table
+        node = table.find([self._source_ids.get(word, UNKNOWN) for word in phrase.split(" ")])
         if not node:
             return {}
         numbers = table.option_numbers(node)
@@ -63,7 +61,7 @@ class Lexicon:
         found = {}
         for start, length, cost in zip(*(column.tolist() for column in columns), strict=True):
             words = table.target_text[start : start + length].tolist()
-            found[" ".join(map(known.__getitem__, words))] = math.exp(-cost / COSTS_PER_NAT)
+            found[" ".join(self.target_list.take(words))] = math.exp(-cost / COSTS_PER_NAT)
         return found
 
     def likeliest_translation(self, word: str) -> str:

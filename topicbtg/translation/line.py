@@ -1,17 +1,18 @@
 """A source line, cut into the words that the decoder translates."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from topicbtg.data.markup.accelerators import Accelerator
 from topicbtg.data.markup.inline_tags import tag_insertions
 from topicbtg.data.markup.segment import PROTECTED, Segment
 from topicbtg.data.markup.words import Word, fixed_positions, texts_of, with_insertions
+from topicbtg.data.records import record
 from topicbtg.data.text.characters import INNER_SPACE
 from topicbtg.data.text.tokenizer import Tokenizer
 
 
-@dataclass(frozen=True)
+@record
 class Line:
     segment: Segment
     """What is translated: the text without its accelerator, and with the tags of plain text as marks."""

@@ -1,11 +1,10 @@
 """What preparing a document found out about one of its lines, for the line's review."""
 
-from dataclasses import dataclass
-
 from topicbtg.data.markup.review import DECODER, Origin
+from topicbtg.data.records import record
 
 
-@dataclass(frozen=True)
+@record
 class LineNotes:
     origin: Origin = DECODER
     match: float | None = None

@@ -10,13 +10,14 @@
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 from topicbtg.data.markup.review import TRAINING
 from topicbtg.data.markup.segment import Segment
+from topicbtg.data.records import record
 from topicbtg.decoder.mbr import MBR_CANDIDATES
 from topicbtg.decoder.search import Candidates, Decoder, Pruning
 from topicbtg.options import require_range
@@ -45,7 +46,7 @@ def choose_pruning(beam: int, span_limit: int, all_bracketings: bool = False) ->
     return replace(Pruning.for_beam(beam, span_limit), normal_form=not all_bracketings)
 
 
-@dataclass(frozen=True)
+@record
 class Additions:
     """What the caller adds to the model while a document is prepared. These stay in the caller's process."""
 
@@ -60,7 +61,7 @@ class Additions:
         return any(vars(self).values())
 
 
-@dataclass(frozen=True)
+@record
 class AddedFeatures:
     """The names of the features whose values come with each document."""
 
@@ -79,8 +80,8 @@ class Pipeline:
     text: TextSteps
     weights: Mapping[str, float]
     pruning: Pruning
-    additions: Additions = Additions()
-    added_features: AddedFeatures = AddedFeatures()
+    additions: Additions = field(default_factory=Additions)
+    added_features: AddedFeatures = field(default_factory=AddedFeatures)
     rescorers: Sequence[Rescorer] = ()
     """The caller's. They choose from the candidates that the system's own have put first."""
 
@@ -272,8 +273,8 @@ class Pipeline:
                 by_text: dict[str, Translation] = {}
                 for index in indices:
                     trace = writer.trace(document, line, found, index, request.details, ranking)
-                    values = dict(zip(names, found.features[index].tolist(), strict=False))
-                    score = float(found.scores[index])
+                    values = dict(zip(names, found.features[index].tolist(), strict=False)) if names else {}
+                    score = found.scores.item(index)
                     translation = writer.finish(document, line, trace, score, values, request.details)
                     if request.review:
                         review = self.reviewer.of_candidate(document, line, trace, rivals, index)

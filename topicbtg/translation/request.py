@@ -1,12 +1,12 @@
 """The options of one call to translate."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
+from topicbtg.data.records import record
 
-@dataclass(frozen=True)
+
+@record
 class Request:
     """`Translator.stream` explains each of these."""
 

@@ -1,9 +1,10 @@
 """A document that has been read, and the batches in which it is searched."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
+from topicbtg.data.records import record
 from topicbtg.data.text.vocabulary import Vocabulary
 from topicbtg.decoder.document import Document
 from topicbtg.translation.line import Line
@@ -13,7 +14,7 @@ BATCH_TOKENS = 400
 """Lines go to a thread in batches of about this size, so that threads share even one document."""
 
 
-@dataclass(frozen=True)
+@record
 class SourceDocument:
     lines: list[Line]
     encoded: Document
@@ -30,7 +31,7 @@ class SourceDocument:
         return [Batch(self, lines) for lines in self.encoded.batches(BATCH_TOKENS)]
 
 
-@dataclass(frozen=True)
+@record
 class Batch:
     """Some lines of a document. Pickling keeps only these lines, with the topics of the whole document."""
 

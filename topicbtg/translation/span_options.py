@@ -5,12 +5,13 @@ table's, under the same features and under any of its own.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Protocol
 
 import numpy as np
 
 from topicbtg.data.markup.words import Word
+from topicbtg.data.records import record
 from topicbtg.data.text.tokenizer import Tokenizer
 from topicbtg.data.text.vocabulary import Vocabulary
 from topicbtg.decoder.document import EXTRA_OPTION, LONGEST_PHRASE, ExtraOptions
@@ -22,7 +23,7 @@ _USUAL_ORIENTATIONS = np.round(-np.log([0.7, 0.1, 0.2]) * ORIENTATION_COSTS_PER_
 """The costs of monotone, swapped and apart for a pair that training has not seen."""
 
 
-@dataclass(frozen=True)
+@record
 class SpanOption:
     start: int
     end: int
@@ -44,7 +45,7 @@ class OptionSource(Protocol):
     def options(self, line: Line) -> Iterable[SpanOption]: ...
 
 
-@dataclass(frozen=True)
+@record
 class FixedWords:
     """Gives each glossary term and each protected span its one translation."""
 

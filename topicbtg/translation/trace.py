@@ -1,16 +1,16 @@
 """A line's translation with the origin of each of its words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from topicbtg.data.markup.words import Word
+from topicbtg.data.records import record
 
 if TYPE_CHECKING:
     from topicbtg.translation.details import Candidate
 
 
-@dataclass(frozen=True)
+@record
 class Leaf:
     """A phrase pair of a derivation."""
 
@@ -22,7 +22,7 @@ class Leaf:
     alternatives: tuple["Candidate", ...]
 
 
-@dataclass(frozen=True)
+@record
 class Trace:
     text: str
     """The translation. Tags that the line has as marks are not yet placed, while those in its text are."""

@@ -5,7 +5,7 @@ import pytest
 from babel.numbers import format_decimal
 
 from topicbtg.data.text.amounts import number_values
-from topicbtg.data.text.numbers import Number, notation_of
+from topicbtg.data.text.numbers import Notation, Number, notation_of
 
 TAGS = ["en", "de", "fr", "ru", "en-IN", "pt-BR", "ja", "es"]
 
@@ -78,3 +78,10 @@ def test_versions_dates_addresses_and_lists_have_no_value(tag, text):
     values = number_values(text, tag)
     assert values
     assert all(isinstance(value, str) for value in values)
+
+
+@pytest.mark.parametrize("tag", ["en", "fr", "ru", "hi", "zh-TW", "de-XY"])
+def test_a_stored_notation_is_one_line_that_gives_the_same_notation(tag):
+    stored = notation_of(tag).as_json()
+    assert stored.isprintable()
+    assert Notation.from_json(stored) == notation_of(tag)
