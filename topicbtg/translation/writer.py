@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from topicbtg.data.markup.accelerators import Accelerator, Style, with_accelerator
@@ -22,6 +22,7 @@ from topicbtg.translation.trace import Leaf, Trace
 
 if TYPE_CHECKING:
     from topicbtg.learning.index import RecallIndex
+    from topicbtg.translation.counted_nouns import CountedNouns
     from topicbtg.translation.derivation import Ranking
 
 _SPACED_BY_LANGUAGE = frozenset(":;!?%")
@@ -41,6 +42,12 @@ class Writer:
         usual = "appended" if lexicon.target_tokenizer.language in _APPEND_ACCELERATORS else "inside"
         style = lexicon.habits.answer("accelerator style") or usual
         self._accelerator_style = Style(is_appended=style != "inside", gap=" " * (style == "spaced"))
+
+    @cached_property
+    def _counted_nouns(self) -> "CountedNouns":
+        from topicbtg.translation.counted_nouns import CountedNouns
+
+        return CountedNouns(self._lexicon)
 
     def phrase_text(self, document: SourceDocument, number: int, ids: list[int]) -> str:
         return self._speller.phrase(document.lines[number], self._lexicon.target_words(document, ids))
@@ -71,6 +78,8 @@ class Writer:
         if not line.words:
             return Trace("" if line.is_plain else line.segment.text)
         draft = self._draft(document, number, found, index, details, ranking)
+        if line.keeps_form and line.segment.is_message and line.segment.marks:
+            self._counted_nouns.inflect(line, draft)
         gaps, texts = self._speller.sentence(line, draft)
         if line.segment.marks or draft.imposed:
             _space_as_in_source(gaps, texts, line, draft)
