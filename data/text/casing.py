@@ -11,6 +11,7 @@ from topicbtg.data.text._tokens import member_positions
 from topicbtg.data.text.characters import is_unspaced, narrow_alphanumerics, usual_characters
 from topicbtg.data.text.languages import DOTLESS_I, WRITTEN_WITHOUT_SPACES, base_language
 from topicbtg.data.text.literals import is_literal
+from topicbtg.data.text.signs import quote_pairs
 
 _STOPS = frozenset(".!?")
 # After these folded tokens a capital says nothing of the word itself.
@@ -153,8 +154,13 @@ class Recaser:
         """Capitalises the `first` word, and each `later` word after a stop, as one sentence may become two."""
         if self._language in WRITTEN_WITHOUT_SPACES:
             return
-        starts = [0] * first + ([stop + 1 for stop in member_positions(cased, _STOPS)] if later else [])
-        for start in starts:
+        stops = member_positions(cased, _STOPS) if later else []
+        if stops and stops[0] + 2 < len(
+            cased
+        ):  # A sign that stands alone in quotes is named, and ends nothing.
+            pairs = set(quote_pairs(cased))
+            stops = [stop for stop in stops if (stop - 1, stop + 1) not in pairs]
+        for start in [0] * first + [stop + 1 for stop in stops]:
             for index in range(start, len(cased)):
                 token = cased[index]
                 if token in _STOPS:

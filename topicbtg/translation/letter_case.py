@@ -69,7 +69,7 @@ class CaseFollower:
             if word in shared and word.isalpha() and (usual := self._usual_form(word)):
                 is_quoted = at > 0 and source[at - 1] in QUOTES
                 # English "server" is German "Server", and a capital in a label or at a start is only a style.
-                is_noun = self._capitalises_nouns and source[at] == word and usual.istitle()
+                is_noun = self._capitalises_nouns and source[at] == word and len(word) > 1 and usual.istitle()
                 is_styled = (
                     source[at].istitle()
                     and (at == 0 or line.segment.is_message)

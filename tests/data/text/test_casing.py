@@ -73,3 +73,11 @@ def test_copies_come_out_in_their_usual_width():
         '"',
         "3.5",
     ]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    ["Sie darf nicht » . « benannt werden . Gut", 'Type " ? " for help', 'Say " no " . " Why " , she asked'],
+)
+def test_a_stop_that_stands_alone_in_quotes_starts_no_sentence(expected):
+    assert Recaser("de", {}.get).restore(expected.lower().split(), ["好"], ["好"]) == expected.split()
