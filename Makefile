@@ -65,6 +65,8 @@ install-test: $(VENV)/has-build-tools
 comma := ,
 SANITIZED := build/sanitize-$(subst $(comma),-,$(SANITIZE))
 RUNTIME := $(if $(findstring thread,$(SANITIZE)),libtsan.so,libasan.so)
+NATIVE_TESTS := tests/models tests/decoder tests/tuning tests/learning tests/inspection tests/released tests/data/text \
+  $(patsubst %,tests/translation/test_%.py,translate completion damaged_models markup meaning target_rescoring)
 
 # Python is not instrumented, so the runtime is preloaded, and with it libstdc++, whose exceptions it hooks.
 # Python frees little at exit, so leaks are not looked for. A report goes past pytest to standard error.
@@ -77,7 +79,7 @@ sanitize: install-test
 	  LD_PRELOAD="$$($(CXX) -print-file-name=$(RUNTIME)) $$($(CXX) -print-file-name=libstdc++.so)" \
 	  ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
 	  TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1 \
-	  $(BIN)/pytest --capture=sys $(or $(TESTS),tests/models tests/decoder tests/tuning tests/translation/test_translate.py)
+	  $(BIN)/pytest --capture=sys $(or $(TESTS),$(NATIVE_TESTS))
 
 clean:
 	rm -rf $(VENV) build dist

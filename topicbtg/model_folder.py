@@ -161,13 +161,20 @@ class ModelFolder:
         )
 
     def habits(self) -> Habits:
-        """A model of release 0.1.0 has learnt none."""
-        return Habits.read(self.words("habits") if "habits.npy" in self.part("text").files else ())
+        return Habits.read(self._rules("habits", "text"))
 
     def form_rules(self) -> list[str]:
-        """The lines of `FormRules`. A model of release 0.1.0 has none."""
-        has_rules = "form_rules.npy" in self.part("phrases").files
-        return self.words("form_rules", "phrases") if has_rules else []
+        """The lines of `FormRules`."""
+        return self._rules("form_rules", "phrases")
+
+    def _rules(self, name: str, part_name: str) -> list[str]:
+        """The lines of a file of rules. A model of release 0.1.0 has no such file, and so no rules."""
+        part = self.part(part_name)
+        if f"{name}.npy" not in part.files:
+            return []
+        # The file is small, and a changed letter would otherwise show only when some line needs that rule.
+        part.verify(f"{name}.npy")
+        return self.words(name, part_name)
 
     def vocabularies(self) -> tuple[Vocabulary, Vocabulary]:
         return Vocabulary(self.words("source_vocabulary")), Vocabulary(self.words("target_vocabulary"))

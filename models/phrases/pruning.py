@@ -26,7 +26,7 @@ class TablePruning:
 
     longest_source: int = 3
     longest_target: int = 4
-    most: int = 700_000
+    most: int = 900_000
 
 
 @dataclass(frozen=True)

@@ -65,10 +65,10 @@ class Part:
             raise ModelError(f"{path} has {size} bytes and should have {expected}. {REMEDY}")
         return path
 
-    def verify(self) -> None:
-        """Raise `ModelError` unless every file has its recorded checksum."""
-        for name, recorded in self.files.items():
-            if checksum(self.path(name)) != recorded["sha256"]:
+    def verify(self, *names: str) -> None:
+        """Raise `ModelError` unless these files, or else all of them, have their recorded checksums."""
+        for name in names or self.files:
+            if checksum(self.path(name)) != self.files[name]["sha256"]:
                 raise ModelError(f"{self.folder / name} has changed since it was written. {REMEDY}")
 
     def array(self, name: str) -> NDArray[Any]:

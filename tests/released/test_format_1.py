@@ -13,6 +13,7 @@ import pytest
 
 import topicbtg
 from support.commands import Result, lines_of, manifest
+from support.corpora import QUICK
 from topicbtg.cli.main import run
 
 FOLDER = Path(__file__).with_name("format-1")
@@ -156,3 +157,18 @@ def test_a_copy_can_be_tuned_and_built_on(tmp_path):
     command("experiment", *options, "--set=tbrae.min_steps=3", "--set=tbrae.max_steps=3", model=model)
     assert manifest(model)["parts"]["brae"]["folder"] != manifest(MODEL)["parts"]["brae"]["folder"]
     command("info", "--verify", model=model)
+
+
+def test_a_copy_can_be_packed(tmp_path):
+    command("pack", "--output", tmp_path / "pack")
+    first = expected("translations")["full"][0]["text"]
+    assert command("translate", SOURCE, "--docs", DOCS, model=tmp_path / "pack").lines[0] == first
+
+
+def test_a_copy_can_be_trained_again(sample, tmp_path):
+    model = shutil.copytree(MODEL, tmp_path / "model")
+    languages = {"source_lang": "zh", "target_lang": "en"}
+    topicbtg.train(model, **languages, **vars(sample.train), settings=QUICK, threads=1)
+    assert manifest(model)["format"] == 2
+    command("info", "--verify", model=model)
+    assert len(command("translate", SOURCE, "--docs", DOCS, model=model).lines) == len(lines_of(SOURCE))

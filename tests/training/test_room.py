@@ -59,11 +59,11 @@ def test_scratch_files_count_only_while_their_stage_runs():
 
 
 def test_the_estimate_is_near_what_a_real_corpus_took(tmp_path):
-    """The figures are those of docs/scale.md."""
+    """The figures are those of zh-en without its monolingual text."""
     settings = TrainingSettings().changed({"forced.token_limit": 2_000_000})
     needs = stage_needs(ZH_EN, settings, GivenFiles(), workspace(tmp_path, 7_500_000_000))
     assert [needs[name].part / 1e6 for name in ("text", "lm", "links", "phrases")] == pytest.approx(
-        [77, 166, 33, 865], rel=0.1
+        [77, 61, 33, 247], rel=0.1
     )
     assert peak_disk(needs.values()) == pytest.approx(2.8e9, rel=0.1)
     assert peak_memory(needs.values()) < 3e9
@@ -76,10 +76,9 @@ def test_the_estimate_is_near_what_a_real_corpus_took(tmp_path):
         (TextSize(250, 4757, 4406, 0, 107_697), 2.5),
         (TextSize(700, 13_187, 11_958, 0, 286_998), 7.2),
         (TextSize(700, 13_761, 16_002, 0, 412_385), 8.4),
-        (TextSize(4000, 80_928, 72_707, 0, 1_925_868), 26.6),
-        (TextSize(33_299, 680_761, 606_562, 0, 16_000_000), 166),
-        (TextSize(41_103, 279_599, 275_798, 0, 3_000_000), 72.5),
-        (ZH_EN, 1261),
+        (TextSize(33_299, 680_761, 606_562, 0, 16_000_000), 114),
+        (TextSize(41_103, 279_599, 275_798, 0, 3_000_000), 62),
+        (ZH_EN, 660),
     ],
 )
 def test_the_disk_that_stays_is_near_that_of_real_models_of_every_size(tmp_path, size, megabytes):

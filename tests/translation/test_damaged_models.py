@@ -5,6 +5,7 @@ import os
 import random
 import sys
 
+import numpy as np
 import pytest
 
 import topicbtg
@@ -12,6 +13,8 @@ from support.commands import PATIENCE, lines_of, manifest
 from support.corpora import QUICK
 from support.segments import parse
 from topicbtg.decoder.systems import SYSTEMS
+from topicbtg.inspection.packing import pack_model
+from topicbtg.model_folder import ModelFolder
 from topicbtg.translation import loaded_system
 
 ROUNDS = int(os.environ.get("TOPICBTG_FUZZ_ROUNDS", 2))
@@ -38,7 +41,14 @@ def truncate(data, rng):
     del data[rng.randrange(len(data)) :]
 
 
-MUTATIONS = flip_a_header_bit, flip_bytes, overwrite_a_block, truncate
+def move_words(data, rng):
+    """Unlike noise, this leaves ids and offsets in range, and text decodable, so it gets past the simple checks."""
+    words = np.frombuffer(data, "u4", count=len(data) // 4)[HEADER_BYTES // 4 :]
+    for _ in range(len(words) // rng.choice([4, 40])):
+        words[rng.randrange(len(words))] = words[rng.randrange(len(words))]
+
+
+MUTATIONS = flip_a_header_bit, flip_bytes, overwrite_a_block, truncate, move_words
 
 
 @pytest.fixture(scope="module")
@@ -55,12 +65,14 @@ def translate(toy, old_model):
     lines = [
         *lines_of(toy["source"])[::6],
         "Un roi inconnu vend %s.",
+        "Le chat vend la « pomme » verte, pas les voitures noires.",
         parse("Le <b>chat</b> voit la ⟦x⟧ rouge."),
     ]
 
     def run():
         translator = topicbtg.Translator.load(old_model, beam=5)
         assert len(list(translator.stream([lines], nbest=3, details=True))) == len(lines)
+        assert translator.complete(lines[0], "The ").text.startswith("The ")
 
     # Nothing else ends a loop in native code.
     faulthandler.dump_traceback_later(PATIENCE * ROUNDS, exit=True, file=sys.__stderr__)
@@ -99,6 +111,34 @@ def test_a_mutated_part_gives_a_message_or_a_translation(old_model, translate, p
     for path in files_of(old_model, part):
         rounds = ROUNDS * (10 if path.suffix == ".kenlm" else 1)
         assert_named_or_harmless(path, list(mutants(path, rounds)), translate, path)
+
+
+@pytest.mark.parametrize("part", ["phrases", "lm"])
+def test_a_mutated_part_of_a_pack_gives_a_message_or_a_translation(old_model, translate, tmp_path, part):
+    """The other parts are copies of the model's."""
+    pack_model(old_model.rename(tmp_path / "whole"), old_model, "full", False, topicbtg.Reporter())
+    translate()
+    for path in files_of(old_model, part):
+        rounds = ROUNDS * (5 if path.suffix == ".compact" else 1)
+        assert_named_or_harmless(path, list(mutants(path, rounds)), translate, path)
+
+
+@pytest.mark.parametrize("name", ["habits.npy", "form_rules.npy"])
+def test_one_changed_letter_in_a_file_of_rules_is_noticed(old_model, translate, name):
+    (path,) = old_model.glob(f"parts/*/{name}")
+    path.write_bytes(path.read_bytes()[:-1] + b"x")
+    with pytest.raises(topicbtg.ModelError, match=f"{name} has changed"):
+        translate()
+
+
+def test_a_mutated_compressed_array_gives_a_message_or_the_same_numbers(old_model):
+    part = ModelFolder.open(old_model).part("forced")
+    path, whole = part.path("group.npy.gz"), part.array("group")
+
+    def read():
+        assert np.array_equal(part.array("group"), whole)
+
+    assert_named_or_harmless(path, list(mutants(path, 10 * ROUNDS)), read, path)
 
 
 def test_any_changed_byte_of_the_lm_header_gives_a_message_or_a_translation(old_model, translate):

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from topicbtg.decoder import forced
 from topicbtg.models.context.settings import CHOICE_WIDTH
+from topicbtg.models.phrases.scoring import SMALLEST_PRUNED
 from topicbtg.models.store.workspace import Workspace
+from topicbtg.training.language_model import SMALLEST_COMPACT
 from topicbtg.training.memory import PROGRAM_BYTES
 from topicbtg.training.raw_text import TextSize
 from topicbtg.training.settings import TrainingSettings
@@ -21,7 +23,9 @@ _NGRAMS_A_TOKEN = (0.01, 0.19, 0.5, 0.75, 0.88, 0.9)
 """Distinct ones, by order."""
 _RECURRING_SHARE = 0.08
 _TABLE_BYTES_A_PAIR, _RUN_BYTES_A_PAIR = 31, 93
-_BINARY_BYTES_AN_NGRAM, _ARPA_BYTES_AN_NGRAM = 24, 42
+_USEFUL_SHARE = 0.3
+"""The share of a table that the default `phrases.least_use` keeps."""
+_BINARY_BYTES_AN_NGRAM, _COMPACT_BYTES_AN_NGRAM, _ARPA_BYTES_AN_NGRAM = 24, 9, 42
 _MOSES_BYTES_AN_ENTRY = 120
 _MEMORY_BYTES_A_TOKEN, _MEMORY_BYTES_A_PAIR = 7, 32
 """The translations as written and the index of the source words; and each pair's hashes and offset."""
@@ -68,7 +72,8 @@ def stage_needs(
         entries = _plain_bytes(given.phrase_table) / _MOSES_BYTES_AN_ENTRY
         phrases = Need(40 * entries, 160 * entries, min(tasks, 400 * entries))
     else:
-        table = _TABLE_BYTES_A_PAIR * pairs + 4 * size.target_tokens
+        is_pruned = settings.phrases.least_use > 0 and pairs >= SMALLEST_PRUNED
+        table = _TABLE_BYTES_A_PAIR * pairs * (_USEFUL_SHARE * _novelty(tokens) if is_pruned else 1)
         phrases = Need(table, _RUN_BYTES_A_PAIR * pairs - table, min(tasks, 100 * pairs))
     # Shards are aligned a few at a time, with a file of cells for each direction.
     aligned_share = min(workspace.slots * settings.alignment.shard_pairs / max(size.pairs, 1), 2)
@@ -78,9 +83,9 @@ def stage_needs(
         "links": Need(4 * tokens, 0 if given.alignments else 5 * size.cells * aligned_share),
         "phrases": phrases,
         "memory": Need(_MEMORY_BYTES_A_TOKEN * tokens + _MEMORY_BYTES_A_PAIR * size.pairs),
-        "forced": Need(16 * sample, _RUN_BYTES_A_PAIR * sampled_pairs, forced.BYTES_A_TOKEN * sample),
+        "forced": Need(6 * sample, _RUN_BYTES_A_PAIR * sampled_pairs, forced.BYTES_A_TOKEN * sample),
         # This entry also covers the stages that follow it.
-        "source-topics": Need(2 * all_tokens + _word_table_bytes(size, settings)),
+        "source-topics": Need(all_tokens + _word_table_bytes(size, settings)),
     }
 
 
@@ -128,7 +133,7 @@ def _word_table_bytes(size: TextSize, settings: TrainingSettings) -> float:
 
 
 def _lm_need(size: TextSize, settings: TrainingSettings, given: Path | None) -> Need:
-    """KenLM builds its binary file in memory."""
+    """KenLM builds its binary file in memory, and the compact one is made from that."""
     if given:
         return Need(0.6 * _plain_bytes(given))
     tokens = size.target_tokens + size.mono_tokens
@@ -139,7 +144,11 @@ def _lm_need(size: TextSize, settings: TrainingSettings, given: Path | None) -> 
         * sum(rate if least == 1 else rate * _RECURRING_SHARE / (least - 1) for rate, least in rates)
     )
     binary = _BINARY_BYTES_AN_NGRAM * ngrams
-    return Need(binary, max(_ARPA_BYTES_AN_NGRAM * ngrams, 50 * tokens - binary), binary)
+    peak = max(binary + _ARPA_BYTES_AN_NGRAM * ngrams, 50 * tokens)
+    if settings.lm.compact and ngrams >= SMALLEST_COMPACT:
+        compact = _COMPACT_BYTES_AN_NGRAM * ngrams
+        return Need(compact, peak - compact, binary + compact)
+    return Need(binary, peak - binary, binary)
 
 
 def _plain_bytes(path: Path) -> int:
