@@ -63,4 +63,5 @@ def _opened(path: Path, shown: Path) -> TextIO:
     try:
         return path.open("w", encoding="utf-8", newline="\n")
     except OSError as error:
-        raise InputError(f"{shown} cannot be written: {error.strerror}. Choose another path.") from None
+        remedy = "Make its folder first" if isinstance(error, FileNotFoundError) else "Choose another path"
+        raise InputError(f"{shown} cannot be written: {error.strerror}. {remedy}.") from None
