@@ -6,6 +6,7 @@ record.
 """
 
 from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any, TypeVar, dataclass_transform
 
 Class = TypeVar("Class", bound=type)
@@ -14,24 +15,21 @@ Class = TypeVar("Class", bound=type)
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def record(cls: Class) -> Class:
     """Makes a dataclass that is never changed, and that compares, hashes and prints by its fields."""
-    for name, method in (("__eq__", _equals), ("__hash__", _hash), ("__repr__", _repr)):
+    cls.__doc__ = cls.__doc__ or cls.__name__  # `dataclass` is slow to write one
+    compared = [each.name for each in fields(dataclass(cls, repr=False, eq=False)) if each.compare]
+    values = attrgetter(*compared)
+
+    def equals(instance: Any, other: Any) -> Any:
+        return values(instance) == values(other) if type(other) is type(instance) else NotImplemented
+
+    for name, method in (
+        ("__eq__", equals),
+        ("__hash__", lambda each: hash(values(each))),
+        ("__repr__", _repr),
+    ):
         if name not in vars(cls):
             setattr(cls, name, method)
-    cls.__doc__ = cls.__doc__ or cls.__name__  # `dataclass` is slow to write one
-    dataclass(cls, repr=False, eq=False)
     return cls
-
-
-def _values(instance: Any) -> tuple[Any, ...]:
-    return tuple(getattr(instance, each.name) for each in fields(instance) if each.compare)
-
-
-def _equals(instance: Any, other: Any) -> Any:
-    return _values(instance) == _values(other) if type(other) is type(instance) else NotImplemented
-
-
-def _hash(instance: Any) -> int:
-    return hash(_values(instance))
 
 
 def _repr(instance: Any) -> str:

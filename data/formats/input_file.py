@@ -4,7 +4,7 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import chain
 from pathlib import Path
 
@@ -20,12 +20,13 @@ from topicbtg.data.files.lines import (
 )
 from topicbtg.data.formats import UnsupportedError as UnsupportedError
 from topicbtg.data.formats import format_of
+from topicbtg.data.records import record
 from topicbtg.data.text.languages import base_language
 
 CHUNK_BYTES = 1 << 16
 
 
-@dataclass(frozen=True)
+@record
 class InputFile:
     path: Path | None
     """None is standard input."""

@@ -5,10 +5,11 @@ The marker would make its word unknown, so it is taken out before training and t
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.markup.words import Word
+from topicbtg.data.records import record
 from topicbtg.data.text.characters import is_hangul, is_unspaced
 from topicbtg.data.text.literals import is_literal
 
@@ -28,7 +29,7 @@ _ENDINGS = frozenset([":", "：", "...", "…", "?", "？", ".", "。", "!", "�
 _SHORTEST_WORD = 3
 
 
-@dataclass(frozen=True)
+@record
 class Accelerator:
     written: str
     """The marker as the text spells it. Rich text escapes `&` as `&amp;`."""
@@ -52,7 +53,7 @@ class Accelerator:
         return text[: self.start] + text[self.end :]
 
 
-@dataclass(frozen=True)
+@record
 class Style:
     """How the target language writes accelerators."""
 

@@ -6,11 +6,12 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import accumulate
 
 from topicbtg.data.files.limits import LONGEST_LINE
 from topicbtg.data.markup.plurals import CATEGORIES, categories_of, source_category
+from topicbtg.data.records import record
 
 _HAS_BRANCHES = re.compile(r"\{\s*+[^\s{},]{1,200}+\s*+,\s*+(?:plural|selectordinal|select)\s*+,")
 _JAVA_CHOICE = re.compile(r"(\{(\d{1,2}) ?, ?choice ?,)((?:[^{}]|\{[^{}]{0,64}\}){1,2000}+)\}")
@@ -22,7 +23,7 @@ class InvalidMessageError(ValueError):
     """The message starts a plural or a select that it does not complete, or nests too many plurals."""
 
 
-@dataclass(frozen=True)
+@record
 class Argument:
     """A placeholder without branches, such as `{name}`, `{size, number}` or `#`."""
 
@@ -30,7 +31,7 @@ class Argument:
     name: str
 
 
-@dataclass(frozen=True)
+@record
 class Branch:
     before: str
     selector: str
@@ -41,7 +42,7 @@ class Branch:
     """A number that takes this branch."""
 
 
-@dataclass(frozen=True)
+@record
 class Choice:
     name: str
     kind: str
@@ -54,7 +55,7 @@ class Choice:
 Node = str | Argument | Choice
 
 
-@dataclass(frozen=True)
+@record
 class Parsed:
     nodes: Sequence[Node] = field(default_factory=list)
     quotes: bool = False

@@ -62,6 +62,8 @@ class Cell:
 
     @property
     def text(self) -> str:
+        if len(self.lines) == 1:
+            return self.lines[0]
         joints = ("" if is_wide(a[-1]) and is_wide(b[0]) else " " for a, b in pairwise(self.lines))
         return "".join(joint + line for joint, line in zip(["", *joints], self.lines, strict=True))
 

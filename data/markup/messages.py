@@ -11,7 +11,6 @@ A message is taken apart in four steps, and its translation is put together in t
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import count as counting
 
@@ -81,10 +80,11 @@ def message_template(
     body = message.body(count)
     # The translator's own lookup finds a message that is one passage. Any other is looked up whole first, to get
     # the stored line breaks, columns, tags, branches and numbered arguments.
-    is_simple = [each.segment.text for each in passages_in(body)] == [text.strip()]
-    cannot_reorder = any(len(each.ordered or ()) > 1 for each in passages_in(body))
+    passages = list(passages_in(body))
+    is_simple = [each.segment.text for each in passages] == [text.strip()]
+    cannot_reorder = any(len(each.ordered or ()) > 1 for each in passages)
     is_stored_whole = is_for_one or cannot_reorder or parsed is not None
-    is_stored_whole |= is_message and (not is_simple or _has_optional_spans(body))
+    is_stored_whole |= is_message and (not is_simple or _has_optional_spans(passages))
     whole = None
     if not STAND_IN.search(text):
         if form_number is not None:
@@ -258,11 +258,12 @@ class _Message:
         ordered = frozenset(() if self._numbers else self._positional.keys() & set(text))
         like = self._like
         return [
-            replace(
-                part,
-                segment=replace(part.segment, context=like.context, is_message=like.is_message),
-                ordered=ordered,
-                spell=self._stand_ins.as_written,
+            Passage(
+                Segment(part.segment.text, part.segment.marks, like.context, like.is_message),
+                part.write,
+                part.document,
+                ordered,
+                self._stand_ins.as_written,
             )
             if isinstance(part, Passage)
             else part
@@ -318,9 +319,9 @@ class _Message:
         return "’" if self._stand_ins.spelled(text[apostrophe.end()]).startswith("{") else "'"
 
 
-def _has_optional_spans(body: Template) -> bool:
+def _has_optional_spans(passages: Iterable[Passage]) -> bool:
     """Whether a translator may have left a protected span out: a spelt sign such as `%%` or `&amp;`, or a repeat."""
-    spans = [mark.text for each in passages_in(body) for mark in each.segment.marks if mark.text]
+    spans = [mark.text for each in passages for mark in each.segment.marks if mark.text]
     return len(set(spans)) < len(spans) or any(each == "%%" or each.startswith("&") for each in spans)
 
 

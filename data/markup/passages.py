@@ -5,7 +5,7 @@ Every mark's payload is the mark as the file writes it.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 from typing import Protocol, runtime_checkable
@@ -14,6 +14,7 @@ from topicbtg.data.markup.layout import is_wide
 from topicbtg.data.markup.placeholders import is_unnumbered
 from topicbtg.data.markup.review import Review, worst
 from topicbtg.data.markup.segment import CLOSE, OPEN, Mark, Segment
+from topicbtg.data.records import record
 
 Engine = Callable[[Sequence[Sequence[Segment]]], list[Segment]]
 """Translates documents, and returns all their segments in one list."""
@@ -29,7 +30,7 @@ def escaping(escape: Escape) -> Callable[[Segment], str]:
     return partial(written, escape=escape)
 
 
-@dataclass(frozen=True)
+@record
 class Passage:
     segment: Segment
     write: Callable[[Segment], str] = written
@@ -45,7 +46,7 @@ class Passage:
         return is_unnumbered(piece.text) if self.ordered is None else piece.payload in self.ordered
 
 
-@dataclass(frozen=True)
+@record
 class Composite:
     """Text that is made from the results of several templates, as a plural message is from its branches."""
 
@@ -199,7 +200,7 @@ def _keeping_order(passages: Sequence[Passage], engine: Engine) -> list[Segment]
 
 
 def _ordered(source: Passage, segment: Segment) -> list[Mark]:
-    return [replace(mark, offset=0) for mark in segment.marks if source.is_ordered(mark)]
+    return [mark.at(0) for mark in segment.marks if source.is_ordered(mark)]
 
 
 def _joined(parts: Sequence[Passage], translations: Sequence[Segment]) -> Iterator[Piece]:

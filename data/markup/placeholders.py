@@ -6,8 +6,10 @@ the `% o` of "50% of". Every repetition has a bound, so that a search stays line
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
+
+from topicbtg.data.records import record
 
 _SIZE = r"(?:[0-9]{1,4}|\*(?:[0-9]{1,2}\$)?)?(?:\.(?:\*(?:[0-9]{1,2}\$)?|[0-9]{0,4}))?"
 _TYPE = r"(?:<PRI\w{2,12}>|(?:hh|ll|[hlLqjzt])?[A-Za-z@])"
@@ -35,7 +37,7 @@ PLACEHOLDER = re.compile(
 _UNNUMBERED = rf"%(?!m)(?:#@\w{{1,64}}@|,?{_CONVERSION})|\{{{_BRACED}"
 
 
-@dataclass(frozen=True)
+@record
 class Syntax:
     placeholder: str
     """A pattern. It also matches a sign that the syntax reserves, such as a stray `%`."""

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 
 from babel import Locale, UnknownLocaleError
 
 from topicbtg.data.markup.placeholders import Syntax
+from topicbtg.data.records import record
 from topicbtg.data.text.languages import base_language
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
@@ -18,7 +18,7 @@ TRIED_NUMBERS = (*range(1, 201), 0, 1_000_000)
 _LOOKS_LIKE_A_COUNT = re.compile(r"%.*[diu]|%<PRI.*|%L?n|\W+(?i:n|num|number|\w*count)\b.*|\{.*:\w*d\}")
 
 
-@dataclass(frozen=True)
+@record
 class Count:
     """The placeholder of a message that holds its number, and the number that the translator sees there."""
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Final, Literal
 
+from topicbtg.data.records import record
+
 DECODER: Final = "decoder"
 MEMORY: Final = "memory"
 CORRECTION: Final = "correction"
@@ -36,7 +38,7 @@ class TranslationWarning:
         return f"{_WARNING_NAMES[self.kind]}: {', '.join(self.words)}"
 
 
-@dataclass(frozen=True)
+@record
 class Review:
     confidence: float
     """From 0 to 1."""

@@ -20,10 +20,11 @@ partner lies in another segment, or that overlaps another pair, is the reader's 
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field
 from typing import Any, Final, Literal, Self
 
 from topicbtg.data.markup.review import Review
+from topicbtg.data.records import record
 
 OPEN: Final = "open"
 CLOSE: Final = "close"
@@ -31,7 +32,7 @@ STANDALONE: Final = "standalone"
 PROTECTED: Final = "protected"
 
 
-@dataclass(frozen=True)
+@record
 class Mark:
     kind: Literal["open", "close", "standalone", "protected"]
     payload: Any = None
@@ -45,8 +46,11 @@ class Mark:
     def end(self) -> int:
         return self.offset + len(self.text)
 
+    def at(self, offset: int) -> "Mark":
+        return Mark(self.kind, self.payload, self.text, offset)
 
-@dataclass(frozen=True)
+
+@record
 class Segment:
     text: str
     """Without the tags, and with the protected spans."""
@@ -69,7 +73,7 @@ class Segment:
                 depth += (piece.kind == OPEN) - (piece.kind == CLOSE)
                 if depth < 0:
                     raise ValueError(f"{piece} closes no tag.")
-                marks.append(replace(piece, offset=offset))
+                marks.append(piece.at(offset))
             texts.append(piece.text if isinstance(piece, Mark) else piece)
             offset += len(texts[-1])
         if depth:

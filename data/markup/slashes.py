@@ -30,6 +30,8 @@ def with_slashes(text: str, stand_ins: StandIns) -> str:
 
 def with_escapes(text: str, stand_ins: StandIns) -> tuple[str, str]:
     """The text with each literal `\\n` as a line break or a mark, and how to write a line break."""
+    if "\\" not in text:
+        return text, "\n"
     can_break = "\n" not in text and "\\r" not in text
 
     def replaced(found: re.Match[str]) -> str:

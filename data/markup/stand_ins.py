@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 from topicbtg.data.errors import InputError
 from topicbtg.data.markup.layout import display_width
 from topicbtg.data.markup.segment import PROTECTED, Mark
 from topicbtg.data.markup.tags import Tag, Token, Wall
+from topicbtg.data.records import record
 
 _FIRST, _LAST = 0xF0000, 0x10FFFD
 STAND_IN = re.compile(f"([{chr(_FIRST)}-{chr(_LAST)}])")
 
 
-@dataclass(frozen=True)
+@record
 class _Entry:
     token: Mark | Tag | Wall
     """What the translator gets. It is written as its stand-in."""

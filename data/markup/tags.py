@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from topicbtg.data.markup.passages import Passage, Piece, Template, has_words, passage, written
 from topicbtg.data.markup.segment import CLOSE, OPEN, PROTECTED, Mark, Segment
+from topicbtg.data.records import record
 from topicbtg.data.text.characters import is_unspaced
 
 STAND_IN = "{x}"
@@ -16,7 +16,7 @@ _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 _WIDE_PUNCTUATION = "，。、；：！？（）「」『』《》"
 
 
-@dataclass(frozen=True)
+@record
 class Tag:
     """A start or end tag. It pairs with the nearest tag of the same name."""
 
@@ -25,7 +25,7 @@ class Tag:
     opens: bool
 
 
-@dataclass(frozen=True)
+@record
 class Wall:
     """Text that is kept as it is written and that no word crosses."""
 

@@ -34,16 +34,17 @@ def segment_words(segment: Segment, tokenizer: Tokenizer) -> list[Word]:
     if not segment.marks:
         return located_tokens(segment.text, tokenizer)
     spans = [mark for mark in segment.marks if mark.kind == PROTECTED]
+    span_starts = list(map(_OFFSET, spans))
     # As digits, protected text cannot pair its quotes or brackets with those of the prose around it.
     masked = "".join(piece if isinstance(piece, str) else "0" * len(piece.text) for piece in segment.pieces())
     tag_cuts = list(_tag_cuts(segment.marks, masked))
 
     def among(start: int, end: int) -> list[Mark]:
-        return spans[bisect_left(spans, start, key=_OFFSET) : bisect_left(spans, end, key=_OFFSET)]
+        return spans[bisect_left(span_starts, start) : bisect_left(span_starts, end)]
 
     def protect(start: int, end: int) -> Word:
         text = segment.text[start:end]
-        inside = (replace(mark, offset=mark.offset - start) for mark in among(start, end))
+        inside = (mark.at(mark.offset - start) for mark in among(start, end))
         return Word(text, start, end, text, tuple(inside))
 
     words = []

@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
@@ -33,8 +34,8 @@ def split_unknown(word: str, rank: Callable[[str], int]) -> list[str]:
 
 
 def is_written_in_latin(commonest_words: Iterable[str]) -> bool:
-    letters = [letter for word in commonest_words for letter in word if letter.isalpha()]
-    return 2 * sum(map(_is_latin, letters)) > len(letters)
+    counts = Counter(filter(str.isalpha, "".join(commonest_words)))
+    return 2 * sum(count for letter, count in counts.items() if _is_latin(letter)) > counts.total()
 
 
 @lru_cache(maxsize=1 << 14)

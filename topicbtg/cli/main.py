@@ -26,6 +26,8 @@ _COMMANDS = (
 )
 """Each is a function in the module of the same name."""
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS_IN_TRANSLATE = 500_000
+"""Enough for start-up and a file of usual size, which would each pay for a collection."""
 
 
 def _application(commands: Sequence[str]) -> typer.Typer:
@@ -93,7 +95,10 @@ def main() -> None:
     # We run our own threads, and an idle BLAS pool costs CPU time from the moment numpy is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and documents make many objects that last, and few cycles, so frequent collections find nothing.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    translates = sys.argv[1:2] == ["translate"]
+    gc.set_threshold(
+        _OBJECTS_BETWEEN_COLLECTIONS_IN_TRANSLATE if translates else _OBJECTS_BETWEEN_COLLECTIONS
+    )
     prepare_standard_streams()
     termination = Termination()
     try:

@@ -128,11 +128,13 @@ class Writer:
                 others = ranking.candidates(group, write, write(ids[done - length : done])) if ranking else []
                 place = range(len(words), len(words) + len(phrase))
                 draft.leaves.append(Leaf(range(begin, end), place, opened, tuple(others)))
-                # A longer phrase of the table knows its words, unlike a run of names that is copied.
-                if end - begin == 1 or (
-                    line.keeps_form and spelled[done - length : done] == folded[begin:end]
-                ):
-                    draft.unknown += (at for at in range(begin, end) if self._is_unknown(line, at))
+                # A longer phrase knows its words, apart from those that it copies, as a run of names does.
+                copies = spelled[done - length : done] if line.keeps_form else ()
+                draft.unknown += (
+                    at
+                    for at in range(begin, end)
+                    if (end - begin == 1 or folded[at] in copies) and self._is_unknown(line, at)
+                )
             if needs_links:
                 links += ([begin + i for i in each] for each in self._links(line, folded[begin:end], phrase))
             else:

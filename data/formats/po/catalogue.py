@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import polib
 
 from topicbtg.data.formats.input_file import InputFile, split_mark
+from topicbtg.data.records import record
 
 _CHARSET = re.compile(rb'^"Content-Type:[^"\n]*charset=(?!CHARSET)([\w.-]+)', re.MULTILINE | re.IGNORECASE)
 _STRING_LINE = re.compile(r'(?:(?:msgctxt|msgid|msgid_plural|msgstr|msgstr\[\d\])\s+)?"(?:[^"\\]|\\.)*+"')
 _ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9A-Fa-f]+)|(a)|.)")
 _RAW_BYTE = re.compile(r'(?<!\\)(?:\\\\)*+\\[^ntrvbf"\\]')
+_MSGID = re.compile(r'^msgid\s+"')
 _FALSE_LINE_BREAKS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
-@dataclass(frozen=True)
+@record
 class Message:
     entry: Any
     start: int
@@ -27,7 +28,7 @@ class Message:
     """Whether its source has an escape that stands for no character by itself, such as \\303."""
 
 
-@dataclass(frozen=True)
+@record
 class Catalogue:
     lines: list[str]
     header: Message | None
@@ -54,10 +55,10 @@ def parse_catalogue(file: InputFile, text: str) -> Catalogue:
         # polib would drop the last character of a string that is not closed.
         if line and not line.startswith("#") and not _STRING_LINE.fullmatch(line):
             raise _syntax_error(file, number, line)
-    bare = [_ESCAPE.sub(_known_to_polib, line) for line in bare]
+    bare = [_ESCAPE.sub(_known_to_polib, line) if "\\" in line else line for line in bare]
     # polib refuses some comments that gettext allows, so it sees none. The NUL keeps the header among the
     # entries, and the first line break keeps the text from being taken for a file's name.
-    essentials = ("" if line.startswith("#") else re.sub(r'^msgid\s+"', 'msgid "\0', line) for line in bare)
+    essentials = ("" if line.startswith("#") else _MSGID.sub('msgid "\0', line) for line in bare)
     try:
         parsed = polib.pofile("\n" + "\n".join(essentials), encoding="utf-8")
     except OSError as error:
