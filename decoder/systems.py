@@ -1,14 +1,14 @@
 """The systems: each is a set of features, the model parts that they read, and weights to start from."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from topicbtg.data.errors import InputError
+from topicbtg.models.store.part import Part
 
 _FITTED_SHARES = (0.05, 0.2)
 """`words_per_unlinked` was fitted on corpora within this range, and is not trusted beyond it."""
 
-TARGET_PART = "target"
 TARGET_WEIGHTS = {"target_forward": 0.4, "target_backward": 0.4}
 """The features of the target network, in the order of Head in csrc/target/events.hh."""
 
@@ -33,8 +33,6 @@ class System:
     Such words cannot be foreseen, so the looser a corpus's translations, the more the likeliest output falls short."""
     fallback: "System | None" = None
     """Takes its place in a model that had too little text for the extra parts."""
-    reads_target: bool = False
-    """Rescore each line's candidates with the target network, if the model has one."""
 
     @property
     def option_features(self) -> list[str]:
@@ -48,9 +46,9 @@ class System:
         return ["text", "phrases", "lm", self.topics, self.reordering, *optional, *self.extra_parts]
 
     @property
-    def parts_read(self) -> list[str]:
-        """`parts`, and the target network's. Weights that were tuned without that stay good beside it."""
-        return self.parts + [TARGET_PART] * (TARGET_WEIGHTS.keys() <= self.default_weights.keys())
+    def reads_target(self) -> bool:
+        """Whether the target network rescores each line's candidates."""
+        return TARGET_WEIGHTS.keys() <= self.default_weights.keys()
 
     def starting_weights(self, unlinked_share: float) -> dict[str, float]:
         weights = dict(self.default_weights)
@@ -59,12 +57,14 @@ class System:
         )
         return weights
 
-    def given(self, parts: Collection[str]) -> "System":
+    def given(self, parts: Mapping[str, Part]) -> "System":
+        """The system as it is in a model with these parts."""
         lacks_extras = any(part not in parts for part in self.extra_parts)
-        system = self.fallback if self.fallback and lacks_extras else self
-        if system.reads_target and TARGET_PART in parts:
-            return replace(system, default_weights={**system.default_weights, **TARGET_WEIGHTS})
-        return system
+        if lacks_extras:
+            return self.fallback or self
+        if "context" in self.extra_parts and parts["context"].settings.get("with_target"):
+            return replace(self, default_weights={**self.default_weights, **TARGET_WEIGHTS})
+        return self
 
 
 _BASELINE = {
@@ -151,7 +151,6 @@ _SMALL_FULL = System(
     rewrites_source=True,
     keeps_meaning=True,
     unknown="romanize",
-    reads_target=True,
 )
 
 # `experiment` builds the papers' systems, with the papers' settings.

@@ -115,7 +115,7 @@ SETTINGS = {
         word_topic_weight l2_weight noise_weight level_weight learning_rate batch_size passes min_steps
         max_steps""",
     "context": "width layers source_words target_words passes min_tokens max_tokens learning_rate",
-    "target": "width words passes min_tokens learning_rate",
+    "target": "passes min_tokens",
 }
 
 

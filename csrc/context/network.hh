@@ -5,21 +5,19 @@
 #include <cstdint>
 #include <vector>
 
-#include "decoder/resources.hh"
-#include "tbrae/kernels.hh"
+#include "context/encoder.hh"
 
 namespace topicbtg::context {
 
 // models/context/settings.py mirrors these.
 constexpr int kWindow = 20, kPairWidth = 32, kChoiceWidth = 64;
 
-// The encoder's output for one source word. The order head reads the word as the earlier or later of a pair, and the
+// The heads' view of one source word. The order head reads the word as the earlier or later of a pair, and the
 // choice head as the first word, the last word or any member of a phrase.
 struct Position {
   float as_earlier[kPairWidth], as_later[kPairWidth];
   float as_first[kChoiceWidth], as_last[kChoiceWidth], as_member[kChoiceWidth];
   float link_odds;
-  float padding[tbrae::kTile - 1];  // a layer writes whole tiles
 };
 
 // A source span's vector in the choice head.
@@ -30,8 +28,10 @@ struct Query {
 // One thread's current sentence, its encoding, and scratch space.
 struct Reading {
   std::vector<uint32_t> words;
-  std::vector<Position> positions;
-  std::vector<float> topic_vector, states, below, in, gates, cell, squashed;
+  Encoding encoding;
+  neural::Matrix outputs;
+
+  const Position& operator[](int at) const { return *reinterpret_cast<const Position*>(outputs[at]); }
 };
 
 class Network {
@@ -39,8 +39,8 @@ class Network {
   // Throws std::invalid_argument unless the arrays "context.*" fit each other.
   explicit Network(const Resources& model);
 
-  void SetTopics(Array<float> shares, Reading& reading) const;
-  // Runs the LSTM over `reading.words`, and fills `reading.positions`.
+  void SetTopics(Array<float> shares, Reading& reading) const { encoder_.SetTopics(shares, reading.encoding); }
+  // Gives each of `reading.words` its Position.
   void Read(Reading& reading) const;
 
   // The log-odds that the translations of two linked words, at most kWindow apart, change places.
@@ -50,13 +50,10 @@ class Network {
   float Residual(const Query& query, const uint32_t* words, int length) const;
 
  private:
-  void RunDirection(int layer, int backward, Reading& reading) const;
-
-  const tbrae::Kernels& kernels_;
-  int width_, layers_;
-  Array<float> source_words_, topics_, distances_, swap_, target_words_;
-  std::vector<tbrae::Layer> gates_;  // by layer, then direction
-  tbrae::Layer identity_, output_;
+  Encoder encoder_;
+  neural::Weights output_;
+  WordRows target_words_;
+  Array<float> distances_, swap_;
 };
 
 }  // namespace topicbtg::context

@@ -14,29 +14,30 @@ namespace topicbtg::target {
 // models/target/settings.py mirrors these.
 enum Head { kForward, kBackward, kHeads };
 enum SpecialUnit { kUnknown, kBoundary };
-constexpr int kHistory = 6, kLongestJump = 7, kJumps = 2 * kLongestJump + 1;
+constexpr int kHistory = 4;
 
 struct Event {
   int32_t unit;               // the one to predict
   int32_t history[kHistory];  // the units before it in the direction of reading, the nearest first
-  // The source positions of this word and of the one before it, and the step between them.
-  // Positions count from 1, because the source has a boundary at each end.
-  int32_t position, previous, jump;
+  // Source positions count from 1, because the source has a boundary at each end.
+  int32_t previous;  // that of the last linked word before this one
+  int32_t position;  // this word's own, which training teaches attention to find
 };
 
-// Each word's unit, which is its row in the network's tables, and how strongly two words translate each other.
+// Each target word's unit, which is its row in the network's tables, and how strongly two words translate each other.
 class Lexicon {
  public:
   // Throws std::invalid_argument unless the arrays fit each other and every unit is below `units`.
   Lexicon(const Resources& model, size_t units);
 
-  int32_t SourceUnit(uint32_t word) const { return source_units_.Or(word, kUnknown); }
   int32_t TargetUnit(uint32_t word) const { return target_units_.Or(word, kUnknown); }
+  // The target words that are listed as translations of a source word, in ascending order.
+  Array<uint32_t> Partners(uint32_t source) const;
   // From 0, for a pair that is not listed, to 1.
   float Strength(uint32_t source, uint32_t target) const;
 
  private:
-  Array<int32_t> source_units_, target_units_, partner_offsets_;
+  Array<int32_t> target_units_, partner_offsets_;
   Array<uint32_t> partners_;
   Array<uint8_t> strengths_;
 };
@@ -48,7 +49,7 @@ class LinkedPair {
   void Reset(size_t source_length, Array<uint32_t> target);
   // A target word keeps only its strongest link. `nearness`, up to 1, decides between links that are equally strong.
   void Link(int source, int target, float strength, float nearness);
-  // One for each target word, in the order of the sentence, and a last one for the boundary where reading ends.
+  // One for each target word, in the order of reading, and a last one for the boundary where reading ends.
   const std::vector<Event>& Events(Head head);
 
  private:

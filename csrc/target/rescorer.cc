@@ -11,8 +11,6 @@ namespace {
 // The network cannot judge a phrase pair with a word that it has never seen, and must not overrule one that the user
 // has taught. The words of such a pair are excused: each scores at least this, about as a sound translation does.
 constexpr float kExcusedScore = -0.5f;
-// So many events at a time keep their layers in the processor's cache.
-constexpr size_t kEventsAtOnce = 48;
 constexpr uint64_t kHashBase = 0x9e3779b97f4a7c15ULL;
 
 uint64_t PhraseKey(uint32_t begin, uint32_t end, Array<uint32_t> words) {
@@ -21,11 +19,13 @@ uint64_t PhraseKey(uint32_t begin, uint32_t end, Array<uint32_t> words) {
   return key;
 }
 
-// The jump follows from the two positions.
-uint64_t EventKey(const Event& event) {
-  uint64_t key = event.unit + 1;
+uint64_t SituationKey(const Event& event, const uint64_t* covered) {
+  uint64_t key = event.previous + 1;
   for (const int32_t unit : event.history) key = key * kHashBase + unit;
-  return Mix((key * kHashBase + event.position) * kHashBase + event.previous);
+  for (int block = 0; block < kBlocksInReach; ++block) {
+    if (covered[block]) key = Mix(key + block) + covered[block];
+  }
+  return Mix(key);
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ void Rescorer::StartLine(const SourceLine& line) {
     head.uses.clear();
     head.ends.clear();
   }
-  network_.Read(line.words, reading_);
+  network_.Read(line, reading_);
 }
 
 void Rescorer::Trust(uint32_t begin, uint32_t end, Array<uint32_t> words) {
@@ -61,7 +61,7 @@ void Rescorer::LinkWithin(const Leaf& leaf, Array<uint32_t> words, int first) {
 
 void Rescorer::AddCandidate(Array<uint32_t> words, Array<Leaf> leaves) {
   pair_.Reset(line_.words.size, words);
-  is_excused_.assign(words.size + 1, false);
+  is_excused_.assign(words.size, false);
   const auto is_unseen = [&](uint32_t word) { return network_.lexicon().TargetUnit(word) == kUnknown; };
   size_t first = 0;
   for (const Leaf& leaf : leaves) {
@@ -70,38 +70,51 @@ void Rescorer::AddCandidate(Array<uint32_t> words, Array<Leaf> leaves) {
     }
     const Array<uint32_t> own{words.data + first, leaf.length};
     LinkWithin(leaf, own, static_cast<int>(first));
-    if (std::any_of(own.begin(), own.end(), is_unseen) ||
+    // Id 0 is a source word that training never saw. Its copy and its guessed translations are excused alike.
+    if (std::count(line_.words.data + leaf.begin, line_.words.data + leaf.end, 0) || std::any_of(own.begin(), own.end(), is_unseen) ||
         (!trusted_.empty() && std::binary_search(trusted_.begin(), trusted_.end(), PhraseKey(leaf.begin, leaf.end, own)))) {
       std::fill_n(is_excused_.begin() + first, leaf.length, true);
     }
     first += leaf.length;
   }
-  for (const Head head : {kForward, kBackward}) {
-    HeadEvents& own = heads_[head];
-    const uint8_t* is_excused = is_excused_.data();
-    for (const Event& event : pair_.Events(head)) {
-      const auto [number, is_new] = own.numbers.Insert(EventKey(event), static_cast<uint32_t>(own.distinct.size()));
-      if (is_new) own.distinct.push_back(event);
-      own.uses.push_back({number, *is_excused++});
+  for (const Head head : {kForward, kBackward}) AddEvents(head);
+}
+
+void Rescorer::AddEvents(Head head) {
+  HeadEvents& own = heads_[head];
+  const std::vector<Event>& events = pair_.Events(head);
+  const size_t length = is_excused_.size();
+  covered_.assign((line_.words.size + 2) / kBlock + kBlocksInReach, 0);
+  for (size_t read = 0; read < events.size(); ++read) {
+    const Event& event = events[read];
+    covered_[event.previous / kBlock] |= uint64_t{1} << (event.previous % kBlock);
+    const uint64_t* in_reach = &covered_[FirstBlockInReach(event.previous)];
+    const auto [number, is_new] = own.numbers.Insert(SituationKey(event, in_reach), static_cast<uint32_t>(own.distinct.size()));
+    if (is_new) {
+      Situation& situation = own.distinct.emplace_back();
+      std::copy_n(event.history, kHistory, situation.history);
+      std::copy_n(in_reach, kBlocksInReach, situation.covered);
+      situation.previous = event.previous;
     }
-    own.ends.push_back(own.uses.size());
+    const bool is_excused = read < length && is_excused_[head == kForward ? read : length - 1 - read];
+    own.uses.push_back({number, is_excused, event.unit});
   }
+  own.ends.push_back(own.uses.size());
 }
 
 void Rescorer::Finish(float* values) {
   const size_t candidates = heads_[0].ends.size();
   for (const Head head : {kForward, kBackward}) {
     const HeadEvents& own = heads_[head];
-    scores_.resize(own.distinct.size());
-    for (size_t first = 0; first < scores_.size(); first += kEventsAtOnce) {
-      const int count = static_cast<int>(std::min(kEventsAtOnce, scores_.size() - first));
-      network_.Score(head, &own.distinct[first], count, reading_, &scores_[first]);
-    }
+    network_.Predict(head, own.distinct, reading_);
+    last_scores_.assign(own.distinct.size(), {-1, 0});
     for (size_t candidate = 0, at = 0; candidate < candidates; ++candidate) {
       double sum = 0;
       for (; at < own.ends[candidate]; ++at) {
-        const float score = scores_[own.uses[at].event];
-        sum += own.uses[at].is_excused ? std::max(score, kExcusedScore) : score;
+        const Use use = own.uses[at];
+        auto& [unit, score] = last_scores_[use.situation];
+        if (std::exchange(unit, use.unit) != use.unit) score = network_.Score(use.situation, use.unit, reading_);
+        sum += use.is_excused ? std::max(score, kExcusedScore) : score;
       }
       // The arrays are mapped from files and their numbers are not checked.
       if (!(std::abs(sum) < 1e12)) throw std::invalid_argument("the target network gives no finite score");

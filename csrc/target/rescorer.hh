@@ -1,5 +1,5 @@
-// Scores the candidates of a line under the target network. They differ in few words, so each distinct event is
-// scored once. A candidate's values never depend on the other candidates. One thread uses one Rescorer.
+// Scores the candidates of a line under the target network. They differ in few words, so each distinct situation is
+// computed once. A candidate's values never depend on the other candidates. One thread uses one Rescorer.
 #pragma once
 
 #include "decoder/candidates.hh"
@@ -8,14 +8,11 @@
 
 namespace topicbtg::target {
 
-struct SourceLine {
-  Array<uint32_t> words;
-  Array<uint32_t> copies;  // the target id of each word's own spelling
-};
-
 class Rescorer {
  public:
-  explicit Rescorer(const Network& network) : network_(network), pair_(network.lexicon()) {}
+  Rescorer(const Network& network, Array<float> topics) : network_(network), pair_(network.lexicon()) {
+    network.SetTopics(topics, reading_);
+  }
 
   void StartLine(const SourceLine& line);
   // Marks a phrase pair of this line as taught by the user, whose word counts for more than the network's.
@@ -27,25 +24,28 @@ class Rescorer {
 
  private:
   struct Use {
-    uint32_t event : 31, is_excused : 1;
+    uint32_t situation : 31, is_excused : 1;
+    int32_t unit;
   };
   struct HeadEvents {
     IdTable numbers;
-    std::vector<Event> distinct;
+    std::vector<Situation> distinct;
     std::vector<Use> uses;
     std::vector<size_t> ends;  // of each candidate's uses
   };
 
   void LinkWithin(const Leaf& leaf, Array<uint32_t> words, int first);
+  void AddEvents(Head head);
 
   const Network& network_;
   LinkedPair pair_;
   SourceLine line_;
   Reading reading_;
   std::vector<uint64_t> trusted_;
-  std::vector<uint8_t> is_excused_;  // for each event of the current candidate
+  std::vector<uint8_t> is_excused_;  // for each word of the current candidate
+  std::vector<uint64_t> covered_;    // a bit for each source position
   HeadEvents heads_[kHeads];
-  std::vector<float> scores_;
+  std::vector<std::pair<int32_t, float>> last_scores_;  // for each situation: the last unit scored in it, and its score
 };
 
 }  // namespace topicbtg::target

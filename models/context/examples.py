@@ -94,15 +94,6 @@ class Examples:
             candidate_offsets=offsets_of(lengths),
         )
 
-    def by_length(self, sentences: NDArray[np.int64], tokens: int) -> list[NDArray[np.int64]]:
-        """Group sentences of equal length, which need no padding, into batches of up to about `tokens` tokens."""
-        lengths = self.corpus.source.lengths[sentences]
-        sets: list[NDArray[np.int64]] = []
-        for length in np.unique(lengths).tolist():
-            alike, size = sentences[lengths == length], max(tokens // length, 1)
-            sets += np.split(alike, range(size, len(alike), size))
-        return sets
-
 
 def _runs(starts: Integers, lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """Concatenate the ranges `start, ..., start + length - 1`."""

@@ -1,24 +1,26 @@
 """The source-context network in torch: a bidirectional LSTM with heads for links, word order and phrase choice."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
-from topicbtg.data.text.vocabulary import UNKNOWN
+from topicbtg.models.context.examples import Batch
 from topicbtg.models.context.settings import CHOICE_WIDTH, PAIR_WIDTH, WINDOW
+from topicbtg.models.networks.layers import applied, with_bias
 
 # The widths of the fields of `Reading`, which are also those of `Position` in csrc/context/network.hh.
 _OUTPUTS = [PAIR_WIDTH, PAIR_WIDTH, CHOICE_WIDTH, CHOICE_WIDTH, CHOICE_WIDTH, 1]
+_ORDER_WEIGHT = 0.5
+_LINK_WEIGHT = 0.3
+_NORMALISER_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The encoder's output for each source word: one [length, sentences, width] tensor for each role of the word.
+    """The heads' view of each source word: one [length, sentences, width] tensor for each role of the word.
 
     The order head reads a word as the earlier or the later of a pair. The choice head reads it as the first word, the
     last word or any member of a phrase. `link_odds` is the log-odds that the word is translated at all.
@@ -32,36 +34,45 @@ class Reading:
     link_odds: Tensor
 
 
-class Network(nn.Module):
-    def __init__(self, source_rows: int, target_rows: int, topics: int, width: int, layers: int) -> None:
+class ContextNetwork(nn.Module):
+    def __init__(self, topics: int, width: int, layers: int) -> None:
         super().__init__()
-        self.source_words = nn.Parameter(0.1 * torch.randn(source_rows, width))
         self.topics = nn.Parameter(torch.zeros(topics, width))
         self.lstm = nn.LSTM(width, width, layers, bidirectional=True)
         self.output = nn.Linear(3 * width, sum(_OUTPUTS))
         self.distances = nn.Parameter(torch.zeros(WINDOW, PAIR_WIDTH))
         self.swap = nn.Linear(PAIR_WIDTH, 1)
-        # These start at zero, so that a word unseen in training adds nothing to the phrase table's score.
-        self.target_words = nn.Parameter(torch.zeros(target_rows, CHOICE_WIDTH))
+        self.keys = nn.Linear(width, CHOICE_WIDTH)
 
-    def read(self, words: Tensor, topics: Tensor) -> Reading:
-        """Encode a batch: `words` is [length, sentences], and `topics` is [sentences, topics]."""
-        inputs = _rows(self.source_words, _capped(words, self.source_words)) + topics @ self.topics
-        states, _ = self.lstm(inputs)
-        outputs = self.output(torch.cat([states, inputs.to(states.dtype)], dim=2))
-        return Reading(*(part.float() for part in outputs.split(_OUTPUTS, dim=2)))
+    def encode(self, vectors: Tensor, topics: Tensor) -> Tensor:
+        """[length, sentences, 3 * width]: each word's forward state, backward state and input.
+
+        `vectors` is [length, sentences, width], and `topics` is [sentences, topics].
+        """
+        inputs = vectors + topics @ self.topics
+        return torch.cat([self.lstm(inputs)[0], inputs], dim=2)
+
+    def read(self, states: Tensor) -> Reading:
+        return Reading(*(part.float() for part in applied(self.output, states).split(_OUTPUTS, dim=2)))
 
     def swap_odds(self, reading: Reading, earlier: Tensor, later: Tensor) -> Tensor:
         """[pairs, sentences]: the log-odds that the translations of two linked words change places."""
         hidden = reading.as_earlier.index_select(0, earlier)
         hidden += reading.as_later.index_select(0, later)
-        hidden += _rows(self.distances, later - earlier - 1)[:, None]
-        return hidden.relu_() @ self.swap.weight[0] + self.swap.bias
+        hidden += self.distances.float().index_select(0, later - earlier - 1)[:, None]
+        return hidden.relu_() @ self.swap.weight[0].float() + self.swap.bias
+
+    def choice_keys(self, vectors: Tensor) -> Tensor:
+        """The choice head's vector for each target word, from the word's own."""
+        return applied(self.keys, vectors.to(self.keys.weight.dtype)).float()
 
     def residuals(
-        self, reading: Reading, sentence: Tensor, begin: Tensor, end: Tensor, words: Tensor, offsets: Tensor
+        self, reading: Reading, sentence: Tensor, begin: Tensor, end: Tensor, keys: Tensor
     ) -> Tensor:
-        """[phrases, candidates]: what the context adds to each candidate's log probability."""
+        """[phrases, candidates]: what the context adds to each candidate's log probability.
+
+        `keys` has a row for each candidate of each phrase: the sum of its words' choice keys.
+        """
 
         def at(vectors: Tensor, position: Tensor) -> Tensor:
             return vectors.flatten(0, 1).index_select(0, position * vectors.shape[1] + sentence)
@@ -69,17 +80,46 @@ class Network(nn.Module):
         sums = functional.pad(reading.as_member.cumsum(0), (0, 0, 0, 0, 1, 0))
         mean = (at(sums, end) - at(sums, begin)) / (end - begin)[:, None]
         queries = at(reading.as_first, begin) + at(reading.as_last, end - 1) + mean
-        keys = functional.embedding_bag(
-            _capped(words, self.target_words),
-            self.target_words,
-            offsets,
-            mode="sum",
-            include_last_offset=True,
-        )
         return (keys.view(len(queries), -1, CHOICE_WIDTH) * queries[:, None]).sum(2)
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        """Export the weights as the arrays that csrc/context/network.cc reads. A layer's bias is its last column."""
+    def losses(self, states: Tensor, batch: Batch, vectors: Tensor, candidates: Tensor) -> dict[str, Tensor]:
+        """Returns the training objective and the report's losses and counts, each summed over the batch.
+
+        `candidates` gives the row of `vectors` for each of the batch's candidate words.
+        """
+        given = {name: torch.as_tensor(array, device=states.device) for name, array in vars(batch).items()}
+        reading, places = self.read(states), given["places"]
+        earlier, later = pairs_in_window(len(places), states.device)
+        gaps = places[later] - places[earlier]
+        is_ordered, is_swapped = gaps.abs() > 0, gaps < 0  # NaN, for a word with no link, is neither.
+        odds = self.swap_odds(reading, earlier, later)
+        order = binary_loss(odds, is_swapped.float(), reduction="none") * is_ordered
+        link = binary_loss(reading.link_odds[..., 0], places.isfinite().float(), reduction="sum")
+        # Weight a pair by 1 / sqrt(distance), because distant pairs are numerous and largely redundant.
+        objective = _ORDER_WEIGHT * order.sum(1) @ (later - earlier).rsqrt() + _LINK_WEIGHT * link
+        sums = {"order": order.sum(), "word_pairs": is_ordered.sum(), "swapped": is_swapped.sum()}
+
+        if len(batch.chosen):
+            keys = functional.embedding_bag(
+                candidates,
+                self.choice_keys(vectors),
+                given["candidate_offsets"],
+                mode="sum",
+                include_last_offset=True,
+            )
+            priors, chosen = given["log_priors"], given["chosen"][:, None]
+            scores = priors + self.residuals(reading, given["sentence"], given["begin"], given["end"], keys)
+            normalisers = scores.logsumexp(1)
+            sums["choice"] = normalisers.sum() - scores.gather(1, chosen).sum()
+            sums["table"] = -priors.gather(1, chosen).sum()
+            sums["normaliser"] = normalisers.square().sum()
+            sums["phrases"] = torch.tensor(len(chosen))
+            # Self-normalisation: the decoder compares residuals across segmentations, and never takes their softmax.
+            objective = objective + sums["choice"] + _NORMALISER_WEIGHT * sums["normaliser"]
+        return sums | {"objective": objective}
+
+    def tensors(self, in_bytes: bool) -> dict[str, Tensor]:
+        """The layers as csrc/context/ reads them. `in_bytes` lets it round their weights, for speed."""
         lstm = dict(self.lstm.named_parameters())
         gates = [
             torch.column_stack(
@@ -92,30 +132,18 @@ class Network(nn.Module):
             for layer in range(self.lstm.num_layers)
             for name in (f"l{layer}", f"l{layer}_reverse")
         ]
-        tensors = {
-            "shape": torch.tensor([self.lstm.hidden_size, self.lstm.num_layers], dtype=torch.int32),
-            "source_words": self.source_words,
+        return {
+            "shape": torch.tensor([self.lstm.hidden_size, self.lstm.num_layers, in_bytes], dtype=torch.int32),
             "topics": self.topics,
             "gates": torch.cat(gates),
-            "output": torch.column_stack([self.output.weight, self.output.bias]),
+            "output": with_bias(self.output),
             "distances": self.distances,
-            "swap": torch.cat([self.swap.weight[0], self.swap.bias]),
-            "target_words": self.target_words,
+            "swap": with_bias(self.swap)[0],
         }
-        return {name: np.array(tensor.numpy(force=True)) for name, tensor in tensors.items()}
 
 
 def pairs_in_window(length: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """Return the earlier and the later position of every pair of words at most `WINDOW` apart."""
+    """Returns the earlier and the later position of every pair of words at most `WINDOW` apart."""
     earlier, later = torch.triu_indices(length, length, 1, device=device)
     is_near = later - earlier <= WINDOW
     return earlier[is_near], later[is_near]
-
-
-def _capped(words: Tensor, table: Tensor) -> Tensor:
-    """Replace the ids that have no row in `table` with the unknown word's."""
-    return torch.where(words < len(table), words, UNKNOWN)
-
-
-def _rows(table: Tensor, indices: Tensor) -> Tensor:
-    return table.index_select(0, indices.flatten()).view(*indices.shape, table.shape[1])

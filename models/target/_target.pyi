@@ -34,6 +34,7 @@ class Scorer:
     def __init__(self, arrays: Mapping[str, NDArray[Any]], max_lanes: int = 16) -> None: ...
     def values(
         self,
+        topics: NDArray[np.float32],
         words: NDArray[np.uint32],
         copies: NDArray[np.uint32],
         token_offsets: NDArray[np.int64],

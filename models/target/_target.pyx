@@ -44,7 +44,7 @@ cdef extern from "target/rescorer.hh" namespace "topicbtg::target" nogil:
         Array[uint32_t] words, copies
 
     cdef cppclass Rescorer:
-        Rescorer(const Network&) except +
+        Rescorer(const Network&, Array[float]) except +
         void StartLine(const SourceLine&) except +
         void Trust(uint32_t, uint32_t, Array[uint32_t]) except +
         void AddCandidate(Array[uint32_t], Array[Leaf]) except +
@@ -59,7 +59,7 @@ cdef inline Array[uint32_t] run(const uint32_t* words, int64_t first, int64_t la
 
 cdef void add_arrays(Resources& resources, arrays) except *:
     for name, array in arrays.items():
-        resources.Add(name.encode(), address(array, array.dtype), array.nbytes)
+        resources.Add(f"context.{name}".encode(), address(array, array.dtype), array.nbytes)
 
 
 cdef class EventReader:
@@ -119,7 +119,7 @@ cdef class Scorer:
     def __dealloc__(self):
         del self.network
 
-    def values(self, words, copies, const int64_t[::1] token_offsets, found, const int64_t[:, ::1] trusted, trusted_words):
+    def values(self, topics, words, copies, const int64_t[::1] token_offsets, found, const int64_t[:, ::1] trusted, trusted_words):
         cdef const int64_t[::1] candidates = found.line_offsets, word_offsets = found.word_offsets, leaf_offsets = found.leaf_offsets
         if token_offsets.shape[0] != candidates.shape[0] or found.leaves.shape[1] * sizeof(uint32_t) != sizeof(Leaf):
             raise ValueError("the candidates are not those of these lines")
@@ -133,7 +133,9 @@ cdef class Scorer:
         cdef SourceLine line
         cdef Array[Leaf] leaves
         cdef int64_t number, at, first, last, row = 0
-        cdef Rescorer* rescorer = new Rescorer(self.network[0])
+        cdef Array[float] shares
+        shares.data, shares.size = <const float*>address(topics, np.float32), len(topics)
+        cdef Rescorer* rescorer = new Rescorer(self.network[0], shares)
         try:
             with nogil:
                 for number in range(candidates.shape[0] - 1):

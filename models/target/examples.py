@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from topicbtg.data.text.word_ids import ParallelCorpus, offsets_of
+from topicbtg.data.text.word_ids import ParallelCorpus
 from topicbtg.models.alignment.links import Links
+from topicbtg.models.networks.lexicon import UnitLexicon
 from topicbtg.models.target import _target
-from topicbtg.models.target.lexicon import UnitLexicon
-from topicbtg.models.target.settings import BOUNDARY, HISTORY
+from topicbtg.models.target.settings import HISTORY
 
 Integers = NDArray[np.int64]
 
@@ -19,21 +19,14 @@ _WEIGHT_OF_A_TRANSLATION = 8
 
 @dataclass(frozen=True)
 class Events:
-    """The columns of one head's events. Event in csrc/target/events.hh explains them."""
+    """One head's events, sentence by sentence in the order of reading. csrc/target/events.hh explains the columns."""
 
     units: Integers
     history: Integers
-    positions: Integers
     previous: Integers
-    jumps: Integers
-
-
-@dataclass(frozen=True)
-class Batch:
-    source: Integers
-    """The units of the source sentences, one after another, each between two boundaries. Positions point into it."""
-    offsets: Integers
-    heads: list[Events]
+    positions: Integers
+    counts: Integers
+    """How many each sentence has."""
 
 
 @dataclass(frozen=True)
@@ -42,58 +35,46 @@ class Rivals:
 
     units: Integers
     """In ascending order."""
+    log_priors: NDArray[np.float32]
     log_chances: NDArray[np.float32]
     """ln of the probability that each had of being drawn."""
 
 
-class Examples:
+class TargetExamples:
     def __init__(self, corpus: ParallelCorpus, links: Links, lexicon: UnitLexicon) -> None:
-        self.corpus, self.lexicon = corpus, lexicon
-        self._links = links
-        self._reader = _target.EventReader(lexicon.arrays(), len(lexicon))
+        self._corpus, self._links, self._first = corpus, links, lexicon.first_target_unit
+        arrays = {f"target.{name}": array for name, array in lexicon.partner_arrays().items()}
+        self._reader = _target.EventReader(arrays | {"target_units": lexicon.target_units}, len(lexicon))
         self._strengths = lexicon.unit_strengths()
-        self.counts = np.zeros(len(lexicon), np.int64)
-        """How often each unit occurs."""
-        for side, units in ((corpus.source, lexicon.source_units), (corpus.target, lexicon.target_units)):
-            np.add.at(self.counts, units, np.bincount(side.words, minlength=len(units)))
-        self.counts[BOUNDARY] = len(corpus.source)
-        frequencies = self.counts[lexicon.first_target_unit :] ** _FREQUENCY_POWER
+        self.log_priors = np.log(np.maximum(lexicon.counts, 1) / len(corpus.target.words)).astype(np.float32)
+        """ln of each unit's frequency."""
+        frequencies = lexicon.counts[self._first :] ** _FREQUENCY_POWER
         self._frequencies = frequencies / frequencies.sum()
 
-    def batch(self, sentences: Integers) -> Batch:
-        corpus = self.corpus
-        tables = [rows.astype(np.int64) for rows in self._reader.events(corpus, self._links, sentences)]
-        heads = [Events(rows[:, 0], rows[:, 1 : 1 + HISTORY], *rows[:, 1 + HISTORY :].T) for rows in tables]
-        offsets = offsets_of(corpus.source.offsets[sentences + 1] - corpus.source.offsets[sentences] + 2)
-        starts = offsets[:-1].repeat(
-            corpus.target.offsets[sentences + 1] - corpus.target.offsets[sentences] + 1
-        )
-        for events in heads:
-            events.positions[:] += starts
-            events.previous[:] += starts
-        is_word = np.ones(offsets[-1], bool)
-        is_word[offsets[:-1]] = is_word[offsets[1:] - 1] = False
-        source = np.full(offsets[-1], BOUNDARY)
-        source[is_word] = self.lexicon.source_units[
-            np.concatenate([corpus.source[at] for at in sentences.tolist()])
+    def events(self, sentences: Integers) -> list[Events]:
+        """The events of each head."""
+        offsets = self._corpus.target.offsets
+        counts = offsets[sentences + 1] - offsets[sentences] + 1
+        tables = [rows.astype(np.int64) for rows in self._reader.events(self._corpus, self._links, sentences)]
+        return [
+            Events(rows[:, 0], rows[:, 1 : 1 + HISTORY], rows[:, -2], rows[:, -1], counts) for rows in tables
         ]
-        return Batch(source, offsets, heads)
 
-    def rivals(self, batch: Batch, count: int, random: np.random.Generator) -> Rivals:
-        """Draws `count` target units, among them all those of the batch.
+    def rivals(self, source: Integers, own: Integers, count: int, random: np.random.Generator) -> Rivals:
+        """Draws `count` target units, among them all of a batch's `own`.
 
-        The real rivals of a word are the other translations of its source, so those are the likeliest to be drawn.
+        The real rivals of a word are the other translations of its `source`, so those are the likeliest to be drawn.
         """
-        own, first = batch.heads[0].units, self.lexicon.first_target_unit
-        present, uses = np.unique(batch.source, return_counts=True)
-        as_translation = (uses @ self._strengths[present])[first:]
+        present, uses = np.unique(source, return_counts=True)
+        as_translation = (uses @ self._strengths[present])[self._first :]
         weights = _WEIGHT_OF_A_TRANSLATION * as_translation + len(own) * self._frequencies
-        return _drawn(np.unique(own), weights, first, count, random)
+        units, log_chances = _drawn(np.unique(own), weights, self._first, count, random)
+        return Rivals(units, self.log_priors[units], log_chances)
 
 
 def _drawn(
     certain: Integers, weights: NDArray[np.float64], first: int, count: int, random: np.random.Generator
-) -> Rivals:
+) -> tuple[Integers, NDArray[np.float32]]:
     """Adds to the `certain` units by priority sampling (Duffield, Lund and Thorup 2007), which has a fixed size.
 
     `weights` are those of the units from `first` on.
@@ -109,4 +90,4 @@ def _drawn(
         chances = np.minimum(weights[others] / threshold, 1)
     units = np.concatenate([certain, first + others])
     order = units.argsort()
-    return Rivals(units[order], np.append(np.zeros(len(certain)), np.log(chances))[order].astype(np.float32))
+    return units[order], np.append(np.zeros(len(certain)), np.log(chances))[order].astype(np.float32)

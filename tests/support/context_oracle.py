@@ -11,8 +11,9 @@ def _sigmoid(x):
     return (1 + np.tanh(x / 2)) / 2
 
 
-def _row(table, word):
-    return table[word if word < len(table) else 0].astype(float)
+def _row(arrays, side, word):
+    units = arrays[f"{side}_units"]
+    return arrays[f"{side}_words"][units[word] if word < len(units) else 0].astype(float)
 
 
 def _lstm(matrix, inputs):
@@ -31,8 +32,8 @@ class ContextOracle:
 
     def __init__(self, arrays, words, topics):
         self.arrays = arrays
-        width, layers = arrays["shape"].tolist()
-        inputs = np.array([_row(arrays["source_words"], word) + topics @ arrays["topics"] for word in words])
+        width, layers, _ = arrays["shape"].tolist()
+        inputs = np.array([_row(arrays, "source", word) + topics @ arrays["topics"] for word in words])
         states, gates = inputs, arrays["gates"]
         for _ in range(layers):
             size = 4 * width * (states.shape[1] + width + 1)
@@ -51,7 +52,7 @@ class ContextOracle:
 
     def residual(self, begin, end, target_words):
         query = self.first[begin] + self.last[end - 1] + self.member[begin:end].mean(axis=0)
-        return float(sum(query @ _row(self.arrays["target_words"], word) for word in target_words))
+        return float(sum(query @ _row(self.arrays, "target", word) for word in target_words))
 
     def phrase_values(self, begin, end, target_words):
         pairs = self._weighted_odds(combinations(range(begin, end), 2))

@@ -7,14 +7,20 @@ import shutil
 import pytest
 
 import topicbtg
-from support.commands import lines_of, manifest
+from support.commands import lines_of
 from support.corpora import QUICK
 from topicbtg import Translator
 from topicbtg.decoder.systems import TARGET_WEIGHTS
 from topicbtg.translation.request import Request
 from topicbtg.translation.target_rescorer import TargetRescorer
 
-WITH_TARGET = {"target.min_tokens": 1, "target.width": 16, "target.passes": 10, "target.learning_rate": 0.01}
+WITH_TARGET = {
+    "context.min_tokens": 1,
+    "target.min_tokens": 1,
+    "context.width": 16,
+    "context.max_tokens": 20_000,
+    "target.passes": 10,
+}
 LINES = [
     "Le chat vend la roue de Zorglub.",
     "",
@@ -77,9 +83,14 @@ def test_threads_batches_and_a_cluster_worker_give_the_same(target_model, monkey
         assert there.translate(sent, request) == pipeline.translate(batch, request)
 
 
-def test_weights_of_zero_give_the_model_without_the_network(target_model, toy_model):
+def test_weights_of_zero_keep_the_order_of_the_search(target_model, monkeypatch):
     silenced = Translator.load(target_model, weights=dict.fromkeys(TARGET_WEIGHTS, 0.0))
-    plain = Translator.load(toy_model)
+    monkeypatch.setattr("topicbtg.decoder.systems.System.given", lambda system, _: system)
+    monkeypatch.setattr(
+        "topicbtg.decoder.systems.System.starting_weights",
+        lambda system, _: {name: silenced.weights[name] for name in system.default_weights},
+    )
+    plain = Translator.load(target_model)
     assert not plain.weights.keys() & TARGET_WEIGHTS.keys()
     for line, expected in zip(lists(silenced, 5), lists(plain, 5), strict=True):
         assert [each[:2] for each in line] == [each[:2] for each in expected]
@@ -125,7 +136,7 @@ def test_weights_tuned_without_the_network_stay_and_tuning_fits_its_own(own_mode
         return topicbtg.tune(own_model, source=toy["source"], references=toy["target"], rounds=1, threads=1)
 
     assert tune().weights.keys() >= TARGET_WEIGHTS.keys()
-    assert "target" not in manifest(retrain(own_model, toy, WITH_TARGET | {"target.passes": 0}))["parts"]
+    retrain(own_model, toy, WITH_TARGET | {"target.passes": 0})
     without = tune().weights
     weights = Translator.load(retrain(own_model, toy, WITH_TARGET)).weights
     assert weights.keys() - without.keys() == TARGET_WEIGHTS.keys()
@@ -139,7 +150,7 @@ def test_a_pack_keeps_the_network(target_model, cli, tmp_path):
 
 def test_a_damaged_file_gives_a_message_or_a_translation(own_model, toy):
     rng, messages = random.Random(1), 0
-    for path in sorted((own_model / "parts").glob("target-????????????????/*.npy")):
+    for path in sorted((own_model / "parts").glob("context-*/*.npy")):
         whole = path.read_bytes()
         for filler in (rng.randbytes, lambda size: b"\xff" * size):
             path.unlink()  # A translator that awaits collection may still map the old file.

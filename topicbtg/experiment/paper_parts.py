@@ -120,11 +120,13 @@ class PaperParts:
 
     def _twin(self, row: Row, paper: PaperSettings, store: PartStore) -> ModelFolder:
         """The model that `train --topics 1` would build. Only the parts that read topics are trained again."""
-        stages, own = (
-            self._stages(paper.of_own_rows().changed({"topics.topics": 1}), store),
-            self.folder.parts,
+        own = self.folder.parts
+        system = SYSTEMS[row.system].given(own)
+        changes = {"topics.topics": 1} | ({} if system.reads_target else {"target.passes": 0})
+        stages, with_context = (
+            self._stages(paper.of_own_rows().changed(changes), store),
+            "context" in system.parts,
         )
-        with_context = "context" in SYSTEMS[row.system].given(own).parts
         parts = topic_parts(
             stages, own["links"], own["forced"], topic_pair(stages), with_context, self._device, self._threads
         )

@@ -128,7 +128,7 @@ class Runner:
         system = SYSTEMS[row.system].given(view.parts)
         deciding = [
             _VERSION,
-            [contents_key(view.part(name)) for name in system.parts_read],
+            [contents_key(view.part(name)) for name in system.parts],
             list(system.default_weights.items()),
             [system.rewrites_source, system.unknown],
             self.tuning.key,
@@ -156,7 +156,7 @@ class Runner:
         path = loaded.folder.weights_path(row.system)
         published = ModelFolder.open(loaded.folder.path).parts
         if not path.exists() and all(
-            published.get(name) == loaded.folder.parts[name] for name in loaded.system.parts_read
+            published.get(name) == loaded.folder.parts[name] for name in loaded.system.parts
         ):
             path.parent.mkdir(exist_ok=True)
             write_weights(path, weights, loaded.version, self._note(bleu))

@@ -40,7 +40,7 @@ def pack_model(model: Path, output: Path, system: str, keep_memory: bool, report
     with _new_folder(output, model) as path:
         packed = replace(folder, path=path, parts={}, packed_system=loaded.name)
         with reporter.task("Packing") as advance:
-            names = [*loaded.system.parts_read, "links", *[MEMORY] * keeps_text]
+            names = [*loaded.system.parts, "links", *[MEMORY] * keeps_text]
             for name in names:
                 packed.parts[name] = _packed_part(loaded, name, path / PARTS, keeps_text, reporter)
                 advance(1 / len(names))

@@ -40,7 +40,7 @@ class Fitting:
     def checkpoints(self, folder: Path) -> Checkpoints:
         """Keeps each round's lists in the folder, so that an interrupted run can go on."""
         start = self.start
-        parts = [start.system.folder.parts[name].folder.name for name in start.system.system.parts_read]
+        parts = [start.system.folder.parts[name].folder.name for name in start.system.system.parts]
         deciding = [parts, self.text, start.pruning, self.nbest, start.text.options]
         return Checkpoints(self._decode, folder, repr([*deciding, self.objective.metric.signature]))
 

@@ -12,6 +12,7 @@ from topicbtg.decoder import forced
 from topicbtg.models.context.settings import CHOICE_WIDTH
 from topicbtg.models.phrases.scoring import SMALLEST_PRUNED
 from topicbtg.models.store.workspace import Workspace
+from topicbtg.training.context import has_target_network, sized_for_target
 from topicbtg.training.language_model import SMALLEST_COMPACT
 from topicbtg.training.memory import PROGRAM_BYTES
 from topicbtg.training.raw_text import TextSize
@@ -115,20 +116,22 @@ def _vocabulary(tokens: int) -> float:
 def _word_table_bytes(size: TextSize, settings: TrainingSettings) -> float:
     """The topic, reordering and neural models. They hold a row for each word, and fill a small model."""
     source, target = _vocabulary(size.source_tokens), _vocabulary(size.target_tokens)
-    topics, tbrae, context = settings.topics.topics, settings.tbrae, settings.context
+    topics, tbrae = settings.topics.topics, settings.tbrae
+    context = sized_for_target(settings, (), size.source_tokens).context
     numbers = _CONTENT_SHARE * (source + target) * topics
     # There are two reordering models, with and without topics, and two sets of embeddings, BRAE and TBRAE.
     numbers += 2 * _REORDERING_WEIGHTS_A_WORD * (source + target)
     numbers += _REORDERING_WEIGHTS_A_WORD * min(source, settings.reordering.conjoined_words) * topics
     numbers += 2 * tbrae.dimension * sum(min(words, tbrae.vocabulary_limit) for words in (source, target))
     if size.source_tokens >= context.min_tokens:
-        numbers += context.width * min(source, context.source_words)
-        numbers += CHOICE_WIDTH * min(target, context.target_words)
+        numbers += context.width * min(_CONTENT_SHARE * source, context.source_words)
+        numbers += CHOICE_WIDTH * min(_CONTENT_SHARE * target, context.target_words)
         numbers += 25 * context.layers * context.width**2  # the network's own layers
-    if settings.target.passes and size.source_tokens >= settings.target.min_tokens:
-        # Three widths for each common word, at half the size of a float.
-        units = sum(min(_CONTENT_SHARE * words, settings.target.words) for words in (source, target))
-        numbers += 1.5 * settings.target.width * units + 120 * settings.target.width**2
+    if has_target_network(settings, size.source_tokens):
+        # The target network's word vectors take half the size of a float.
+        numbers += (
+            context.width * min(_CONTENT_SHARE * target, context.target_words) / 2 + 65 * context.width**2
+        )
     return _FLOAT_BYTES * numbers
 
 

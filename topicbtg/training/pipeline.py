@@ -17,7 +17,7 @@ from topicbtg.data.progress import Advance, Reporter
 from topicbtg.data.terms.translation_memory import memory_key
 from topicbtg.data.text.tokenizer import TOKENIZER_VERSION, Tokenizer
 from topicbtg.decoder.defaults import DEFAULT_SYSTEM
-from topicbtg.decoder.systems import SYSTEMS, TARGET_PART
+from topicbtg.decoder.systems import SYSTEMS
 from topicbtg.learning.store import CorrectionStore
 from topicbtg.model_folder import ModelFolder
 from topicbtg.models.store.model_files import CORRECTIONS
@@ -31,7 +31,7 @@ from topicbtg.options import (
     require_seed,
     thread_count,
 )
-from topicbtg.training.context import source_context
+from topicbtg.training.context import networks, sized_for_target
 from topicbtg.training.embeddings import EmbeddingStages
 from topicbtg.training.estimate import GivenFiles, Need, stage_needs
 from topicbtg.training.given_table import GivenTable
@@ -46,7 +46,6 @@ from topicbtg.training.reordering import reordering_model
 from topicbtg.training.room import RoomCheck
 from topicbtg.training.settings import TrainingSettings
 from topicbtg.training.stages import Stages
-from topicbtg.training.target import target_parts
 from topicbtg.training.text import write_text
 from topicbtg.training.topics import given_topics, no_topics, side_topics, suitable_topic_count, topic_pair
 from topicbtg.translation.given_files import document_names, read_stop_words, read_topic_shares
@@ -145,6 +144,7 @@ def train(
         text = _text_part(store, raw, tokenizers, chosen, window, table, bool(given.alignments), workspace)
         if shares is None and not has_topic_count:
             chosen = chosen.changed({"topics.topics": suitable_topic_count(text)})
+        chosen = sized_for_target(chosen, settings or {}, text.report["source_tokens"])
         _explain_text(text, chosen, system, reporter)
         stop_lists = source_list, target_list
         stages = Stages(store, text, languages, chosen, seed, workspace, reporter, pretokenized, stop_lists)
@@ -160,8 +160,6 @@ def train(
             else:
                 topics = given_topics(stages, shares, raw.document_starts), side_topics(stages, "target")
             parts |= topic_parts(stages, links, parts["forced"], topics, system == "full", device, threads)
-        if system == "full":
-            parts |= target_parts(stages, links, parts["forced"], device)
         _explain_limits(parts, reporter)
         if system != "full" and _holds_already(folder, parts):
             return
@@ -268,7 +266,7 @@ def topic_parts(
     parts["embeddings"] = embeddings.tbrae(parts["initial-embeddings"])
     tokens, needed = int(stages.text.report["source_tokens"]), stages.settings.context.min_tokens
     if with_context and tokens >= needed:
-        parts["context"] = source_context(stages, links, forced, topics[0], device)
+        parts["context"] = networks(stages, links, forced, topics[0], device, threads)
     elif with_context:
         stages.reporter.notice(
             f"The source text has {tokens:,} tokens and the source-context network needs {needed:,}, so the "
@@ -308,7 +306,7 @@ def _experiment_parts(folder: Path, parts: Mapping[str, Part]) -> dict[str, Part
         if _holds_already(folder, parts):
             old = ModelFolder.open(folder).parts
             # An optional part that this run left out is still training's own.
-            own = {*parts, "memory", TARGET_PART, *SYSTEMS["full"].parts}
+            own = {*parts, "memory", *SYSTEMS["full"].parts}
             added = {name: part for name, part in old.items() if name not in own}
             for part in added.values():
                 part.verify()

@@ -35,9 +35,7 @@ _RANGES = {
     "context.layers": (1, 4),
     "context.passes": (1, 1000),
     "context.learning_rate": (1e-6, 1),
-    "target.width": (1, 512),
     "target.passes": (0, 1000),
-    "target.learning_rate": (1e-6, 0.1),
 }
 
 

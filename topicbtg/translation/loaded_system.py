@@ -14,7 +14,7 @@ from topicbtg.data.errors import ModelError
 from topicbtg.data.progress import Reporter
 from topicbtg.decoder.defaults import DEFAULT_SYSTEM
 from topicbtg.decoder.search import Decoder, Pruning
-from topicbtg.decoder.systems import SYSTEMS, TARGET_PART, find_system
+from topicbtg.decoder.systems import SYSTEMS, find_system
 from topicbtg.decoder.weights import StoredWeights, read_weights
 from topicbtg.model_folder import MANIFEST, ModelFolder
 from topicbtg.models.lm.language_model import LanguageModelWords, binary_path, check_binary, kenlm_reason
@@ -25,8 +25,8 @@ from topicbtg.translation.confidence import DEFAULT_COEFFICIENTS, calibration_pa
 
 
 def available_systems(folder: ModelFolder) -> list[str]:
-    parts = folder.parts.keys()
-    names = [name for name, system in SYSTEMS.items() if parts >= set(system.given(parts).parts)]
+    parts = folder.parts
+    names = [name for name, system in SYSTEMS.items() if parts.keys() >= set(system.given(parts).parts)]
     return [name for name in names if folder.packed_system in (None, name)]
 
 
@@ -136,16 +136,16 @@ class LoadedSystem:
             recalled = (
                 ("memory", "links") if self.system.option_features and "memory" in self.folder.parts else ()
             )
-            for part in (*self.system.parts_read, *recalled):
+            for part in (*self.system.parts, *recalled):
                 self.folder.parts[part].verify()
             raise
 
     def _open_rescorers(self) -> list[Rescorer]:
-        if TARGET_PART not in self.system.parts_read:
+        if not self.system.reads_target:
             return []
         from topicbtg.translation.target_rescorer import TargetRescorer
 
-        arrays = self.folder.part(TARGET_PART).arrays()
+        arrays = self.folder.part("context").arrays()
         return [TargetRescorer(arrays, self.system.option_features, self._unlinked_share)]
 
     def _open_arrays(self) -> dict[str, NDArray[Any]]:

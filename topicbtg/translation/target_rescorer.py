@@ -39,6 +39,7 @@ class TargetRescorer:
         offsets = encoded.sentence_offsets[encoded.line_offsets[lines.start : lines.stop + 1]]
         tokens = encoded.tokens[offsets[0] : offsets[-1]]
         log_probabilities = self._scorer.values(
+            encoded.topics,
             np.ascontiguousarray(tokens["word"]),
             np.ascontiguousarray(tokens["copy"]),
             offsets - offsets[0],

@@ -32,7 +32,7 @@ class SourceContext : public Feature<SourceContext> {
     network_->Read(reading_);
     query_span_ = {0, 0};
     linked_.clear();
-    for (const context::Position& position : reading_.positions) linked_.push_back(Sigmoid(position.link_odds));
+    for (int at = 0; at < sentence.length; ++at) linked_.push_back(Sigmoid(reading_[at].link_odds));
 
     for (context::PairSums* sums : {&odds_sums_, &vote_sums_, &inside_sums_}) sums->Reset(sentence.length);
     for (int later = 1; later < sentence.length; ++later) {

@@ -7,31 +7,32 @@ import torch
 import topicbtg
 from support.context_oracle import ContextOracle
 from support.corpora import QUICK, write_lines, write_parallel
+from support.networks import WORDS, reversals
 from topicbtg.decoder.search import Pruning
 from topicbtg.model_folder import ModelFolder
-from topicbtg.models.context.network import Network, pairs_in_window
+from topicbtg.models.context.network import pairs_in_window
 from topicbtg.translation.loaded_system import LoadedSystem
 from topicbtg.translation.pipeline import TextSteps
 
 
 @pytest.mark.parametrize(("width", "layers"), [(5, 1), (8, 3)])
 def test_the_saved_arrays_compute_what_torch_does(width, layers):
-    torch.manual_seed(layers)
-    network = Network(9, 7, 3, width, layers)
+    model = reversals(30).trained(width=width, layers=layers, passes=1)
+    network, generator = model.layers.context, torch.Generator().manual_seed(layers)
     for parameter in network.parameters():
-        torch.nn.init.normal_(parameter, std=0.4)
-    words, topics = torch.randint(12, (24, 1)), torch.tensor([[0.2, 0.7, 0.1]])
-    oracle = ContextOracle(network.arrays(), words[:, 0].numpy(), topics[0].numpy())
+        parameter.data.normal_(std=0.4, generator=generator)
+    words, topics = np.random.default_rng(1).integers(WORDS + 2, size=(24, 1)), torch.tensor([[0.3, 0.7]])
+    oracle = ContextOracle(model.arrays(), words[:, 0], topics[0].numpy())
 
-    reading = network.read(words, topics)
-    earlier, later = pairs_in_window(24, words.device)
+    vectors, lexicon = model.vectors.whole(), model.lexicon
+    reading = network.read(network.encode(vectors.of(lexicon.source_units[words]), topics))
+    earlier, later = pairs_in_window(24, topics.device)
     expected = [oracle.swap_odds(*pair) for pair in zip(earlier.tolist(), later.tolist(), strict=True)]
     assert network.swap_odds(reading, earlier, later)[:, 0].tolist() == pytest.approx(expected, abs=1e-4)
-    span = map(torch.tensor, ([0], [2], [5]))
-    residuals = network.residuals(reading, *span, torch.tensor([1, 2, 30]), torch.tensor([0, 2, 3]))
-    assert residuals[0].tolist() == pytest.approx(
-        [oracle.residual(2, 5, [1, 2]), oracle.residual(2, 5, [30])], abs=1e-4
-    )
+    keys = network.choice_keys(vectors.of(lexicon.target_units[[1, 2]])).sum(0, keepdim=True)
+    residual = network.residuals(reading, *map(torch.tensor, ([0], [2], [5])), keys).item()
+    # A word that training never saw adds nothing.
+    assert residual == pytest.approx(oracle.residual(2, 5, [1, 2, WORDS + 1, 300]), abs=1e-4)
 
 
 def test_inversions_wider_than_the_window_count_only_near_pairs(sample_model):

@@ -6,45 +6,29 @@ import numpy as np
 import pytest
 import torch
 
-from support.corpora import letters, random_aligned
-from topicbtg.data.text.vocabulary import Vocabulary
-from topicbtg.data.text.word_ids import ParallelCorpus, Sentences, offsets_of
-from topicbtg.models.alignment.links import Links
+from support.networks import WORDS, reversals, tiny_text
+from topicbtg.data.text.word_ids import offsets_of
 from topicbtg.models.target import _target
-from topicbtg.models.target.examples import Examples
-from topicbtg.models.target.lexicon import UnitLexicon
-from topicbtg.models.target.settings import BOUNDARY, JUMPS, UNKNOWN_UNIT, TargetSettings
-from topicbtg.models.target.softmax import SelfNormalisedLoss
-from topicbtg.models.target.training import train_target
-
-WORDS = 12
-SMALL = TargetSettings(width=16, passes=20, learning_rate=0.01)
-
-
-def examples_of(source, target, links, vocabularies=None):
-    corpus = ParallelCorpus(
-        Sentences.from_lists(source), Sentences.from_lists(target), np.array([0, len(source)])
-    )
-    links = Links.from_lists(links)
-    return Examples(
-        corpus, links, UnitLexicon.of(corpus, links, vocabularies or (letters(WORDS + 2),) * 2, 100)
-    )
+from topicbtg.models.target.settings import BOUNDARY
+from topicbtg.models.target.softmax import CrossEntropy
 
 
 @pytest.fixture(scope="module")
-def reversals():
-    """Each sentence is translated word for word into the same ids, backwards."""
-    source = [words for words, _, _ in random_aligned(1, sentences=150, words=WORDS, longest=12)[2]]
-    links = [[(i, len(words) - 1 - i) for i in range(len(words))] for words in source]
-    return examples_of(source, [words[::-1] for words in source], links)
+def text():
+    return reversals()
 
 
 @pytest.fixture(scope="module")
-def trained(reversals):
-    return train_target(reversals, SMALL, seed=1)[0]
+def trained(text):
+    return text.trained()
 
 
-def scores(arrays, source, candidates, lanes=16, trusted=(), order=None):
+@pytest.fixture(scope="module")
+def arrays(trained):
+    return trained.arrays()
+
+
+def scores(arrays, source, candidates, lanes=16, trusted=(), order=None, topics=(1, 0)):
     """Each candidate translates the source words one by one, backwards."""
     order = range(len(source))[::-1] if order is None else order
     leaves = np.array([[at, at + 1, 1, 0, 0, 0, 0, 0] for at in order] * len(candidates), np.uint32)
@@ -59,112 +43,128 @@ def scores(arrays, source, candidates, lanes=16, trusted=(), order=None):
     )
     words, taught = np.array(source, np.uint32), np.array([word for _, word in trusted], np.uint32)
     rows = np.array([[at, at + 1, row, row + 1] for row, (at, _) in enumerate(trusted)], np.int64)
+    shares, lines = np.array(topics, np.float32), np.array([0, len(words)])
     return _target.Scorer(arrays, lanes).values(
-        words, np.zeros_like(words), np.array([0, len(words)]), found, rows.reshape(-1, 4), taught
+        shares, words, np.zeros_like(words), lines, found, rows.reshape(-1, 4), taught
     )
 
 
-def test_an_unlinked_word_takes_the_position_of_the_next_linked_one_in_each_direction():
-    examples = examples_of([[1, 2, 3]] * 3, [[4, 5, 6]] * 3, [[(2, 0), (0, 2)]] * 3)
-    forward, backward = examples.batch(np.array([0])).heads
-    a, b, c = examples.lexicon.target_units[[4, 5, 6]]
-    assert forward.units.tolist() == backward.units.tolist() == [a, b, c, BOUNDARY]
-    assert (forward.positions.tolist(), forward.previous.tolist()) == ([3, 1, 1, 4], [0, 3, 1, 1])
-    assert (backward.positions.tolist(), backward.previous.tolist()) == ([3, 3, 1, 0], [3, 1, 4, 3])
-    assert (forward.jumps - JUMPS // 2).tolist() == [3, -2, 0, 3]
+def test_an_unlinked_word_looks_ahead_to_the_next_link_and_leaves_the_last_one_in_place():
+    text = tiny_text([[1, 2, 3]] * 3, [[4, 5, 6]] * 3, [[(2, 0), (0, 2)]] * 3)
+    forward, backward = text.targets.events(np.array([0]))
+    a, b, c = text.lexicon.target_units[[4, 5, 6]]
+    assert (forward.units.tolist(), backward.units.tolist()) == ([a, b, c, BOUNDARY], [c, b, a, BOUNDARY])
+    assert (forward.positions.tolist(), forward.previous.tolist()) == ([3, 1, 1, 4], [0, 3, 3, 1])
+    assert (backward.positions.tolist(), backward.previous.tolist()) == ([1, 3, 3, 0], [4, 1, 1, 3])
     assert forward.history[2, :3].tolist() == [b, a, BOUNDARY]
-    assert backward.history[0, :3].tolist() == [b, c, BOUNDARY]
+    assert backward.history[2, :3].tolist() == [b, c, BOUNDARY]
 
 
-def test_rare_words_share_a_unit_by_their_ending_and_forms_share_a_stem():
-    rare = [f"{letter}ungen" for letter in "abcdefghijkl"]
-    words = Vocabulary(["", "kleine", "kleinen", *rare, "unseen"])
-    target = [[1, 2]] * 3 + [[3 + number] for number in range(len(rare))]
-    lexicon = examples_of([[1]] * len(target), target, [[(0, 0)]] * len(target), (letters(2), words)).lexicon
-    kleine, kleinen, *others, unseen = lexicon.target_units[1:]
-    assert len({kleine, kleinen, *others}) == 3
-    assert unseen == UNKNOWN_UNIT
-    assert (lexicon.pieces[kleine] == lexicon.pieces[kleinen]).tolist() == [False, True, False]
-    assert (lexicon.pieces[kleinen] == lexicon.pieces[others[0]]).tolist() == [False, False, True]
-
-
-def test_the_rivals_estimate_a_sum_over_all_units_without_bias(reversals):
-    shortest = reversals.corpus.source.lengths.argmin(keepdims=True)
-    batch, random = reversals.batch(shortest), np.random.default_rng(1)
-    totals = np.zeros(len(reversals.lexicon))
+def test_the_rivals_estimate_a_sum_over_all_units_without_bias(text):
+    corpus, random = text.examples.corpus, np.random.default_rng(1)
+    shortest = corpus.source.lengths.argmin(keepdims=True)
+    source, own = (
+        text.lexicon.source_units[corpus.source[shortest[0]]],
+        text.targets.events(shortest)[0].units,
+    )
+    totals = np.zeros(len(text.lexicon))
     for _ in range(1000):
-        rivals = reversals.rivals(batch, 8, random)
+        rivals = text.targets.rivals(source, own, 8, random)
         assert len(rivals.units) == 8
         totals[rivals.units] += np.exp(-rivals.log_chances) / 1000
-    assert totals[reversals.lexicon.first_target_unit :] == pytest.approx(1, abs=0.15)
+    assert totals[text.lexicon.first_target_unit :] == pytest.approx(1, abs=0.15)
 
 
 def test_the_written_gradient_is_that_of_autograd():
     generator = torch.Generator().manual_seed(1)
-    inputs = [torch.randn(shape, generator=generator).requires_grad_() for shape in ((9, 4), (6, 4), (6,))]
-    chosen = torch.randint(6, (9,), generator=generator)
-    logits = inputs[0] @ inputs[1].T + inputs[2]
-    plain = torch.nn.functional.cross_entropy(logits, chosen, reduction="sum")
-    plain = plain + 0.1 * logits.logsumexp(1).square().sum()
-    loss = SelfNormalisedLoss.apply(*inputs, chosen)[0]
-    torch.testing.assert_close(loss, plain)
-    torch.testing.assert_close(torch.autograd.grad(2 * loss, inputs), torch.autograd.grad(2 * plain, inputs))
+    inputs = [torch.randn(shape, generator=generator).requires_grad_() for shape in ((9, 4), (6, 4))]
+    chosen, factors = torch.randint(6, (9,), generator=generator), torch.randn(9, generator=generator)
+    plain = torch.nn.functional.cross_entropy(inputs[0] @ inputs[1].T, chosen, reduction="none")
+    losses = CrossEntropy.apply(*inputs, chosen)
+    torch.testing.assert_close(losses, plain)
+    torch.testing.assert_close(*(torch.autograd.grad(each @ factors, inputs) for each in (losses, plain)))
 
 
 @pytest.mark.parametrize("lanes", [4, 8, 16])
-def test_the_native_scores_are_those_of_torch(reversals, trained, lanes):
-    arrays = trained.arrays()
-    outputs = trained.outputs.whole()[:, :-1].numpy()
-    for sentence in range(10):
-        batch = reversals.batch(np.array([sentence]))
+@pytest.mark.parametrize(("in_bytes", "tolerance"), [(False, 0.01), (True, 0.1)])
+def test_the_native_scores_are_those_of_torch(lanes, in_bytes, tolerance, barely_trained):
+    text, model = barely_trained
+    corpus, arrays = text.examples.corpus, model.arrays()
+    arrays["shape"][2] = in_bytes
+    for sentence in range(0, len(corpus), 2):
         with torch.no_grad():
-            queries = trained.queries(batch).numpy().reshape(2, -1, outputs.shape[1])
-        units = batch.heads[0].units
-        expected = ((queries * outputs[units]).sum(2) + arrays["biases"][units]).sum(1)
-        source, target = reversals.corpus.source[sentence], reversals.corpus.target[sentence]
-        # The stored vectors are rounded to bfloat16.
-        assert scores(arrays, source, [target], lanes)[0] == pytest.approx(expected, abs=0.02 * len(units))
+            sums, _ = model.losses(np.array([sentence]), np.random.default_rng(1), False)
+        topics = text.examples.document_topics[corpus.document_of(sentence)]
+        found = scores(arrays, corpus.source[sentence], [corpus.target[sentence]], lanes, topics=topics)
+        assert -found.sum() == pytest.approx(sums["word"].item(), abs=tolerance * sums["events"] ** 0.5)
 
 
-def test_it_learns_to_translate_and_needs_no_normalising(trained):
-    right, wrong = scores(trained.arrays(), [1, 2, 3, 4, 5], [[5, 4, 3, 2, 1], [5, 4, 9, 2, 1]])
-    assert (abs(right) < 3).all()
+@pytest.fixture(scope="module")
+def barely_trained():
+    """A model in float32 of an awkward width, whose every weight matters, and sentences longer than a block."""
+    text = reversals(24, 100)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("topicbtg.models.networks.model.has_bfloat16", lambda: False)
+        model = text.trained(width=21, passes=1)
+    generator = torch.Generator().manual_seed(1)
+    for parameter in model.layers.parameters():
+        parameter.data += 0.1 * torch.randn(parameter.shape, generator=generator)
+    model.refresh()
+    return text, model
+
+
+def test_it_learns_to_translate(arrays):
+    right, wrong = scores(arrays, [1, 2, 3, 4, 5], [[5, 4, 3, 2, 1], [5, 4, 9, 2, 1]])
+    assert ((right > -3) & (right <= 0)).all()
     assert (wrong < right - 3).all()
 
 
-def test_a_score_does_not_depend_on_the_other_candidates(trained):
-    arrays, source = trained.arrays(), list(range(1, 9))
-    candidates = np.random.default_rng(1).integers(1, 4, (40, len(source))).tolist()
+def test_the_topics_choose_between_two_translations():
+    source = [[1, 2], [2, 1]] * 60
+    target = [
+        [word if word == 1 else 2 + number // 60 for word in words] for number, words in enumerate(source)
+    ]
+    arrays = tiny_text(source, target, [[(0, 0), (1, 1)]] * 120).trained(passes=30).arrays()
+    first, second = (
+        scores(arrays, [1, 2], [[1, 2], [1, 3]], order=[0, 1], topics=each) for each in np.eye(2)
+    )
+    assert (first[0] > first[1] + 1).all()
+    assert (second[1] > second[0] + 1).all()
+
+
+@pytest.mark.parametrize("length", [8, 700])
+def test_a_score_does_not_depend_on_the_other_candidates(arrays, length):
+    random = np.random.default_rng(1)
+    source, candidates = random.integers(1, 9, length), random.integers(1, 3, (20, length)).tolist()
     alone = np.concatenate([scores(arrays, source, [words]) for words in candidates])
     assert np.array_equal(scores(arrays, source, candidates), alone)
 
 
-def test_a_taught_or_unseen_word_is_excused(trained):
-    arrays, source = trained.arrays(), [3]
-    wrong, unseen, new = scores(arrays, source, [[9], [WORDS + 1], [10**6]])
-    (taught,) = scores(arrays, source, [[9]], trusted=[(0, 9)])
-    (taught_otherwise,) = scores(arrays, source, [[9]], trusted=[(0, 8)])
+def test_a_taught_or_unseen_word_is_excused(arrays):
+    wrong, unseen, new = scores(arrays, [3], [[9], [WORDS + 1], [10**6]])
+    (taught,) = scores(arrays, [3], [[9]], trusted=[(0, 9)])
+    (taught_otherwise,) = scores(arrays, [3], [[9]], trusted=[(0, 8)])
     assert (np.array([taught, unseen, new]) > wrong + 2).all()
     assert np.array_equal(taught_otherwise, wrong)
 
 
-def test_training_repeats_from_its_seed(reversals):
-    once, again, other = (
-        train_target(reversals, TargetSettings(width=10, passes=1), seed=seed)[0].arrays()
-        for seed in (1, 1, 2)
-    )
-    assert all(np.array_equal(array, again[name]) for name, array in once.items())
-    assert not np.array_equal(once["inputs"], other["inputs"])
+def test_a_guess_at_an_unknown_word_scores_about_as_well_as_its_copy(arrays):
+    found = scores(arrays, [0], [[10**6], *([word] for word in range(1, WORDS + 1))])
+    assert (found[1:] > found[0] - 1.5).all()
 
 
-def test_arrays_or_leaves_that_do_not_fit_are_refused(trained):
-    arrays = trained.arrays()
-    for name in arrays.keys() - {"target_units"}:
+def test_arrays_or_leaves_that_do_not_fit_are_refused(arrays):
+    unread = {"shape", "source_units", "target_units", "target_words", "output", "distances", "swap"}
+    for name in arrays.keys() - unread:
         with pytest.raises(ValueError, match="do not fit"):
             _target.Scorer(arrays | {name: arrays[name].ravel()[:-1]})
-    with pytest.raises(ValueError, match="do not fit"):
-        _target.Scorer(arrays | {"target_units": arrays["target_units"] + 1})
+    for name in ("source_units", "target_units"):
+        for change in (-1, 1):
+            with pytest.raises(ValueError, match="do not fit"):
+                _target.Scorer(arrays | {name: arrays[name] + change})
     with pytest.raises(ValueError, match="do not fit"):
         scores(arrays, [1], [[1]], order=[1])
+    with pytest.raises(ValueError, match="other topics"):
+        scores(arrays, [1], [[1]], topics=[1])
     with pytest.raises(ValueError, match="finite"):
-        scores(arrays | {"biases": arrays["biases"] * np.nan}, [1], [[1]])
+        scores(arrays | {"target.biases": arrays["target.biases"] * np.nan}, [1], [[1]])

@@ -1,4 +1,4 @@
-"""What the training of the source-context network and of the target network have in common."""
+"""How the networks' training uses torch, and which documents it holds out."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

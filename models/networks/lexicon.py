@@ -1,6 +1,6 @@
-"""What the target network knows of words before it is trained: their units, and which translate each other.
+"""What the networks know of words before they are trained: their units, and which translate each other.
 
-A unit is a row of the network's tables. A common word has its own, and rare words share one for each ending. Both
+A unit is a row of the networks' tables. A common word has its own, and rare words share one for each ending. Both
 languages are numbered together, the source first.
 """
 
@@ -17,7 +17,7 @@ from scipy import sparse
 from topicbtg.data.text.vocabulary import Numbering, Vocabulary
 from topicbtg.data.text.word_ids import ParallelCorpus
 from topicbtg.models.alignment.links import Links
-from topicbtg.models.target.settings import SPECIAL_UNITS
+from topicbtg.models.target.settings import BOUNDARY, SPECIAL_UNITS
 
 _FEWEST_FOR_A_WORD, _FEWEST_FOR_AN_ENDING = 3, 10
 _STEM_LETTERS, _ENDING_LETTERS = 5, 2
@@ -32,7 +32,10 @@ class UnitLexicon:
     first_target_unit: int
     pieces: NDArray[np.int64]
     """[units, 3]: the numbers of a unit itself, its stem and its ending. Its vector is the sum of theirs, so the
-    forms of one word learn from each other, and so do the words of one case or tense."""
+    forms of one word learn from each other, and so do the words of one case or tense. Both languages
+    share their stems, so a name or a borrowed word starts out like its translation."""
+    counts: NDArray[np.int64]
+    """How often each unit occurs."""
     strengths: sparse.csr_array
     """[source words, target words]: the geometric mean of the link probabilities in both directions."""
 
@@ -42,27 +45,38 @@ class UnitLexicon:
         corpus: ParallelCorpus,
         links: Links,
         vocabularies: tuple[Vocabulary, Vocabulary],
-        most_words: int,
+        most_words: tuple[int, int],
     ) -> Self:
         counts = [
             np.bincount(side.words, minlength=len(vocabulary))
             for side, vocabulary in zip((corpus.source, corpus.target), vocabularies, strict=True)
         ]
         names = [(f"special {unit}",) * 3 for unit in SPECIAL_UNITS]
-        source_units = _add_units(names, "source", vocabularies[0].words, counts[0], most_words)
+        source_units = _add_units(names, "source", vocabularies[0].words, counts[0], most_words[0])
         first_target_unit = len(names)
-        target_units = _add_units(names, "target", vocabularies[1].words, counts[1], most_words)
+        target_units = _add_units(names, "target", vocabularies[1].words, counts[1], most_words[1])
         pieces = Numbering().encode(name for unit in names for name in unit).reshape(-1, 3).astype(np.int64)
-        return cls(source_units, target_units, first_target_unit, pieces, _strengths(corpus, links, counts))
+        uses = np.zeros(len(pieces), np.int64)
+        np.add.at(uses, np.concatenate([source_units, target_units]), np.concatenate(counts))
+        uses[BOUNDARY] = len(corpus)
+        return cls(
+            source_units, target_units, first_target_unit, pieces, uses, _strengths(corpus, links, counts)
+        )
 
     def __len__(self) -> int:
         return len(self.pieces)
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        """The arrays of Lexicon in csrc/target/events.hh."""
+    @property
+    def target_rows(self) -> NDArray[np.int64]:
+        """The units of a table for the target language alone, which starts with the special ones."""
+        return np.concatenate([SPECIAL_UNITS, np.arange(self.first_target_unit, len(self))])
+
+    def in_target_rows(self, units: NDArray[np.int32]) -> NDArray[np.int32]:
+        return self.target_rows.searchsorted(units).astype(np.int32)
+
+    def partner_arrays(self) -> dict[str, NDArray[Any]]:
+        """The strengths, for Lexicon in csrc/target/events.hh."""
         return {
-            "source_units": self.source_units,
-            "target_units": self.target_units,
             "partner_offsets": self.strengths.indptr.astype(np.int32),
             "partners": self.strengths.indices.astype(np.uint32),
             "strengths": np.ceil(255 * self.strengths.data.clip(max=1)).astype(np.uint8),
@@ -89,7 +103,7 @@ def _add_units(
     for word in by_count[:common]:
         units[word] = len(names)
         stem, ending = _stem_and_ending(words[word])
-        names.append((f"{side} word {word}", f"{side} stem {stem}", f"{side} ending {ending}"))
+        names.append((f"{side} word {word}", f"stem {stem}", f"{side} ending {ending}"))
     endings = {word: _stem_and_ending(words[word])[1] for word in by_count[common:]}
     uses: Counter[str] = Counter()
     for word, ending in endings.items():
