@@ -4,6 +4,7 @@
 // Call Reset, then Link for each link that the pair may have, then Events for each head.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -49,6 +50,8 @@ class LinkedPair {
   void Reset(size_t source_length, Array<uint32_t> target);
   // A target word keeps only its strongest link. `nearness`, up to 1, decides between links that are equally strong.
   void Link(int source, int target, float strength, float nearness);
+  // Makes these target words unknown ones.
+  void Hide(size_t first, size_t length) { std::fill_n(units_.begin() + kHistory + first, length, kUnknown); }
   // One for each target word, in the order of reading, and a last one for the boundary where reading ends.
   const std::vector<Event>& Events(Head head);
 

@@ -54,7 +54,7 @@ void Rescorer::LinkWithin(const Leaf& leaf, Array<uint32_t> words, int first) {
     for (uint32_t j = 0; j < leaf.length; ++j) {
       const float listed = network_.lexicon().Strength(line_.words[i], words[j]);
       const float distance = std::abs((i - leaf.begin + 0.5f) / width - (j + 0.5f) / length);
-      pair_.Link(i, first + j, listed == 0 && line_.copies[i] == words[j] ? 1 : listed, 1 / (1 + distance));
+      pair_.Link(i, first + j, listed == 0 && (line_.words[i] == 0 || line_.copies[i] == words[j]) ? 1 : listed, 1 / (1 + distance));
     }
   }
 }
@@ -70,8 +70,10 @@ void Rescorer::AddCandidate(Array<uint32_t> words, Array<Leaf> leaves) {
     }
     const Array<uint32_t> own{words.data + first, leaf.length};
     LinkWithin(leaf, own, static_cast<int>(first));
-    // Id 0 is a source word that training never saw. Its copy and its guessed translations are excused alike.
-    if (std::count(line_.words.data + leaf.begin, line_.words.data + leaf.end, 0) || std::any_of(own.begin(), own.end(), is_unseen) ||
+    // Id 0 is a source word that training never saw. The network cannot choose between its copy and a guess at it.
+    const bool is_guess = leaf.end == leaf.begin + 1 && line_.words[leaf.begin] == 0;
+    if (is_guess) pair_.Hide(first, leaf.length);
+    if (is_guess || std::any_of(own.begin(), own.end(), is_unseen) ||
         (!trusted_.empty() && std::binary_search(trusted_.begin(), trusted_.end(), PhraseKey(leaf.begin, leaf.end, own)))) {
       std::fill_n(is_excused_.begin() + first, leaf.length, true);
     }

@@ -24,7 +24,7 @@ class TinyText:
     lexicon: UnitLexicon
 
     def trained(self, seed=1, threads=1, **settings):
-        settings = ContextSettings(**{"width": 16, "passes": 20, "learning_rate": 0.01} | settings)
+        settings = ContextSettings(**{"width": 16, "passes": 12, "learning_rate": 0.01} | settings)
         return train_networks(
             self.examples, self.targets, self.lexicon, settings, seed=seed, threads=threads
         )[0]

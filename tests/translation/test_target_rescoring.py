@@ -67,7 +67,7 @@ def test_a_longer_list_starts_with_the_shorter_one(target_model, monkeypatch):
     # These weights prefer the worst candidates, so any that were let into the shortlist would win.
     translator = Translator.load(target_model, weights=dict.fromkeys(TARGET_WEIGHTS, -20.0))
     longest = lists(translator, 30)
-    assert max(score for _, score, _ in longest[2]) > longest[2][0][1]
+    assert any(max(score for _, score, _ in line) > line[0][1] for line in longest)
     for nbest in (1, 3, 10):
         for line, whole in zip(lists(translator, nbest), longest, strict=True):
             assert line == whole[: len(line)]

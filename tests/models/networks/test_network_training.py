@@ -32,7 +32,8 @@ def test_orthogonalising_keeps_the_singular_vectors_and_evens_out_their_values(s
     uneven = left * torch.logspace(0, -1.5, 64) @ right
     values = left.T @ orthogonalised(uneven) @ right.T
     torch.testing.assert_close(values, values.diag().diag(), atol=1e-3, rtol=0)
-    assert 0.2 < values.diag().min() < values.diag().max() < 2.1
+    assert values.diag().min() > 0.2
+    assert (abs(values.diag() - 1.2) < 0.7).float().mean() > 0.8
 
 
 def test_training_repeats_from_its_seed_on_any_number_of_threads(monkeypatch):

@@ -96,7 +96,9 @@ def test_the_native_scores_are_those_of_torch(lanes, in_bytes, tolerance, barely
             sums, _ = model.losses(np.array([sentence]), np.random.default_rng(1), False)
         topics = text.examples.document_topics[corpus.document_of(sentence)]
         found = scores(arrays, corpus.source[sentence], [corpus.target[sentence]], lanes, topics=topics)
-        assert -found.sum() == pytest.approx(sums["word"].item(), abs=tolerance * sums["events"] ** 0.5)
+        assert -found.sum() == pytest.approx(
+            sums["word"].item(), abs=tolerance * sums["events"].item() ** 0.5
+        )
 
 
 @pytest.fixture(scope="module")
@@ -148,16 +150,16 @@ def test_a_taught_or_unseen_word_is_excused(arrays):
     assert np.array_equal(taught_otherwise, wrong)
 
 
-def test_a_guess_at_an_unknown_word_scores_about_as_well_as_its_copy(arrays):
-    found = scores(arrays, [0], [[10**6], *([word] for word in range(1, WORDS + 1))])
-    assert (found[1:] > found[0] - 1.5).all()
+def test_a_guess_at_an_unknown_word_scores_as_its_copy_does(arrays):
+    found = scores(arrays, [1, 0], [[word, 1] for word in (10**6, *range(1, WORDS + 1))])
+    assert found[1:] == pytest.approx(np.tile(found[0], (WORDS, 1)), abs=1e-6)
 
 
 def test_arrays_or_leaves_that_do_not_fit_are_refused(arrays):
     unread = {"shape", "source_units", "target_units", "target_words", "output", "distances", "swap"}
     for name in arrays.keys() - unread:
         with pytest.raises(ValueError, match="do not fit"):
-            _target.Scorer(arrays | {name: arrays[name].ravel()[:-1]})
+            _target.Scorer(arrays | {name: arrays[name].ravel()[: arrays[name].size // 2 - 1]})
     for name in ("source_units", "target_units"):
         for change in (-1, 1):
             with pytest.raises(ValueError, match="do not fit"):
