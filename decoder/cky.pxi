@@ -5,12 +5,13 @@
 #   3. Fill the chart again by cube pruning, with beams and thresholds that shrink as the slack grows.
 #
 # Most spans lie on no good derivation, so the last pass skips them and spends its beam where it counts.
+# A beam of 1 needs only the first pass, and a search with no threshold only the last.
 cimport cython
 from libc.math cimport INFINITY, expf
 
 cdef enum:
-    POPS_PER_HYPOTHESIS = 3
-    FIRST_PASS_OPTIONS = 2
+    FIRST_PASS_OPTIONS = 4
+    POPS_PER_WAVE = 8
     NO_GOAL = -2
 
 
@@ -18,7 +19,9 @@ cdef enum:
 cdef struct Limits:
     uint32_t beam
     float threshold
+    float reach
     float narrowing
+    float doubt
     int span_limit
     bint walls
     bint normal_form
@@ -59,10 +62,13 @@ cdef class Parser:
     cdef int64_t parse(self, Sentence sentence) except -1 nogil:
         """Returns the goal hypothesis, or NO_GOAL if the features rejected every one."""
         self.reset(sentence)
-        if self.limits.threshold < INFINITY:
+        if self.limits.threshold == INFINITY:
+            self.fill_chart(False)
+        else:
             self.fill_chart(True)
-            self.measure_slack()
-        self.fill_chart(False)
+            if self.limits.beam > 1:
+                self.measure_slack()
+                self.fill_chart(False)
         self.chart.Open(self.limits.threshold)
         self.chart.AddEnds(self.prefixes[self.length].hypotheses)
         cdef Range goal = self.chart.Close(1)
@@ -140,15 +146,23 @@ cdef class Parser:
                 self.fill(&cell.units, begin, end, kInverted, greedy)
                 if self.first_split(begin, end, kStraight) < end:
                     self.fill(&cell.all, begin, end, kStraight, greedy)
+                    if greedy:
+                        self.drop_hopeless_unit(cell)
                 else:
                     cell.all.hypotheses = cell.units.hypotheses
             if self.limits.span_limit or end == self.length:
                 self.fill(&self.prefixes[end], 0, end, kPrefix, greedy)
         return 0
 
+    cdef inline void drop_hopeless_unit(self, Cell* cell) noexcept nogil:
+        """Most spans are far better off straight than inverted, and wider spans need not try such an inversion."""
+        if not is_empty(&cell.units) and self.best(&cell.units) < self.best(&cell.all) - 0.6 * self.limits.threshold:
+            cell.units.hypotheses.end = cell.units.hypotheses.begin
+
     cdef int fill(self, Node* node, int begin, int end, Rule rule, bint greedy) except -1 nogil:
         cdef Chart* chart = self.chart
-        cdef uint32_t beam = 1
+        cdef uint32_t beam = 1, options = min(self.limits.beam + 1, <uint32_t>FIRST_PASS_OPTIONS)
+        cdef float threshold = self.limits.threshold
         cdef Candidate best
         cdef int split
         cdef Range wide
@@ -156,19 +170,21 @@ cdef class Parser:
         if rule == kPrefix and end > self.widest and chart.options.HasExtra(0, end):
             # An extra option from the sentence's start may be wider than any cell, as a repaired match is.
             chart.Open(self.limits.threshold)
-            chart.AddLeaves(0, end, self.limits.beam + 1)
+            chart.AddLeaves(0, end, self.limits.beam + 1, self.limits.threshold, INFINITY)
             wide = chart.Close(self.limits.beam)
         if greedy:
-            chart.Open(INFINITY)
-        elif node.slack < self.limits.threshold:
-            chart.Open(self.limits.threshold - node.slack)
+            chart.Open(0)
+        elif node.slack < self.limits.reach:
+            threshold -= node.slack
+            chart.Open(threshold)
             beam += <uint32_t>((self.limits.beam - 1) * expf(-node.slack / self.limits.narrowing))
+            options += beam
         else:
             node.hypotheses.end = node.hypotheses.begin
             return 0
 
         if rule == kInverted:
-            chart.AddLeaves(begin, end, FIRST_PASS_OPTIONS if greedy else max(beam, FIRST_PASS_OPTIONS))
+            chart.AddLeaves(begin, end, options, threshold, self.limits.doubt)
         elif rule == kStraight:
             chart.AddList(self.cell(begin, end).units.hypotheses)
         else:
@@ -180,22 +196,35 @@ cdef class Parser:
                 self.left_child(begin, split, rule).hypotheses, self.right_child(split, end, rule).hypotheses,
                 begin, split, end, rule,
             )
+        chart.PushCorners(self.limits.doubt if greedy else INFINITY)
         if beam > 1:
-            self.prune_cubes(beam)
+            # Only inversions build on a cell's straight merges in normal form, so half the beam is enough for them.
+            self.prune_cubes(1 + beam // 2 if rule == kStraight and self.limits.normal_form else beam)
         elif chart.HasCandidate():
             chart.Pop(best)
         node.hypotheses = chart.Close(beam)
         return 0
 
     cdef inline int prune_cubes(self, uint32_t beam) except -1 nogil:
-        """Many splits give the same string, so only a new state counts against the beam."""
+        """Many splits give the same string, so only a new state counts against the beam.
+
+        The neighbours of several pops are scored together, so that their waits for the language model overlap.
+        """
         cdef Chart* chart = self.chart
         cdef Candidate best
         cdef uint32_t states = 0
-        cdef uint64_t pops = 0
-        while states < beam and pops < POPS_PER_HYPOTHESIS * <uint64_t>beam and chart.HasCandidate():
+        cdef uint32_t pops = 0, most_pops = beam + (beam + 1) // 2
+        # A late neighbour would lose its place in a small beam.
+        cdef uint32_t wave = min(1 + beam // 4, <uint32_t>POPS_PER_WAVE), waiting = 0
+        while states < beam and pops < most_pops:
+            if waiting == wave or not chart.HasCandidate():
+                chart.ScorePushed()
+                waiting = 0
+                if not chart.HasCandidate():
+                    break
             states += chart.Pop(best)
             pops += 1
+            waiting += 1
             # Each combination has one predecessor, so none is queued twice.
             chart.Push(best.grid, best.row, best.column + 1)
             if best.column == 0:
@@ -222,13 +251,18 @@ cdef class Parser:
     cdef int pass_slack_down(self, const Node* node, int begin, int end, Rule rule) except -1 nogil:
         cdef Node* left
         cdef Node* right
-        cdef float shortfall
+        cdef float shortfall, useful
         cdef int split
-        if is_empty(node) or not node.slack < self.limits.threshold:
+        if is_empty(node) or not node.slack < self.limits.reach:
             return 0
         for split in range(self.first_split(begin, end, rule), end):
             left, right = self.left_child(begin, split, rule), self.right_child(split, end, rule)
             if is_empty(left) or is_empty(right) or not self.can_join(begin, split, end, rule):
+                continue
+            # Skip a join whose guess could lower neither child's slack. The winner is never skipped, so a path remains.
+            shortfall = self.best(node) - self.chart.GuessBestJoin(left.hypotheses, right.hypotheses, begin, split, end, rule)
+            useful = min(max(left.slack, right.slack), self.limits.reach)
+            if node.slack + shortfall - self.limits.doubt > useful and split != self.chart.BestSplit(node.hypotheses):
                 continue
             shortfall = self.best(node) - self.chart.BestJoin(left.hypotheses, right.hypotheses, begin, split, end, rule)
             left.slack = min(left.slack, node.slack + max(shortfall, 0))

@@ -63,17 +63,21 @@ cdef extern from "decoder/translations.hh" namespace "topicbtg" nogil:
         Options options
         void BeginSentence(Sentence, bint, bint) except +
         void Open(float)
-        void AddLeaves(int, int, uint32_t) except +
+        void AddLeaves(int, int, uint32_t, float, float) except +
         void AddList(Range) except +
         void AddStart() except +
         void AddEnds(Range) except +
         void AddGrid(Range, Range, int, int, int, Rule) except +
         void Push(uint32_t, uint32_t, uint32_t) except +
+        void PushCorners(float) except +
+        void ScorePushed() except +
         bint HasCandidate()
         bint Pop(Candidate&) except +
         Range Close(uint32_t) except +
+        float GuessBestJoin(Range, Range, int, int, int, Rule)
         float BestJoin(Range, Range, int, int, int, Rule) except +
         const Hypothesis& Best(Range)
+        int BestSplit(Range)
 
     cdef struct Leaf:
         pass

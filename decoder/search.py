@@ -14,10 +14,11 @@ from topicbtg.decoder.defaults import DEFAULT_BEAM, DEFAULT_SPAN_LIMIT
 from topicbtg.decoder.document import Document
 
 _UNLIMITED = 2**30
+_DISTANCES = ("threshold", "reach", "narrowing", "doubt")
 _LEAF_FIELDS = 8
 _EDGE_FIELDS = 7
 CACHE_BYTES = 24 << 20
-"""A thread forgets its scored options and language-model joins when they outgrow this."""
+"""A thread forgets its scored options when they outgrow this."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,12 @@ class Pruning:
     """Hypotheses in a cell on the first pass's best derivation."""
     threshold: float
     """How far below the best derivation a hypothesis may seem to lead."""
+    reach: float
+    """A cell that seems to lead this much lower is skipped."""
     narrowing: float
     """A cell that seems to lead this much lower has a beam smaller by a factor of e."""
+    doubt: float
+    """How much the language model may improve on a quick guess. An option or a join that needs more is not scored."""
     span_limit: int
     """The widest span that gets every rule; wider ones only grow from the sentence's start.
     0 is full BTG: it lifts this limit and the two below."""
@@ -41,15 +46,16 @@ class Pruning:
 
     @classmethod
     def for_beam(cls, beam: int = DEFAULT_BEAM, span_limit: int = DEFAULT_SPAN_LIMIT) -> Self:
-        return cls(beam, 3 + math.log2(beam) / 2, 2.0, span_limit)
+        threshold = 3 + math.log2(beam) / 2
+        return cls(beam, threshold, reach=threshold - 1.3, narrowing=2.0, doubt=2.0, span_limit=span_limit)
 
     @classmethod
     def none(cls, span_limit: int = 0) -> Self:
-        return cls(_UNLIMITED, math.inf, math.inf, span_limit, walls=False, normal_form=False)
+        return replace(cls.for_beam(1, span_limit).without_beam(), walls=False, normal_form=False)
 
     def without_beam(self) -> Self:
         """The same grammar, searched without pruning."""
-        return replace(self, beam=_UNLIMITED, threshold=math.inf, narrowing=math.inf)
+        return replace(self, beam=_UNLIMITED, threshold=math.inf, reach=math.inf, narrowing=math.inf, doubt=math.inf)
 
 
 @dataclass(frozen=True)
@@ -171,9 +177,9 @@ class Decoder:
         # The scale of scores. What a pruned hypothesis might still have gained is mostly the language model's
         # view of its context.
         unit = self.unit = max(abs(weights.get("lm", 0)), sum(map(abs, weights.values())) / 50) or 1
-        thresholds = {"threshold": pruning.threshold * unit, "narrowing": pruning.narrowing * unit}
+        thresholds = {name: getattr(pruning, name) * unit for name in _DISTANCES}
         self._limits = vars(pruning) | thresholds | {"pairs": keeps_meaning}
-        self._model = _chart.Model(arrays, weights, pruning.beam + 2, thresholds["threshold"], keeps_meaning)
+        self._model = _chart.Model(arrays, weights, pruning.beam + 4, thresholds["threshold"], keeps_meaning)
         self._feature_count = len(weights)
         self._idle: list[_chart.Searcher] = []
 

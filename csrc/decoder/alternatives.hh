@@ -21,9 +21,8 @@ class Alternatives {
     for (uint32_t leaf = 0; leaf < steps_.size(); ++leaf) {
       const Edge& edge = steps_[leaf].edge;
       if (edge.join.rule != kLeaf) continue;
-      const Range options = chart.options.At(edge.join.begin, edge.join.end);
-      for (uint32_t option = options.begin; option < options.end; ++option) {
-        if (option != edge.left) Substitute(chart, leaf, option);
+      for (const Choice choice : chart.options.All(edge.join.begin, edge.join.end, chart.features)) {
+        if (choice.phrase != edge.left) Substitute(chart, leaf, choice.phrase);
       }
       EndGroup();
     }
@@ -31,11 +30,10 @@ class Alternatives {
 
   // Adds a group of the options for a sentence's first words, with their own feature values.
   void AddPhrase(Chart& chart, int length) {
-    const Range options = chart.options.At(0, length);
     const uint16_t end = static_cast<uint16_t>(length);
-    for (uint32_t option = options.begin; option < options.end; ++option) {
-      if (!chart.options[option].phrase.option) continue;
-      ScoreEdge(chart, {0, option, 0, kNoEdge, {0, end, end, kLeaf}}, {}, {}, AddCandidate(chart, option));
+    for (const Choice choice : chart.options.All(0, length, chart.features)) {
+      if (!chart.options[choice.phrase].phrase.option) continue;
+      ScoreEdge(chart, {0, choice.phrase, 0, kNoEdge, {0, end, end, kLeaf}}, {}, {}, AddCandidate(chart, choice.phrase));
     }
     EndGroup();
   }

@@ -1,6 +1,7 @@
 // The storage and the steps that the CKY loop in decoder/cky.pxi is made of. One cell is open at a time:
 //
-//   Open, then any of the Add methods; then Pop and Push for as long as the caller likes; then Close.
+//   Open, then any of the Add methods, then PushCorners; then Pop, Push and ScorePushed for as long as the caller
+//   likes; then Close.
 //
 // A grid is the product of two closed cells' lists. One thread owns a chart, and its memory is reused.
 #pragma once
@@ -46,14 +47,22 @@ class Chart {
     states_.Clear();
     grids_.clear();
     heap_.clear();
+    pushed_.clear();
   }
 
-  // Options are ranked, and cut at the threshold, before the document has its say.
-  void AddLeaves(int begin, int end, uint32_t limit) {
-    const Range phrases = options.At(begin, end);
-    for (uint32_t index = phrases.begin; index < phrases.end && index - phrases.begin < limit; ++index) {
+  // Options are ranked, and cut at `limit` and `threshold`, before the document has its say. One whose guess is over
+  // `doubt` below the threshold is not even scored.
+  void AddLeaves(int begin, int end, uint32_t limit, float threshold, float doubt) {
+    if (!options.HasAny(begin, end)) return;
+    const std::vector<Choice>& choices = options.Likely(begin, end, limit + 1, threshold + doubt, features);
+    size_t count = 0;
+    for (; count < choices.size() && count < limit && !(choices[count].score < choices[0].score - threshold); ++count) {
+      const ScoredPhrase& scored = options[choices[count].phrase];
+      features.PrefetchLeaf(scored.phrase, scored.memo);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t index = choices[i].phrase;
       ScoredPhrase& scored = options[index];
-      if (scored.score < options[phrases.begin].score - threshold_) break;
       Features::State state = scored.state;
       ScoreSum sum{scored.score};
       features.ScoreLeaf(scored.phrase, begin, end, scored.memo, state, sum);
@@ -84,20 +93,39 @@ class Chart {
   }
 
   void AddGrid(Range left, Range right, int begin, int split, int end, Rule rule) {
-    if (!left.size() || !right.size()) return;
-    grids_.push_back({left, right, MakeJoin(begin, split, end, rule)});
-    Push(static_cast<uint32_t>(grids_.size() - 1), 0, 0);
+    if (left.size() && right.size()) grids_.push_back({left, right, MakeJoin(begin, split, end, rule)});
   }
 
+  // Queues each grid's best combination, unless its guess is over `margin` below the best guess or the cell's floor.
+  void PushCorners(float margin) {
+    float best = floor_;
+    if (!std::isinf(margin)) {
+      for (Grid& grid : grids_) best = std::max(best, grid.guess = Guess(grid));
+    }
+    for (uint32_t index = 0; index < grids_.size(); ++index) {
+      if (!(grids_[index].guess < best - margin)) Push(index, 0, 0);
+    }
+    ScorePushed();
+  }
+
+  // The combination is no candidate until ScorePushed, and what that will read is fetched meanwhile.
   void Push(uint32_t grid_index, uint32_t row, uint32_t column) {
     const Grid& grid = grids_[grid_index];
     if (row == grid.left.size() || column == grid.right.size()) return;
-    Features::State unused{};
-    const float score = Merge(grid, row, column, unused);
-    if (score < floor_) return;
-    floor_ = std::max(floor_, score - threshold_);
-    heap_.push_back({score, grid_index, row, column});
-    std::push_heap(heap_.begin(), heap_.end(), Worse());
+    features.PrefetchMerge(grid.join, closed_[grid.left.begin + row].state, closed_[grid.right.begin + column].state);
+    pushed_.push_back({0, grid_index, row, column});
+  }
+
+  void ScorePushed() {
+    for (Candidate candidate : pushed_) {
+      Features::State unused{};
+      candidate.score = Merge(grids_[candidate.grid], candidate.row, candidate.column, unused);
+      if (candidate.score < floor_) continue;
+      floor_ = std::max(floor_, candidate.score - threshold_);
+      heap_.push_back(candidate);
+      std::push_heap(heap_.begin(), heap_.end(), Worse());
+    }
+    pushed_.clear();
   }
 
   bool HasCandidate() const { return !heap_.empty() && !(heap_[0].score < floor_); }
@@ -117,12 +145,12 @@ class Chart {
 
   // The best hypotheses, in order.
   Range Close(uint32_t beam) {
+    const uint32_t first = static_cast<uint32_t>(closed_.size());
     order_.clear();
     for (uint32_t i = 0; i < open_.size(); ++i) {
       if (!(open_[i].score < floor_)) order_.push_back(uint64_t{Rank(open_[i].score)} << 32 | i);
     }
     std::sort(order_.begin(), order_.end());
-    const uint32_t first = static_cast<uint32_t>(closed_.size());
     for (size_t i = 0; i < std::min<size_t>(beam, order_.size()); ++i) closed_.push_back(open_[static_cast<uint32_t>(order_[i])]);
     return {first, static_cast<uint32_t>(closed_.size())};
   }
@@ -133,7 +161,12 @@ class Chart {
     return Merge({left, right, MakeJoin(begin, split, end, rule)}, 0, 0, unused);
   }
 
+  float GuessBestJoin(Range left, Range right, int begin, int split, int end, Rule rule) {
+    return Guess({left, right, MakeJoin(begin, split, end, rule)});
+  }
+
   const Hypothesis& Best(Range list) const { return closed_[list.begin]; }
+  int BestSplit(Range list) const { return forest[Best(list).edge].join.split; }
 
   Features features;
   Options options;
@@ -143,6 +176,7 @@ class Chart {
   struct Grid {
     Range left, right;
     Join join;
+    float guess = 0;
   };
   struct Worse {
     bool operator()(const Candidate& a, const Candidate& b) const { return a.score < b.score; }
@@ -159,6 +193,13 @@ class Chart {
     const Hypothesis &left = closed_[grid.left.begin + row], &right = closed_[grid.right.begin + column];
     ScoreSum sum{0};
     features.Merge(grid.join, left.state, right.state, out, sum);
+    return left.score + right.score + sum.score;
+  }
+
+  float Guess(const Grid& grid) {
+    const Hypothesis &left = closed_[grid.left.begin], &right = closed_[grid.right.begin];
+    ScoreSum sum{0};
+    features.GuessMerge(grid.join, left.state, right.state, sum);
     return left.score + right.score + sum.score;
   }
 
@@ -187,7 +228,7 @@ class Chart {
   std::vector<Hypothesis> closed_, open_;
   IdTable states_;
   std::vector<Grid> grids_;
-  std::vector<Candidate> heap_;
+  std::vector<Candidate> heap_, pushed_;
   std::vector<uint64_t> order_;
 };
 

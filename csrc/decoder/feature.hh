@@ -6,13 +6,17 @@
 //   Merge         each time two blocks are joined; this is the hot one
 //   End           once per complete hypothesis, which it may reject
 //
+// The Guess and Prefetch hooks are only for speed. A feature needs them if it is slow or reads a large table.
+//
 // Hooks report to a Sum (weights.hh), so the same code serves search and replay. Hypotheses recombine when their
 // States have equal bytes: a State holds all that later hooks read, in 4-byte fields with no padding.
+// A State from ScoreLeaf or Merge is not used after its sentence.
 // Each thread has its own copy of a feature, so it may keep caches, but they must never change a score.
 #pragma once
 
 #include <cstdint>
 
+#include "common/prefetch.hh"
 #include "decoder/resources.hh"
 #include "decoder/weights.hh"
 #include "phrases/table.hh"
@@ -69,8 +73,26 @@ struct Feature {
   void Forget() {}
   size_t CacheBytes() const { return 0; }
 
-  template <class AnyState, class Sum>
-  void ScorePhrase(const Phrase&, AnyState&, Sum&) {}
+  // Quick stand-ins for ScorePhrase and Merge, which decide what is worth scoring.
+  void GuessPhrase(const Phrase& phrase, ScoreSum& sum) {
+    typename Self::Memo memo{};
+    typename Self::State state{};
+    static_cast<Self*>(this)->ScorePhrase(phrase, memo, state, sum);
+  }
+  template <class AnyState>
+  [[gnu::always_inline]] void GuessMerge(Join join, const AnyState& left, const AnyState& right, ScoreSum& sum) {
+    AnyState unused{};
+    static_cast<Self*>(this)->Merge(join, left, right, unused, sum);
+  }
+  // Each of these starts to load what the hook of the like name will soon read.
+  void PrefetchPhrase(const Phrase&) const {}
+  template <class AnyMemo>
+  void PrefetchLeaf(const Phrase&, const AnyMemo&) const {}
+  template <class AnyState>
+  void PrefetchMerge(Join, const AnyState& /*left*/, const AnyState& /*right*/) const {}
+
+  template <class AnyMemo, class AnyState, class Sum>
+  void ScorePhrase(const Phrase&, AnyMemo&, AnyState&, Sum&) {}
   template <class AnyMemo, class AnyState, class Sum>
   void ScoreLeaf(const Phrase&, int /*begin*/, int /*end*/, AnyMemo&, AnyState&, Sum&) {}
   template <class AnyState>

@@ -28,9 +28,17 @@ class FeatureSet : Each... {
   void Forget() { (Each::Forget(), ...); }
   size_t CacheBytes() const { return (Each::CacheBytes() + ...); }
 
+  void GuessPhrase(const Phrase& phrase, ScoreSum& sum) { (Each::GuessPhrase(phrase, sum), ...); }
+  [[gnu::always_inline]] void GuessMerge(Join join, const State& left, const State& right, ScoreSum& sum) {
+    (Each::GuessMerge(join, left, right, sum), ...);
+  }
+  void PrefetchPhrase(const Phrase& phrase) const { (Each::PrefetchPhrase(phrase), ...); }
+  void PrefetchLeaf(const Phrase& phrase, const Memo& memo) const { (Each::PrefetchLeaf(phrase, memo), ...); }
+  void PrefetchMerge(Join join, const State& left, const State& right) const { (Each::PrefetchMerge(join, left, right), ...); }
+
   template <class Sum>
-  void ScorePhrase(const Phrase& phrase, State& state, Sum& sum) {
-    (Each::ScorePhrase(phrase, state, sum), ...);
+  void ScorePhrase(const Phrase& phrase, Memo& memo, State& state, Sum& sum) {
+    (Each::ScorePhrase(phrase, memo, state, sum), ...);
   }
   template <class Sum>
   void ScoreLeaf(const Phrase& phrase, int begin, int end, Memo& memo, State& state, Sum& sum) {

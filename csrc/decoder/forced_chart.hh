@@ -27,8 +27,7 @@ class ForcedChart {
 
   // Places each option of the span wherever the reference has its words.
   void AddLeaves(int begin, int end) {
-    const Range phrases = chart_->options.At(begin, end);
-    for (uint32_t index = phrases.begin; index < phrases.end; ++index) {
+    for (const auto [score, index] : chart_->options.All(begin, end, chart_->features)) {
       ScoredPhrase& scored = chart_->options[index];
       const Phrase& phrase = scored.phrase;
       for (uint32_t first = 0, last = phrase.length; last <= reference_.size; ++first, ++last) {
@@ -36,7 +35,7 @@ class ForcedChart {
         std::fill(source_matched.begin() + begin, source_matched.begin() + end, true);
         std::fill(reference_matched.begin() + first, reference_matched.begin() + last, true);
         Features::State state = scored.state;
-        ScoreSum sum{scored.score};
+        ScoreSum sum{score};
         chart_->features.ScoreLeaf(phrase, begin, end, scored.memo, state, sum);
         Offer(first, last, {sum.score, index, 0, kNoEdge, MakeJoin(begin, end, end, kLeaf)}, state);
       }

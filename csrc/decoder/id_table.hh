@@ -1,6 +1,7 @@
 // An open-addressing map from well-mixed 64-bit hashes to ids, which can be emptied in constant time.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -20,6 +21,8 @@ class IdTable {
   }
 
   void Clear() {
+    // One long sentence must not leave the later ones with a table too sparse for the processor's caches.
+    if (entries_.size() > std::max<size_t>(2048, 16 * size_)) entries_.resize(entries_.size() / 2);
     size_ = 0;
     if (++generation_ == 0) *this = IdTable();
   }
@@ -38,7 +41,7 @@ class IdTable {
   }
 
   void Grow() {
-    const std::vector<Entry> old = std::exchange(entries_, std::vector<Entry>(4 * entries_.size()));
+    const std::vector<Entry> old = std::exchange(entries_, std::vector<Entry>(2 * entries_.size()));
     for (const Entry& entry : old) {
       if (entry.generation == generation_) Find(entry.key) = entry;
     }

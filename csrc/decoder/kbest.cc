@@ -5,8 +5,10 @@ namespace {
 
 constexpr uint32_t kUnvisited = UINT32_MAX;
 constexpr uint64_t kHashBase = 0x9e3779b97f4a7c15ULL;
+// A scan of a node's first few derivations finds a repeat faster than a hash table does.
+constexpr size_t kScanned = 16;
 
-bool Worse(const Derivation& a, const Derivation& b) { return a.score < b.score; }
+constexpr auto Worse = [](const Derivation& a, const Derivation& b) { return a.score < b.score; };
 
 }  // namespace
 
@@ -21,6 +23,8 @@ void KBest::Reset(const Forest& forest, Options& options) {
 const Derivation* KBest::Get(uint32_t hypothesis, uint32_t rank) {
   Node& node = Visit(hypothesis);
   while (rank >= node.found.size() && !node.exhausted) {
+    // Most hypotheses are only asked for their best, so the edges that lost to it wait until now.
+    for (uint32_t edge = std::exchange(node.rivals, kNoEdge); edge != kNoEdge; edge = (*forest_)[edge].next) Queue(node, edge, 0, 0);
     const Derivation last = node.last;
     const int children = (*forest_)[last.edge].Children();
     // Each pair of ranks has one predecessor, so none is queued twice.
@@ -43,7 +47,7 @@ KBest::Node& KBest::Visit(uint32_t hypothesis) {
   node.found.clear();
   node.frontier.clear();
   node.exhausted = false;
-  for (uint32_t edge = (*forest_)[hypothesis].next; edge != kNoEdge; edge = (*forest_)[edge].next) Queue(node, edge, 0, 0);
+  node.rivals = (*forest_)[hypothesis].next;
   // The search's own winner comes first even on a tie, so the best translation does not depend on k.
   Accept(node, hypothesis, {(*forest_)[hypothesis].score, hypothesis, {0, 0}, 0, 1});
   return node;
@@ -79,7 +83,10 @@ void KBest::Accept(Node& node, uint32_t hypothesis, Derivation derivation) {
     append(below->hash, below->shift);
   }
   node.last = derivation;
-  if (seen_.Insert(Mix(derivation.hash + hypothesis), 0).second) node.found.push_back(derivation);
+  const size_t scanned = std::min(node.found.size(), kScanned);
+  const auto is_same = [&](const Derivation& other) { return other.hash == derivation.hash; };
+  if (std::any_of(node.found.begin(), node.found.begin() + scanned, is_same)) return;
+  if (scanned < kScanned || seen_.Insert(Mix(derivation.hash + hypothesis), 0).second) node.found.push_back(derivation);
 }
 
 }  // namespace topicbtg

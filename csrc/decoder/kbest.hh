@@ -38,6 +38,7 @@ class KBest {
   struct Node {
     std::vector<Derivation> found, frontier;
     Derivation last;  // popped, and its successors not yet queued
+    uint32_t rivals;  // the first of the recombined edges, until they are queued
     bool exhausted;
   };
 

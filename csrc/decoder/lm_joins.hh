@@ -1,5 +1,5 @@
 // KenLM's chart states as pairs of small ids, with a cache of joins. BTG meets the same boundary again and again,
-// so most joins never reach the model.
+// so many joins never reach the model. Both last for one sentence, which keeps them within the processor's caches.
 #pragma once
 
 #include <memory>
@@ -28,19 +28,22 @@ class LmJoins {
   float Estimate(Fragment fragment) const { return lefts_[fragment.left >> 1].estimate; }
 
   [[gnu::always_inline]] Scores Join(Fragment first, Fragment second, Fragment& out) {
-    // A fragment that is not full is described completely by its left state.
-    const uint64_t key = uint64_t{first.left & 1 ? first.right << 1 | 1 : first.left} << 32 | second.left;
-    Joined& joined = cache_[(key * 0x9e3779b97f4a7c15ULL) >> (64 - kCacheBits)];
+    const uint64_t key = Key(first, second);
+    Joined& joined = cache_[Place(key)];
     if (joined.key != key) joined = Compute(key, first, second);
     out = {first.left & 1 ? first.left : joined.out.left, second.left & 1 ? second.right : joined.out.right};
     return joined.scores;
   }
 
+  void Prefetch(Fragment first, Fragment second) const {
+    const uint64_t key = Key(first, second);
+    if (cache_[Place(key)].key != key) model_->PrefetchJoin(rights_[first.right], lefts_[second.left >> 1].state);
+  }
+
   void Forget();
-  size_t Bytes() const { return 2 * (lefts_.size() * sizeof(Left) + rights_.size() * sizeof(lm::ngram::Right)); }
 
  private:
-  static constexpr int kCacheBits = 14;
+  static constexpr int kCacheBits = 11;
 
   struct Left {
     lm::ngram::Left state;
@@ -51,6 +54,12 @@ class LmJoins {
     Scores scores;
     Fragment out;
   };
+
+  // A fragment that is not full is described completely by its left state.
+  static uint64_t Key(Fragment first, Fragment second) {
+    return uint64_t{first.left & 1 ? first.right << 1 | 1 : first.left} << 32 | second.left;
+  }
+  static size_t Place(uint64_t key) { return (key * 0x9e3779b97f4a7c15ULL) >> (64 - kCacheBits); }
 
   uint32_t InternLeft(const lm::ngram::Left& state, float estimate);
   uint32_t InternRight(const lm::ngram::Right& state);

@@ -1,8 +1,9 @@
-// Finds the translation options of a sentence's spans: the phrase table's, and the document's extra ones. The table's
-// are scored once for each source phrase and kept until the cache is emptied.
+// Finds the translation options of a sentence's spans: the phrase table's, and the document's extra ones.
+//
+// Judging and scoring an option is slow, and the search uses few of them. So a source phrase's options are first only
+// ranked by a quick guess. Each is scored when the search first asks for it, and kept until the cache is emptied.
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <vector>
 
@@ -17,6 +18,12 @@ struct ScoredPhrase {
   float score;
   Features::State state;
   Features::Memo memo;
+};
+
+// An option on offer for a span.
+struct Choice {
+  float score;
+  uint32_t phrase;  // its index in Options
 };
 
 // An option that the document brings for one of its spans. decoder/document.py mirrors this.
@@ -48,14 +55,12 @@ class Options {
   void Collect(Sentence sentence, bool strict, Features& features);
   // What the judge makes of a phrase of the last sentence, whether or not it had a say in the search.
   meaning::Verdict Review(const Phrase& phrase, int begin, int end);
-  // Best first. Every single word has at least one.
-  Range At(int begin, int end) const {
-    return static_cast<uint32_t>(end - begin) <= by_begin_[begin].size() ? spans_[by_begin_[begin].begin + end - begin - 1] : Range{};
-  }
-  bool HasExtra(int begin, int end) const {
-    const Range range = At(begin, end);
-    return std::any_of(phrases_.begin() + range.begin, phrases_.begin() + range.end, [](const auto& each) { return each.phrase.extra >= 0; });
-  }
+  // The span's options, best first; every single word has at least one. The list lasts until the next call.
+  const std::vector<Choice>& All(int begin, int end, Features& features);
+  // The same, but with only those of the table's that the guess ranks among the best `limit`, and within `threshold`.
+  const std::vector<Choice>& Likely(int begin, int end, uint32_t limit, float threshold, Features& features);
+  bool HasAny(int begin, int end) const { return SpanAt(begin, end).ranked.size() || HasExtra(begin, end); }
+  bool HasExtra(int begin, int end) const { return SpanAt(begin, end).extras.size(); }
   int Longest(int begin) const { return static_cast<int>(by_begin_[begin].size()); }
   ScoredPhrase& operator[](uint32_t index) { return phrases_[index]; }
 
@@ -64,21 +69,41 @@ class Options {
 
  private:
   static constexpr uint64_t kRoot = UINT64_MAX - 1, kAbsent = UINT64_MAX;
+  static constexpr uint32_t kUnscored = UINT32_MAX, kRejected = UINT32_MAX - 1;
 
+  struct Ranked {
+    float guess;
+    uint32_t phrase;  // in phrases_, once it is scored
+    const Option* option;
+  };
   struct Source {
     uint64_t node;
-    Range phrases;
+    Range ranked;
     uint64_t key = 0;  // a hash of the words and roles that lead here
   };
+  struct Span {
+    uint64_t node = kAbsent;
+    Range ranked, extras;  // in ranked_ and in phrases_
+  };
 
+  Span SpanAt(int begin, int end) const {
+    return static_cast<uint32_t>(end - begin) <= by_begin_[begin].size() ? spans_[by_begin_[begin].begin + end - begin - 1] : Span{};
+  }
   Source Extend(const Source& shorter, const Token* tokens, int width, Features& features);
   uint64_t Child(uint64_t node, uint32_t word) const;
-  Range Score(uint64_t node, const Token* tokens, int width, Features& features);
+  Range Rank(uint64_t node, Features& features);
+  Phrase PhraseOf(const Option& option) const { return {&option, nullptr, &target_text_[option.target], option.length}; }
+  void Choose(const Span& span, const Token* tokens, int width, uint32_t limit, float threshold, Features& features);
+  void Score(Range ranked, uint64_t node, const Token* tokens, int width, Features& features);
+  const std::vector<Choice>& Finish(const Span& span);
+  uint32_t Keep(const Phrase& phrase, Features& features);
+  Range KeepAll(const std::vector<Phrase>& phrases, Features& features);
+  const uint32_t* Store(const uint32_t* words, int length);
   void KeepFaithful(uint64_t node, const Token* tokens, int width);
   void SupplyNegation(bool has_another_way);
   const Option* Find(uint64_t node, const Phrase& phrase) const;
   Range Copy(const Token& token, Features& features);
-  Range WithExtras(Source source, Range extras, const Token* tokens, int width, Features& features);
+  Range Extras(uint64_t node, Range extras, const Token* tokens, int width, Features& features);
 
   Array<TrieNode> nodes_;
   Array<Option> options_;
@@ -93,11 +118,13 @@ class Options {
 
   IdTable source_ids_;
   std::vector<Source> sources_;
-  std::vector<ScoredPhrase> phrases_, scratch_;
+  std::vector<Ranked> ranked_;
+  std::vector<ScoredPhrase> phrases_;
+  std::vector<std::vector<uint32_t>> words_;  // in blocks that never move
   std::vector<Phrase> allowed_, spare_;
-  std::deque<std::vector<uint32_t>> negated_;  // the words of the options that SupplyNegation made
-  std::vector<std::pair<float, uint32_t>> order_;
-  std::vector<Range> by_begin_, spans_;
+  std::vector<Choice> choices_;
+  std::vector<Range> by_begin_;
+  std::vector<Span> spans_;
 };
 
 }  // namespace topicbtg

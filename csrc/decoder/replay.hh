@@ -13,7 +13,7 @@ inline Features::State ScoreEdge(Chart& chart, const Edge& edge, const Features:
   Features& features = chart.features;
   if (edge.join.rule == kLeaf) {
     ScoredPhrase& scored = chart.options[edge.left];
-    features.ScorePhrase(scored.phrase, state, sum);
+    features.ScorePhrase(scored.phrase, scored.memo, state, sum);
     features.ScoreLeaf(scored.phrase, edge.join.begin, edge.join.end, scored.memo, state, sum);
   } else if (edge.join.rule == kStart) {
     features.Start(state);

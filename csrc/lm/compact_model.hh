@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "common/prefetch.hh"
 #include "lm/return.hh"
 #include "lm/search_hashed.hh"
 #include "lm/state.hh"
@@ -101,6 +102,26 @@ class CompactModel {
     return found;
   }
 
+  void PrefetchScore(const uint32_t* words, int length) const {
+    for (int last = 1; last < length; ++last) {
+      uint64_t key = words[last];
+      for (int size = 2; size <= std::min<int>(last + 1, order_); ++size) {
+        key = lm::ngram::detail::CombineWordHash(key, words[last + 1 - size]);
+        PrefetchHome(key, size);
+      }
+    }
+  }
+
+  // Only the bigram and the trigrams across the boundary, since few joins get further.
+  void PrefetchJoin(const State& before, const lm::ngram::Left& after) const {
+    using lm::ngram::detail::CombineWordHash;
+    if (!before.length || !after.length) return;
+    const uint64_t bigram = CombineWordHash(after.pointers[0], before.words[0]);
+    PrefetchHome(bigram, 2);
+    if (before.length > 1) PrefetchHome(CombineWordHash(bigram, before.words[1]), 3);
+    if (after.length > 1) PrefetchHome(CombineWordHash(after.pointers[1], before.words[0]), 3);
+  }
+
  private:
   static constexpr char kMagic[16] = "topicbtg lm 1\n";
   static constexpr int kMostProbes = 96;
@@ -142,10 +163,22 @@ class CompactModel {
 
   const Entry& Unigram(uint64_t word) const { return tables_[0].entries[word < tables_[0].slots ? word : 0]; }
 
-  const Entry* Find(uint64_t key, int length) const {
+  // Where the search for an n-gram starts.
+  const Entry* Home(uint64_t key, int length) const {
     const Table& table = tables_[length - 1];
+    return table.entries + ((key >> 32) * table.slots >> 32);
+  }
+
+  // A search that finds nothing reads several entries, which often cross into the next cache line.
+  void PrefetchHome(uint64_t key, int length) const {
+    const Entry* home = Home(key, length);
+    Prefetch(home);
+    Prefetch(home + 4);
+  }
+
+  const Entry* Find(uint64_t key, int length) const {
     const uint32_t fingerprint = std::max<uint32_t>(key >> 8 & 0xFFFFFF, 1);
-    const Entry* entry = table.entries + ((key >> 32) * table.slots >> 32);
+    const Entry* entry = Home(key, length);
     for (const Entry* last = entry + kMostProbes; entry != last && entry->Fingerprint(); ++entry) {
       if (entry->Fingerprint() == fingerprint) return entry;
     }

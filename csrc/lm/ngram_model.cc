@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <stdexcept>
+#include <type_traits>
 
 #include "lm/compact_model.hh"
 #include "lm/left.hh"
@@ -67,6 +68,14 @@ class Adapter final : public NgramModel {
     rule.BeginNonTerminal(left);
     rule.NonTerminal(right);
     return rule.Finish();
+  }
+
+  void PrefetchScore([[maybe_unused]] const uint32_t* words, [[maybe_unused]] int length) const override {
+    if constexpr (std::is_same_v<Model, CompactModel>) model_.PrefetchScore(words, length);
+  }
+
+  void PrefetchJoin([[maybe_unused]] const Right& before, [[maybe_unused]] const Left& after) const override {
+    if constexpr (std::is_same_v<Model, CompactModel>) model_.PrefetchJoin(before, after);
   }
 
   void BeginSentence(ChartState& out) const override {

@@ -24,6 +24,10 @@ class NgramModel {
   virtual float Score(const uint32_t* words, int length, ChartState& out) const = 0;
   // What the score changes by when the two fragments are put side by side.
   virtual float Join(const ChartState& left, const ChartState& right, ChartState& out) const = 0;
+  // These two start to load the n-grams that Score and Join will look up, so that the waits for memory overlap.
+  // They do nothing for KenLM's own formats, which hide their tables.
+  virtual void PrefetchScore(const uint32_t* words, int length) const = 0;
+  virtual void PrefetchJoin(const lm::ngram::Right& before, const lm::ngram::Left& after) const = 0;
   virtual void BeginSentence(ChartState& out) const = 0;
   virtual float EndSentence(ChartState& out) const = 0;
 };

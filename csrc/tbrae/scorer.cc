@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "common/prefetch.hh"
 #include "tbrae/kernels.hh"
 
 namespace topicbtg {
@@ -63,10 +64,8 @@ struct WordVectors {
   uint32_t rows;
   int dimension;
 
-  void Copy(uint32_t word, int width, float* out) const {
-    const float* row = values + static_cast<size_t>(word < rows ? word : 0) * dimension;
-    std::fill(std::copy_n(row, dimension, out), out + width, 0.f);
-  }
+  const float* Row(uint32_t word) const { return values + static_cast<size_t>(word < rows ? word : 0) * dimension; }
+  void Copy(uint32_t word, int width, float* out) const { std::fill(std::copy_n(Row(word), dimension, out), out + width, 0.f); }
 };
 
 // A subtree, and the parent that it would form with the subtree to its right.
@@ -170,6 +169,11 @@ void TbraeScorer::SourceHalf(const uint32_t* words, int length, float* out) cons
 
 void TbraeScorer::TargetHalf(const uint32_t* words, int length, float* out) const {
   Half(model_->kernels, model_->target, model_->target_words, words, length, out);
+}
+
+void TbraeScorer::PrefetchTarget(const uint32_t* words, int length) const {
+  const WordVectors& vectors = model_->target_words;
+  for (int i = 0; i < length; ++i) Prefetch(vectors.Row(words[i]), vectors.dimension * sizeof(float));
 }
 
 void TbraeScorer::Context(const float* source_topics, float* out) const {

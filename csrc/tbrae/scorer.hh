@@ -33,6 +33,8 @@ class TbraeScorer {
   // counts as word 0. Only a phrase of over 16 words may allocate.
   void SourceHalf(const uint32_t* words, int length, float* out) const;
   void TargetHalf(const uint32_t* words, int length, float* out) const;
+  // Starts to load the word vectors that TargetHalf will read.
+  void PrefetchTarget(const uint32_t* words, int length) const;
 
   // Writes the document's half for each language, from topics() probabilities. `out` is 2 * width() floats.
   void Context(const float* source_topics, float* out) const;

@@ -30,6 +30,27 @@ class Rescorer(Protocol):
         """[candidates, features]"""
 
 
+_LEAST_RESCORING_BEAM = 10
+
+
+class WithinBeam:
+    """A system's rescorer, with no more candidates than the beam has hypotheses.
+
+    A very small beam asks for speed and leaves few candidates to choose from, so the rescorer is not run and its
+    values are 0.
+    """
+
+    def __init__(self, rescorer: Rescorer, beam: int) -> None:
+        self._rescorer, self._is_run = rescorer, beam >= _LEAST_RESCORING_BEAM
+        self.features = rescorer.features
+        self.candidates = min(rescorer.candidates, beam) if self._is_run else 1
+
+    def values(self, batch: Batch, found: Candidates) -> NDArray[np.float32]:
+        if self._is_run:
+            return self._rescorer.values(batch, found)
+        return np.zeros((len(found.scores), len(self.features)), np.float32)
+
+
 def rescored(
     batch: Batch,
     found: Candidates,

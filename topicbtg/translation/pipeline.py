@@ -21,7 +21,7 @@ from topicbtg.data.records import record
 from topicbtg.decoder.mbr import MBR_CANDIDATES
 from topicbtg.decoder.search import Candidates, Decoder, Pruning
 from topicbtg.options import require_range
-from topicbtg.translation.choice import Rescorer, best_of_lines, rescored
+from topicbtg.translation.choice import Rescorer, WithinBeam, best_of_lines, rescored
 from topicbtg.translation.confidence import RIVALS, LineCandidates
 from topicbtg.translation.line import Line
 from topicbtg.translation.loaded_system import LoadedSystem
@@ -120,6 +120,10 @@ class Pipeline:
         return {name: weight for name, weight in self.weights.items() if name not in later}
 
     @cached_property
+    def _own_rescorers(self) -> list[Rescorer]:
+        return [WithinBeam(rescorer, self.pruning.beam) for rescorer in self.system.rescorers]
+
+    @cached_property
     def decoder(self) -> Decoder:
         added = self.added_features
         return self.system.decoder(
@@ -179,7 +183,7 @@ class Pipeline:
             found = self.decoder.decode(
                 batch.document.encoded,
                 batch.lines,
-                max([count, *(rescorer.candidates for rescorer in self.system.rescorers)]),
+                max([count, *(rescorer.candidates for rescorer in self._own_rescorers)]),
                 with_features=request.features or request.review,
                 with_leaves=True,
                 with_alternatives=request.alternatives > 0,
@@ -189,7 +193,7 @@ class Pipeline:
 
     def rescored(self, batch: Batch, found: Candidates, count: int) -> Candidates:
         """The best `count` of each line's candidates from the decoder, with the features of every rescorer."""
-        if own := self.system.rescorers:
+        if own := self._own_rescorers:
             shortlist = max(rescorer.candidates for rescorer in own)
             with self.system.naming_damage():
                 found = rescored(batch, found, own, self._weights_before(self.rescorers), shortlist, count)

@@ -11,7 +11,7 @@ class Counts : public Feature<Counts> {
       : words_(weights.Find("words")), phrases_(weights.Find("phrases")), copied_(weights.Find("copied")) {}
 
   template <class Sum>
-  void ScorePhrase(const Phrase& phrase, State&, Sum& sum) {
+  void ScorePhrase(const Phrase& phrase, Memo&, State&, Sum& sum) {
     sum.Add(words_, static_cast<float>(phrase.length));
     sum.Add(phrases_, 1);
     sum.Add(copied_, phrase.copied != nullptr);

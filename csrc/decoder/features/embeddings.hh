@@ -52,6 +52,12 @@ class Embeddings : public Feature<Embeddings> {
   void Forget() { halves_.clear(); }
   size_t CacheBytes() const { return halves_.size() * sizeof(float); }
 
+  void PrefetchLeaf(const Phrase& phrase, const Memo& memo) const {
+    if (!scorer_ || memo.document == document_) return;
+    if (!memo.target_half) return scorer_->PrefetchTarget(phrase.words, phrase.length);
+    Prefetch(&halves_[memo.target_half - scorer_->width()], scorer_->width() * sizeof(float));
+  }
+
   template <class Sum>
   void ScoreLeaf(const Phrase& phrase, int begin, int end, Memo& memo, State&, Sum& sum) {
     if (!scorer_ || !phrase.option) return;

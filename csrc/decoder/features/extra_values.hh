@@ -15,7 +15,7 @@ class ExtraValues : public Feature<ExtraValues> {
   void BeginDocument(const Resources& document) { values_ = document.Get<float>("extra.values"); }
 
   template <class Sum>
-  void ScorePhrase(const Phrase& phrase, State&, Sum& sum) {
+  void ScorePhrase(const Phrase& phrase, Memo&, State&, Sum& sum) {
     if (phrase.extra < 0) return;
     sum.Add(unlisted_, phrase.is_unlisted);
     for (size_t i = 0; i < slots_.size(); ++i) sum.Add(slots_[i], values_.Or(phrase.extra * slots_.size() + i, 0));

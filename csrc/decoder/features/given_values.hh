@@ -17,12 +17,17 @@ class GivenValues : public Feature<GivenValues> {
     if (slots_.empty()) return;
     options_ = document.Get<int64_t>("given.options");
     values_ = document.Get<float>("given.values");
+    of_extras_ = document.Get<float>("extra.given");
     if (values_.size != options_.size * slots_.size()) throw std::invalid_argument("the given values do not fit");
   }
 
   // This early, the values have a say in which options are kept. So the option cache must not outlive the document.
   template <class Sum>
-  void ScorePhrase(const Phrase& phrase, State&, Sum& sum) {
+  void ScorePhrase(const Phrase& phrase, Memo&, State&, Sum& sum) {
+    if (phrase.is_unlisted) {
+      for (size_t i = 0; i < slots_.size(); ++i) sum.Add(slots_[i], of_extras_.Or(phrase.extra * slots_.size() + i, 0));
+      return;
+    }
     const std::less<const Option*> is_before;
     if (slots_.empty() || is_before(phrase.option, table_.data) || !is_before(phrase.option, table_.data + table_.size)) return;
     const int64_t option = phrase.option - table_.data;
@@ -36,6 +41,7 @@ class GivenValues : public Feature<GivenValues> {
   std::vector<Slot> slots_;
   Array<int64_t> options_;  // in rising order
   Array<float> values_;     // [options, slots]
+  Array<float> of_extras_;  // [extra options, slots]
 };
 
 }  // namespace topicbtg

@@ -12,6 +12,11 @@ class LanguageModel : public Feature<LanguageModel> {
     LmJoins::Fragment fragment;
   };
 
+  struct Memo {
+    ChartState chart_state;
+    float estimate;
+  };
+
   LanguageModel(const Resources& model, const Weights& weights)
       : slot_(weights.Find("lm")),
         ids_(model.Get<uint32_t>("lm.ids")),
@@ -20,25 +25,40 @@ class LanguageModel : public Feature<LanguageModel> {
         vocabulary_size_(model_->VocabularySize()),
         joins_(model_) {}
 
-  void Forget() { joins_.Forget(); }
-  size_t CacheBytes() const { return joins_.Bytes(); }
+  void BeginSentence(Sentence) { joins_.Forget(); }
+
+  void GuessPhrase(const Phrase& phrase, ScoreSum& sum) const { sum.Add(slot_, kFurtherWord * static_cast<float>(phrase.length)); }
+  // Each block's score already holds an estimate for its first word.
+  void GuessMerge(Join, const State&, const State&, ScoreSum&) const {}
+
+  void PrefetchPhrase(const Phrase& phrase) const {
+    if (phrase.length < 2) return;
+    uint32_t words[UINT8_MAX];
+    Translate(phrase, words);
+    model_->PrefetchScore(words, phrase.length);
+  }
+
+  void PrefetchMerge(Join join, const State& left, const State& right) const {
+    const bool inverted = join.rule == kInverted;
+    joins_.Prefetch((inverted ? right : left).fragment, (inverted ? left : right).fragment);
+  }
 
   template <class Sum>
-  void ScorePhrase(const Phrase& phrase, State& state, Sum& sum) {
+  void ScorePhrase(const Phrase& phrase, Memo& memo, State&, Sum& sum) {
     uint32_t words[UINT8_MAX];
-    for (int i = 0; i < phrase.length; ++i) {
-      const uint32_t word = phrase.copied ? phrase.copied->copy_in_lm : ids_.Or(phrase.words[i], 0);
-      words[i] = word < vocabulary_size_ ? word : 0;
-    }
-    ChartState chart_state;
+    Translate(phrase, words);
     // Kneser-Ney's unigrams assume that a longer context has just failed. Here it is only not known yet.
-    float estimate = 0;
+    memo.estimate = 0;
     if (words[0] && phrase.words[0] < frequencies_.size) {
-      estimate = frequencies_[phrase.words[0]] - model_->Score(words, 1, chart_state);
+      memo.estimate = frequencies_[phrase.words[0]] - model_->Score(words, 1, memo.chart_state);
     }
-    sum.Add(slot_, model_->Score(words, phrase.length, chart_state));
-    state.fragment = joins_.Intern(chart_state, estimate);
-    sum.Estimate(chart_state.left.length ? slot_.weight * estimate : 0);
+    sum.Add(slot_, model_->Score(words, phrase.length, memo.chart_state));
+    sum.Estimate(memo.chart_state.left.length ? slot_.weight * memo.estimate : 0);
+  }
+
+  template <class Sum>
+  void ScoreLeaf(const Phrase&, int, int, Memo& memo, State& state, Sum&) {
+    state.fragment = joins_.Intern(memo.chart_state, memo.estimate);
   }
 
   void Start(State& state) {
@@ -65,6 +85,17 @@ class LanguageModel : public Feature<LanguageModel> {
   }
 
  private:
+  // What a word more usually costs among the translations of one phrase. Looking at the words ranked them no better.
+  static constexpr float kFurtherWord = -0.7f;
+
+  // Writes the phrase's words as the model's own ids.
+  void Translate(const Phrase& phrase, uint32_t* words) const {
+    for (int i = 0; i < phrase.length; ++i) {
+      const uint32_t word = phrase.copied ? phrase.copied->copy_in_lm : ids_.Or(phrase.words[i], 0);
+      words[i] = word < vocabulary_size_ ? word : 0;
+    }
+  }
+
   Slot slot_;
   Array<uint32_t> ids_;
   Array<float> frequencies_;

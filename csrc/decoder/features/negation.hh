@@ -23,7 +23,7 @@ class Negation : public Feature<Negation> {
   void BeginSentence(Sentence sentence) { sentence_ = sentence; }
 
   template <class Sum>
-  void ScorePhrase(const Phrase& phrase, State& state, Sum&) {
+  void ScorePhrase(const Phrase& phrase, Memo&, State& state, Sum&) {
     state.owed = static_cast<int8_t>((phrase.negation == kNegationDropped) - (phrase.negation == kNegationAdded));
     state.implied = phrase.negation == kNegationImplied;
   }

@@ -22,7 +22,7 @@ class Orientations : public Feature<Orientations> {
         after_{weights.Find("monotone_after"), weights.Find("swapped_after"), weights.Find("apart_after")} {}
 
   template <class Sum>
-  void ScorePhrase(const Phrase& phrase, State& state, Sum& sum) {
+  void ScorePhrase(const Phrase& phrase, Memo&, State& state, Sum& sum) {
     if (!before_[0] || !phrase.option) return;
     const auto& [before, after] = phrase.option->orientation;
     state = {{{before[0], before[1], before[2]}, kLeft | kRight}, {{after[0], after[1], after[2]}, kLeft | kRight}};

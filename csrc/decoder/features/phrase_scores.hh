@@ -13,7 +13,7 @@ class PhraseScores : public Feature<PhraseScores> {
                weights.Find("inverse_lexical"), weights.Find("direct_smoothed"), weights.Find("inverse_smoothed")} {}
 
   template <class Sum>
-  void ScorePhrase(const Phrase& phrase, State&, Sum& sum) {
+  void ScorePhrase(const Phrase& phrase, Memo&, State&, Sum& sum) {
     if (!phrase.option) return;
     for (int i = 0; i < kPhraseCosts; ++i) sum.Add(slots_[i], phrase.option->costs[i] * (-1 / kCostsPerNat));
   }

@@ -64,6 +64,12 @@ class Reordering : public Feature<Reordering> {
     }
   }
 
+  void PrefetchLeaf(const Phrase& phrase, const Memo&) const {
+    for (const uint32_t word : {phrase.words[0], phrase.words[phrase.length - 1]}) {
+      if (word < target_words_.size) Prefetch(&target_words_[word]);
+    }
+  }
+
   template <class Sum>
   void ScoreLeaf(const Phrase& phrase, int begin, int end, Memo&, State& state, Sum&) {
     state = Block(begin, end, phrase.words[0], phrase.words[phrase.length - 1]);

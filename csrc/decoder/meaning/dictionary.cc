@@ -1,5 +1,6 @@
 #include "decoder/meaning/dictionary.hh"
 
+#include "common/prefetch.hh"
 #include "common/random.hh"
 
 namespace topicbtg::meaning {
@@ -54,6 +55,8 @@ Array<Option> Dictionary::OptionsOf(uint64_t node) const {
 Entry Dictionary::Read(uint32_t word) const {
   Entry entry;
   const Array<Option> options = OptionsOf(word);
+  for (const Option& option : options) Prefetch(&target_text_[option.target]);
+  entry.senses.reserve(options.size);
   float negated_share = 0;
   uint32_t negated_count = 0;
   for (const Option& option : options) {
