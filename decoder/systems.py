@@ -86,17 +86,20 @@ _EMBEDDED = _BASELINE | _SOURCE_COSINE | _TARGET_COSINE
 # The features of what is recalled from corrections, memories and the training text. docs/learn.md explains each.
 # The first group is in the order of Value in csrc/recall/offers.hh.
 _RECALLED_OPTIONS = {
-    "learnt_words": 0.75,
-    "learnt_phrases": 0.1,
-    "newest": 0.35,
+    "learnt_words": 0.45,
+    "learnt_phrases": -0.7,
+    "newest": 0.65,
     "whole_pairs": 2.0,
-    "like_learnt": 0.15,
+    "like_learnt": 0.35,
     "like_training": 1.5,
     "repaired_words": 0.9,
     "repairs": -1.5,
     "new_words": 5.0,
+    "learnt_rare": 0.7,
+    "changed_terms": 9.0,
+    "taught": -0.3,
 }
-RECALL_WEIGHTS = _RECALLED_OPTIONS | {"unlisted": -0.65, "learnt_bigrams": 0.28, "match_bigrams": 4.5}
+RECALL_WEIGHTS = _RECALLED_OPTIONS | {"unlisted": -0.65, "learnt_bigrams": 0.9, "match_bigrams": 4.5}
 LEARNING_FEATURES = ("learnt_words", "learnt_phrases", "newest", "like_learnt", "learnt_bigrams")
 """Those that `tune` fits by replaying its set. `whole_pairs` and `new_words` keep a promise, and are not fitted."""
 _FULL_WITHOUT_CONTEXT = {

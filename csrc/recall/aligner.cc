@@ -8,6 +8,7 @@ namespace {
 constexpr int kWidestPhrase = 3;
 constexpr uint32_t kCommonWords = 3000;  // a word with a higher id is rare, so the table may lack its senses
 constexpr float kNullShare = 0.1f, kBesideTwin = 1e-3f;
+constexpr float kChangeProbability = 0.1f, kBesideChange = 0.05f;
 
 // [words, words of the other side]
 struct Matrix {
@@ -18,22 +19,9 @@ struct Matrix {
   std::vector<float> values;
 };
 
-size_t SharedStart(std::string_view a, std::string_view b) {
-  return std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
-}
-
 // A word that the model does not know, a number or a placeholder.
 bool IsVerbatim(const meaning::Words& words, uint32_t id) {
   return !id || words.HasDigit(id) || (words.Spelling(id).size() > 1 && words.Spelling(id)[0] == '%');
-}
-
-// Whether `word` may be another form of `known`, or a compound of it.
-bool IsRelated(std::string_view word, std::string_view known) {
-  // Lengths are in bytes, and letters beyond ASCII take at least two.
-  const size_t letter = !known.empty() && known[0] & 0x80 ? 2 : 1;
-  if (known.size() < 4 * letter) return false;
-  const size_t stem = std::max(4 * letter, known.size() - 2 * letter);
-  return SharedStart(word, known) >= stem || word.find(known.substr(0, stem)) != std::string_view::npos;
 }
 
 // The probability of each target word given each source word, and of each source word given each target word.
@@ -87,6 +75,22 @@ void Translations(meaning::Dictionary& dictionary, const Side& source, const Sid
         for (int j = at; j < std::min(at + words.length, target.Length()); ++j) {
           for (int i = begin; i < begin + width; ++i) direct(j, i) += tie, inverse(i, j) += tie;
         }
+      }
+    }
+  }
+}
+
+// A word whose usual translations are missing has probably been translated by one that nothing else explains, and not
+// by the article that the table has often seen beside it. Nor does that new word belong to a translated neighbour.
+void FavourChanges(const Changes& changes, const meaning::Words& target_words, const Side& target, Matrix& direct, Matrix& inverse) {
+  if (changes.lost.none() || changes.gained.none()) return;
+  const float share = kChangeProbability / static_cast<float>(changes.lost.count() + changes.gained.count());
+  for (int i = 0; i < inverse.rows; ++i) {
+    for (int j = 0; j < target.Length(); ++j) {
+      if (changes.lost[i] && changes.gained[j]) {
+        direct(j, i) += share, inverse(i, j) += share;
+      } else if (changes.lost[i] ? !target_words.IsContent(target.ids[j]) : changes.kept[i] && changes.gained[j]) {
+        direct(j, i) *= kBesideChange, inverse(i, j) *= kBesideChange;
       }
     }
   }
@@ -228,6 +232,7 @@ std::vector<Link> Align(meaning::Dictionary& dictionary, const Side& source, con
   if (!sources || !targets || sources > kLongest || targets > kLongest) return {};
   Matrix direct(targets, sources), inverse(sources, targets);
   Translations(dictionary, source, target, direct, inverse);
+  FavourChanges(Changes(dictionary, source, target), dictionary.target, target, direct, inverse);
   Posteriors(direct, FromNothing(dictionary.target, target));
   Posteriors(inverse, FromNothing(dictionary.source, source));
 
@@ -240,7 +245,7 @@ std::vector<Link> Align(meaning::Dictionary& dictionary, const Side& source, con
   std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
   // A link that only one direction wants must touch another, or join two words that have none (grow-diag-final-and).
   std::vector<Link> links;
-  std::bitset<kLongest + 1> has_source, has_target;
+  Positions has_source, has_target;
   for (int pass = 0; pass < 3; ++pass) {
     for (const auto& [sum, link] : ranked) {
       const auto touches = [link = link](Link other) { return std::abs(other.source - link.source) <= 1 && std::abs(other.target - link.target) <= 1; };

@@ -5,20 +5,11 @@
 // posteriors are multiplied, and the sure links are then grown to their neighbours.
 #pragma once
 
-#include <string_view>
 #include <vector>
 
-#include "decoder/meaning/dictionary.hh"
-#include "recall/pair.hh"
+#include "recall/changes.hh"
 
 namespace topicbtg::recall {
-
-struct Side {
-  Text ids;  // 0 for a word that the model does not know
-  std::vector<std::string_view> spellings;
-
-  int Length() const { return static_cast<int>(ids.size); }
-};
 
 std::vector<Link> Align(meaning::Dictionary& dictionary, const Side& source, const Side& target);
 

@@ -9,7 +9,10 @@
 namespace topicbtg::recall {
 
 // The features of an offer. topicbtg/decoder/systems.py names them, in this order.
-enum Value { kLearnt, kLearntPhrases, kNewest, kWhole, kLikeLearnt, kLikeTraining, kRepaired, kRepairs, kNewWords, kValues };
+enum Value {
+  kLearnt, kLearntPhrases, kNewest, kWhole, kLikeLearnt, kLikeTraining, kRepaired, kRepairs, kNewWords, kLearntRare,
+  kChangedTerms, kTaught, kValues
+};
 
 // What a word of a line may become. topicbtg/learning/index.py mirrors this.
 enum Freedom : uint8_t { kFree, kMayBeCopied, kMustBeCopied, kHasItsTranslation };
@@ -48,12 +51,16 @@ struct Offer {
   float orientations[2][kOrientations];  // how often each was seen
   float count;
   float values[kValues];
+  bool is_sole_change = false;  // a correction changed this term and little else
 };
 
 // Two target words in a row. 0 stands for the sentence's start or end.
 struct Bigram {
   uint32_t first, second;
-  float learnt, similar;  // 1 if a learnt pair has it; how close the closest match that has it is
+  bool is_learnt = false;
+  int samples = 0;    // of the learnt pairs, how many have it beside the translation of one of the line's words
+  float recency = 0;  // of the newest of those: 1 for the last pair that was learnt, and falling towards 0
+  float similar = 0;  // how close the closest match that has it is
 };
 
 }  // namespace topicbtg::recall

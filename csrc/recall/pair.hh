@@ -14,6 +14,7 @@ namespace topicbtg::recall {
 constexpr int kLongest = 255;
 
 using Text = Array<uint32_t>;
+using Positions = std::bitset<kLongest + 1>;
 
 // A run of positions.
 struct Span {
@@ -58,7 +59,7 @@ struct Linked {
     for (const Link link : pair.links) source[link.source] = target[link.target] = true;
   }
 
-  std::bitset<kLongest + 1> source, target;
+  Positions source, target;
 };
 
 }  // namespace topicbtg::recall

@@ -8,11 +8,25 @@ namespace {
 constexpr size_t kWordSamples = 12, kBigramSamples = 20;
 constexpr int kOffersPerSpan = 4;
 constexpr int kLongestUnlinkedRun = 3;
+constexpr int kWidestTerm = 4;
+constexpr size_t kCachedPairs = 20000;
+constexpr float kRecentPairs = 20;  // a pair is half as recent after this many more
 constexpr float kDecay = 0.9f;  // of a sample's weight, for each newer one
 // A whole correction counts this much more in a line that is little else, as "New tab" does in "New tab…".
 constexpr float kFillsTheLine = 6;
 // Lexical costs in nats, in place of the word translation probabilities that a new pair does not have.
 constexpr float kLinkedCost = 1.2f, kUnlinkedCost = 3.5f;
+
+// A learnt sentence with the model's own ids, which are put in `ids`.
+Side ModelsSide(Text learnt, const Spellings& spellings, const meaning::Words& known, std::vector<uint32_t>& ids) {
+  Side side;
+  for (const uint32_t word : learnt) {
+    ids.push_back(word < known.size() ? word : 0);
+    side.spellings.push_back(spellings.Spelling(word));
+  }
+  side.ids = {ids.data(), ids.size()};
+  return side;
+}
 
 Orientation OrientationAt(const Pair& pair, int target, int if_monotone, int if_swapped) {
   // Before the first word and after the last, the sentences' edges are linked to each other.
@@ -41,7 +55,7 @@ PhraseCollector::Found* PhraseCollector::Enter(Span span, Text words) {
   if (!line_.Allows(span, words)) return nullptr;
   const uint64_t key = HashOf(words.data, static_cast<int>(words.size), Mix(uint64_t{1} * span.begin << 32 | span.end));
   const auto [id, is_new] = found_ids_.Insert(key, static_cast<uint32_t>(found_.size()));
-  if (is_new) found_.push_back({span, words, kLongest, kLongest, 0, 0, {}, 0, 0, false, false});
+  if (is_new) found_.push_back({span, words, kLongest, kLongest, 0, 0, {}, 0, 0, false, false, false});
   return &found_[id];
 }
 
@@ -72,22 +86,53 @@ void PhraseCollector::Extract(const Pair& pair, const Linked& linked, Span span,
   }
 }
 
-void PhraseCollector::AddSamples(const LearntPairs& pairs) {
+template <class Use>
+void PhraseCollector::AddBigrams(const Pair& pair, Span target, Use use) {
+  for (int j = target.begin; j <= target.end; ++j) {
+    const uint32_t words[2] = {j ? pair.target[j - 1] : 0, pair.target.Or(j, 0)};
+    const auto [id, is_new] = bigram_ids_.Insert(HashOf(words, 2), static_cast<uint32_t>(bigrams.size()));
+    if (is_new) bigrams.push_back({words[0], words[1]});
+    use(bigrams[id]);
+  }
+}
+
+void PhraseCollector::AddSamples() {
   const int length = line_.Length();
   for (int begin = 0; begin < length; ++begin) {
     const uint32_t* words = &line_.words[begin];
-    pairs.ForEachPlace(words, 1, kWordSamples, [&](uint32_t pair, int at) { AddSample(pairs[pair], begin, at, {1, 2}); });
+    learnt_.ForEachPlace(words, 1, kWordSamples, [&](uint32_t pair, int at) { AddSample(pair, begin, at, {1, 2}); });
     if (begin + 1 < length) {
-      pairs.ForEachPlace(words, 2, kBigramSamples, [&](uint32_t pair, int at) { AddSample(pairs[pair], begin, at, {2, kWidest}); });
+      learnt_.ForEachPlace(words, 2, kBigramSamples, [&](uint32_t pair, int at) { AddSample(pair, begin, at, {2, kWidest}); });
     }
-    for (int width = 1; width <= std::min(length - begin, kWidest) && pairs.Frequency(words[width - 1]); ++width) {
-      if (const uint32_t pair = pairs.Find(words, width); pair != LearntPairs::kNone) AddWhole(pairs[pair], {begin, begin + width});
+    for (int width = 1; width <= std::min(length - begin, kWidest) && learnt_.Frequency(words[width - 1]); ++width) {
+      if (const uint32_t pair = learnt_.Find(words, width); pair != LearntPairs::kNone) AddWhole(learnt_[pair], {begin, begin + width});
     }
   }
 }
 
-void PhraseCollector::AddSample(const Pair& pair, int begin, int at, Span widths) {
+bool PhraseCollector::IsSoleChange(uint32_t number, Span source, Span target) {
+  const Pair pair = learnt_[number];
+  const uint32_t word = pair.source[source.begin], translation = pair.target[target.begin];
+  // These quick tests settle most cases.
+  if (source.size() > kWidestTerm || word >= dictionary_.source.size()) return false;
+  if (!dictionary_.source.IsContent(word) || !dictionary_.target.IsContent(translation)) return false;
+  if (const meaning::Sense* sense = dictionary_.Look(word).Find(translation); sense && sense->direct >= kUsual) return false;
+
+  if (changes_.size() > kCachedPairs) changes_.clear();
+  auto known = changes_.find(number);
+  if (known == changes_.end()) {
+    std::vector<uint32_t> source_ids, target_ids;
+    const Side from = ModelsSide(pair.source, learnt_.source_words, dictionary_.source, source_ids);
+    const Side to = ModelsSide(pair.target, learnt_.target_words, dictionary_.target, target_ids);
+    known = changes_.try_emplace(number, dictionary_, from, to).first;
+  }
+  return known->second.IsOnlyChange(source, target);
+}
+
+void PhraseCollector::AddSample(uint32_t number, int begin, int at, Span widths) {
+  const Pair pair = learnt_[number];
   const Linked linked(pair);
+  const float recency = kRecentPairs / (kRecentPairs + static_cast<float>(learnt_.size() - 1 - number));
   const int widest = std::min({widths.end - 1, line_.Length() - begin, pair.SourceLength() - at});
   for (int width = widths.begin; width <= widest && pair.source[at + width - 1] == line_.words[begin + width - 1]; ++width) {
     const Span span{begin, begin + width};
@@ -97,7 +142,13 @@ void PhraseCollector::AddSample(const Pair& pair, int begin, int at, Span widths
       found.weight += weight;
       ++found.count;
       found.is_newest |= samples.count == 0;
-      if (width <= 2) AddBigrams(pair, target, 1, 0);
+      if (found.is_newest && !found.is_sole_change) found.is_sole_change = IsSoleChange(number, {at, at + width}, target);
+      if (width > 2) return;
+      AddBigrams(pair, target, [&](Bigram& bigram) {
+        bigram.is_learnt = true;
+        ++bigram.samples;
+        bigram.recency = std::max(bigram.recency, recency);
+      });
     });
     samples.weight += weight;
     ++samples.count;
@@ -135,23 +186,15 @@ void PhraseCollector::AddMatch(const Pair& pair, float similarity, bool is_learn
       }
     }
   }
-  AddBigrams(pair, {0, pair.TargetLength()}, is_learnt, closeness);
-}
-
-// Those inside the target span, and the two across its edges.
-void PhraseCollector::AddBigrams(const Pair& pair, Span target, float learnt, float similar) {
-  for (int j = target.begin; j <= target.end; ++j) {
-    const uint32_t words[2] = {j ? pair.target[j - 1] : 0, pair.target.Or(j, 0)};
-    const auto [id, is_new] = bigram_ids_.Insert(HashOf(words, 2), static_cast<uint32_t>(bigrams.size()));
-    if (is_new) bigrams.push_back({words[0], words[1], 0, 0});
-    bigrams[id].learnt = std::max(bigrams[id].learnt, learnt);
-    bigrams[id].similar = std::max(bigrams[id].similar, similar);
-  }
+  AddBigrams(pair, {0, pair.TargetLength()}, [&](Bigram& bigram) {
+    bigram.is_learnt |= is_learnt;
+    bigram.similar = std::max(bigram.similar, closeness);
+  });
 }
 
 void PhraseCollector::End(std::vector<Offer>& offers) {
   const auto promise = [](const Found& each) {
-    return 100 * each.is_whole + 4 * (each.like_learnt + each.like_training) + each.is_newest + each.weight - 0.1f * each.unlinked_target;
+    return 100 * (each.is_whole + each.is_sole_change) + 4 * (each.like_learnt + each.like_training) + each.is_newest + each.weight - 0.1f * each.unlinked_target;
   };
   std::stable_sort(found_.begin(), found_.end(), [&](const Found& a, const Found& b) {
     return std::tuple(a.span.begin, a.span.end, -promise(a)) < std::tuple(b.span.begin, b.span.end, -promise(b));
@@ -170,6 +213,7 @@ void PhraseCollector::End(std::vector<Offer>& offers) {
     offer.costs[kInverseLexical] = kLinkedCost * width + (kUnlinkedCost - kLinkedCost) * static_cast<float>(found.unlinked_source);
     std::copy_n(&found.orientations[0][0], 2 * kOrientations, &offer.orientations[0][0]);
     const float coverage = width / static_cast<float>(line_.Length());
+    offer.is_sole_change = found.is_sole_change;
     offer.values[kLearnt] = width * share;
     offer.values[kLearntPhrases] = share;
     offer.values[kNewest] = width * found.is_newest;

@@ -4,7 +4,10 @@
 // pairs, as a suffix array would, and adds every phrase that it shares with its closest matches.
 #pragma once
 
+#include <unordered_map>
+
 #include "decoder/id_table.hh"
+#include "recall/changes.hh"
 #include "recall/collections.hh"
 #include "recall/offers.hh"
 
@@ -12,8 +15,10 @@ namespace topicbtg::recall {
 
 class PhraseCollector {
  public:
+  PhraseCollector(meaning::Dictionary& dictionary, const LearntPairs& learnt) : dictionary_(dictionary), learnt_(learnt) {}
+
   void Begin(const Line& line);
-  void AddSamples(const LearntPairs& pairs);
+  void AddSamples();
   void AddMatch(const Pair& pair, float similarity, bool is_learnt);
   // Whether the line holds a whole learnt pair that this pair translates otherwise. Call it after AddSamples.
   bool IsOverruled(const Pair& pair) const;
@@ -32,7 +37,7 @@ class PhraseCollector {
     float weight, count;  // of its samples; newer ones weigh more
     float orientations[2][kOrientations];
     float like_learnt, like_training;
-    bool is_newest, is_whole;
+    bool is_newest, is_whole, is_sole_change;
   };
   struct Samples {
     float weight = 0;
@@ -43,11 +48,17 @@ class PhraseCollector {
   template <class Use>
   void Extract(const Pair& pair, const Linked& linked, Span span, int at, Use use);
   Found* Enter(Span span, Text words);
-  void AddSample(const Pair& pair, int begin, int at, Span widths);
+  bool IsSoleChange(uint32_t pair, Span source, Span target);
+  void AddSample(uint32_t pair, int begin, int at, Span widths);
   void AddWhole(const Pair& pair, Span span);
-  void AddBigrams(const Pair& pair, Span target, float learnt, float similar);
+  // Calls use(bigram) for those inside the target span, and for the two across its edges.
+  template <class Use>
+  void AddBigrams(const Pair& pair, Span target, Use use);
   Samples& SamplesOf(Span span) { return samples_[span.begin * kWidest + std::min(span.size(), kWidest) - 1]; }
 
+  meaning::Dictionary& dictionary_;
+  const LearntPairs& learnt_;
+  std::unordered_map<uint32_t, Changes> changes_;  // a cache, by learnt pair
   Line line_{};
   std::vector<Found> found_;
   std::vector<Samples> samples_;

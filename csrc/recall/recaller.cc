@@ -1,13 +1,15 @@
 #include "recall/recaller.hh"
 
+#include "recall/weighing.hh"
+
 namespace topicbtg::recall {
 namespace {
 
 constexpr size_t kLearntMatches = 3, kTrainingMatches = 2, kRepairedMatches = 2;
 // The least similarity of a match that lends its phrases, and of one that is repaired.
 constexpr float kLeastLearnt = 0.3f, kLeastTraining = 0.5f, kLeastRepaired = 0.5f;
-// A whole pair that training never saw is a deliberate change of wording, and counts this much more.
-constexpr float kContradiction = 4;
+// What a learnt pair of words gains by being seen twice, and what each pays, so that learning does not lengthen output.
+constexpr float kRepeatedSupport = 1.3f, kBigramToll = 0.4f;
 constexpr size_t kDictionaryBytes = 16 << 20;
 // How many occurrences the usual orientations count for, and what they are.
 constexpr float kOrientationPrior = 1, kUsualOrientations[kOrientations] = {0.7f, 0.1f, 0.2f};
@@ -89,14 +91,6 @@ void Recaller::UseMatches(const Collection& pairs, bool is_learnt, const Line& l
   }
 }
 
-bool Recaller::IsInTable(const Line& line, const Offer& offer) const {
-  const Array<Option> options = dictionary_.OptionsOf(dictionary_.NodeOf(&line.words[offer.span.begin], offer.span.size()));
-  return std::any_of(options.begin(), options.end(), [&](const Option& option) {
-    const meaning::Target words = dictionary_.TargetOf(option);
-    return std::equal(words.begin(), words.end(), offer.words.begin(), offer.words.end());
-  });
-}
-
 void Recaller::Recall(const Line& line, uint32_t first, Recalled& found) {
   Closest& closest = found.closest.emplace_back(Closest{});
   if (!line.Length()) return;
@@ -104,15 +98,13 @@ void Recaller::Recall(const Line& line, uint32_t first, Recalled& found) {
   phrases_.Begin(line);
   to_repair_.clear();
   offers_.clear();
-  if (learnt.size()) phrases_.AddSamples(learnt);
+  if (learnt.size()) phrases_.AddSamples();
   if (line.Length() <= kLongest) {
     UseMatches(learnt, true, line, closest);
     UseMatches(training_, false, line, closest);
   }
   phrases_.End(offers_);
-  for (Offer& offer : offers_) {
-    if (offer.values[kWhole] && !IsInTable(line, offer)) offer.values[kWhole] += kContradiction;
-  }
+  for (Offer& offer : offers_) WeighAgainstTable(dictionary_, line, offer);
   std::stable_sort(to_repair_.begin(), to_repair_.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
   to_repair_.resize(std::min(to_repair_.size(), kRepairedMatches));
   const std::vector<uint32_t> words = to_repair_.empty() ? std::vector<uint32_t>() : WithoutTerms(line);
@@ -122,6 +114,7 @@ void Recaller::Recall(const Line& line, uint32_t first, Recalled& found) {
     const float lead = i ? 0.95f : 1;
     repairer_.Repair(line, pair, lead * similarity, matcher_.Gaps({words.data(), words.size()}, pair.source), offers_);
   }
+  CountChangedTerms(offers_);
   std::stable_sort(offers_.begin(), offers_.end(), [](const Offer& a, const Offer& b) { return a.span.begin < b.span.begin; });
   for (const Offer& offer : offers_) {
     // A placeholder that the source lacks would break the program that shows the message. Digits may translate a
@@ -137,7 +130,9 @@ void Recaller::Recall(const Line& line, uint32_t first, Recalled& found) {
     if (std::none_of(offer.words.begin(), offer.words.end(), is_stray)) Write(offer, first, found);
   }
   for (const Bigram& each : phrases_.bigrams) {
-    found.bigrams.push_back({first, first + line.Length(), each.first, each.second, {each.learnt, each.similar}});
+    const float support = 1 + each.recency + kRepeatedSupport * static_cast<float>(each.samples > 1);
+    const float learnt_value = each.is_learnt ? support * surprise_.Of(each.first, each.second) - kBigramToll : 0;
+    found.bigrams.push_back({first, first + line.Length(), each.first, each.second, {learnt_value, each.similar}});
   }
 }
 

@@ -6,6 +6,7 @@
 #include "recall/aligner.hh"
 #include "recall/phrases.hh"
 #include "recall/repair.hh"
+#include "recall/surprise.hh"
 
 namespace topicbtg::recall {
 
@@ -27,7 +28,12 @@ struct Recalled {
 class Recaller {
  public:
   explicit Recaller(const Resources& model)
-      : dictionary_(model), training_(model), repairer_(dictionary_), learnt(dictionary_.source, dictionary_.target) {}
+      : dictionary_(model),
+        training_(model),
+        surprise_(model),
+        phrases_(dictionary_, learnt),
+        repairer_(dictionary_),
+        learnt(dictionary_.source, dictionary_.target) {}
 
   // Each side's spellings are its words with a space between each two.
   std::vector<Link> AlignPair(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings);
@@ -38,7 +44,6 @@ class Recaller {
   bool IsSoundTrainingPair(uint32_t pair) { return training_[pair].IsSound() && !LooksMisaligned(training_[pair]); }
 
  private:
-  bool IsInTable(const Line& line, const Offer& offer) const;
   bool LooksMisaligned(const Pair& pair);
   bool HidesATranslation(const Pair& pair, const Line& line) const;
   template <class Collection>
@@ -47,6 +52,7 @@ class Recaller {
 
   meaning::Dictionary dictionary_;
   TrainingPairs training_;
+  Surprise surprise_;
   Matcher matcher_;
   PhraseCollector phrases_;
   Repairer repairer_;

@@ -63,7 +63,8 @@ std::vector<Repairer::Filling> Repairer::Phrases(const Line& line, Span span, Ar
   std::vector<Filling> phrases;
   for (const Offer& offer : recalled) {
     if (offer.span.begin != span.begin || offer.span.end != span.end || !(offer.values[kLearnt] + offer.values[kWhole])) continue;
-    std::copy_n(offer.costs, kPhraseCosts, phrases.emplace_back(Filling{offer.words, {}, offer.values[kLearnt] + 2 * offer.values[kWhole]}).costs);
+    const float learnt = offer.values[kLearnt] + 2 * offer.values[kWhole];
+    std::copy_n(offer.costs, kPhraseCosts, phrases.emplace_back(Filling{offer.words, {}, learnt}).costs);
   }
   size_t taken = 0;
   for (const Option& option : dictionary_.OptionsOf(dictionary_.NodeOf(&line.words[span.begin], span.size()))) {
@@ -104,7 +105,7 @@ std::vector<Repairer::Filling> Repairer::Translate(const Line& line, Span span, 
 void Repairer::Repair(const Line& line, const Pair& match, float similarity, std::vector<Gap> gaps, std::vector<Offer>& offers) {
   if (gaps.size() > kMostGaps || !Widen(match, gaps)) return;
   const Linked linked(match);
-  std::bitset<kLongest + 1> is_removed;
+  Positions is_removed;
   std::vector<std::vector<Insertion>> plans(1);
   int kept = line.Length();
   for (const Gap& gap : gaps) {
@@ -145,6 +146,7 @@ void Repairer::Repair(const Line& line, const Pair& match, float similarity, std
     offer.values[kLearnt] = whole.learnt;
     offer.values[kRepaired] = static_cast<float>(kept) * similarity * similarity;
     offer.values[kRepairs] = 1;
+    offer.values[kTaught] = whole.learnt > 0;
   }
 }
 

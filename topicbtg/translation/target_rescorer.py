@@ -15,8 +15,8 @@ from topicbtg.translation.source_document import Batch
 _UNLINKED_SHARES, _WORD_CREDITS = (0.07, 0.14), (0.0, 1.0)
 """What each word adds to the features, by the share of target words that training linked to nothing. Such words are
 hard to foresee, so without this the network would shorten the output of a loosely translated corpus."""
-_SIGNS_OF_TEACHING = ("learnt_words", "whole_pairs")
-"""An option with a value for one of these features comes from a correction or a memory."""
+_SIGNS_OF_TEACHING = ("taught",)
+"""An option with a value for one of these features is one that a correction or a memory insists on."""
 
 
 class TargetRescorer:
