@@ -55,7 +55,9 @@ class Pruning:
 
     def without_beam(self) -> Self:
         """The same grammar, searched without pruning."""
-        return replace(self, beam=_UNLIMITED, threshold=math.inf, reach=math.inf, narrowing=math.inf, doubt=math.inf)
+        return replace(
+            self, beam=_UNLIMITED, threshold=math.inf, reach=math.inf, narrowing=math.inf, doubt=math.inf
+        )
 
 
 @dataclass(frozen=True)

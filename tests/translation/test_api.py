@@ -181,7 +181,9 @@ def test_vectors_give_the_decoders_cosines(sample_model, space):
 
 def test_an_added_feature_sums_over_the_pairs_of_each_document(sample_model, documents):
     features = {"length": lambda pair: len(pair.target), "first_topic": lambda pair: pair.topics[0]}
-    translator = Translator.load(sample_model, features=features, weights={"first_topic": -0.4, "length": 0.3})
+    translator = Translator.load(
+        sample_model, features=features, weights={"first_topic": -0.4, "length": 0.3}
+    )
     for document in documents:
         share = translator.topics(document)[0]
         for result in translator.translate(document):

@@ -1,7 +1,6 @@
 """LibreTranslate's routes, so that its clients work."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from urllib.parse import quote
 
@@ -12,6 +11,7 @@ from fastapi.responses import JSONResponse
 from topicbtg import Translation, Translator
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.markup.segment import Segment
+from topicbtg.data.records import record
 from topicbtg.data.text.languages import base_language
 from topicbtg.server import bodies
 from topicbtg.server.access import bearer_key, is_admitted, offer_bearer
@@ -52,7 +52,7 @@ _WAITING_FILES = 10
 """Downloads may hold as many bytes as this many of the largest files."""
 
 
-@dataclass(frozen=True)
+@record
 class _Page(InputFile):
     """HTML that is text already, whatever encoding it declares."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from io import BytesIO
 from pathlib import Path, PureWindowsPath
 from zipfile import BadZipFile, ZipFile
@@ -13,6 +13,7 @@ from topicbtg import Translator
 from topicbtg.data.files.lines import decode_lines, opened
 from topicbtg.data.formats import format_of, uncompressed
 from topicbtg.data.formats.input_file import InputFile
+from topicbtg.data.records import record
 from topicbtg.server.settings import LONGEST_LINE, MOST_LINES, Settings
 
 _LONGEST_NAME = 200
@@ -20,7 +21,7 @@ _UNPACKED_GROWTH = 2
 """An archive may unpack to this many times the largest file. Pictures do not shrink, and text is a small part."""
 
 
-@dataclass(frozen=True)
+@record
 class Upload(InputFile):
     """Its `path` is only a name."""
 

@@ -4,7 +4,6 @@ import posixpath
 import zlib
 from collections.abc import Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass
 from io import BytesIO
 from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -13,6 +12,7 @@ from topicbtg.data.errors import InputError
 from topicbtg.data.files.limits import LARGEST_FILE
 from topicbtg.data.formats.input_file import InputFile
 from topicbtg.data.formats.xml_tree import Tree, parse
+from topicbtg.data.records import record
 
 LARGEST_UNPACKED = LARGEST_FILE
 """Bytes in all the parts of a Word file, pictures included."""
@@ -24,7 +24,7 @@ _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)
 
 
-@dataclass(frozen=True)
+@record
 class _Part(InputFile):
     """One part of the archive as a file of its own, so that a message names both."""
 
