@@ -10,7 +10,7 @@ _MOMENTUM = 0.9
 _MATRIX_RATE = 0.13
 """Times the learning rate and the root of its longer side, this is the step of an orthogonal matrix."""
 _POLYNOMIALS = ((8.2, -23.5, 17.3), (4.1, -2.9, 0.54), (3.3, -2.4, 0.5))
-"""Odd polynomials that, one after another, take most singular values from 0.005 to 1 to within a factor of 2 of 1.
+"""Odd polynomials that, one after another, take singular values from 0.005 to 1 to between about 0.5 and 3.
 More of them would be more exact, and they already take a tenth of the training time."""
 
 

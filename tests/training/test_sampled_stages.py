@@ -9,10 +9,8 @@ from support.corpora import QUICK
 from support.workspaces import PLENTY, workspace
 from topicbtg.data.progress import Reporter
 from topicbtg.model_folder import ModelFolder
-from topicbtg.models.context.examples import Examples
-from topicbtg.models.context.training import train_context
+from topicbtg.models.networks.lexicon import UnitLexicon
 from topicbtg.models.reordering.model import ReorderingModel
-from topicbtg.models.tbrae.examples import TrainingPairs
 from topicbtg.models.topics import corpus_topics, lda
 from topicbtg.models.topics.corpus_topics import SampleTopics
 from topicbtg.training.embeddings import EmbeddingStages
@@ -97,13 +95,9 @@ def test_the_embeddings_read_the_sample_that_forced_decoding_took(folder, stages
     assert np.array_equal(target.document_topics, topics[1].array("distributions")[[1, 4, 5]])
 
 
-def test_the_context_network_reads_a_word_that_its_sample_lacks_as_unknown(folder, stages_with):
+def test_the_networks_read_a_word_that_their_sample_lacks_as_unknown(folder, stages_with):
     stages, forced = stages_with(), folder.part("forced")
     sample = stages.aligned(folder.part("links")).sample(forced.array("sentences"))
     sample.corpus.source.words[sample.corpus.source.words == 5] = 6
-    topics = folder.part("source-topics").array("distributions")
-    pairs = forced.load(TrainingPairs)
-    examples = Examples(sample.corpus, sample.links, pairs, forced.array("positions"), topics)
-    vectors = train_context(examples, stages.settings.context, seed=1)[0].arrays()["source_words"]
-    assert np.array_equal(vectors[5], vectors[0])
-    assert not np.array_equal(vectors[6], vectors[0])
+    units = UnitLexicon.of(sample.corpus, sample.links, stages.vocabularies, (1000, 1000)).source_units
+    assert units[5] == units[0] != units[6]

@@ -156,7 +156,7 @@ def test_a_damaged_file_gives_a_message_or_a_translation(own_model, toy):
             path.unlink()  # A translator that awaits collection may still map the old file.
             path.write_bytes(whole[:128] + filler(len(whole) - 128))
             try:
-                Translator.load(own_model, beam=5).translate(lines_of(toy["source"])[:1] + LINES)
+                Translator.load(own_model, beam=10).translate(lines_of(toy["source"])[:1] + LINES)
             except topicbtg.TopicBtgError as error:
                 assert str(path) in str(error)
                 messages += 1
