@@ -53,7 +53,7 @@ class ContextNetwork(nn.Module):
         return torch.cat([self.lstm(inputs)[0], inputs], dim=2)
 
     def read(self, states: Tensor) -> Reading:
-        return Reading(*(part.float() for part in applied(self.output, states).split(_OUTPUTS, dim=2)))
+        return Reading(*(part.float() for part in torch.split(applied(self.output, states), _OUTPUTS, dim=2)))
 
     def swap_odds(self, reading: Reading, earlier: Tensor, later: Tensor) -> Tensor:
         """[pairs, sentences]: the log-odds that the translations of two linked words change places."""

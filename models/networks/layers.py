@@ -15,7 +15,7 @@ def applied(layer: nn.Linear, inputs: Tensor) -> Tensor:
     """`layer(inputs)`, by way of a padded matrix."""
     rows = inputs.flatten(0, -2)
     outputs: Tensor = layer(nn.functional.pad(rows, (0, 0, 0, -len(rows) % ROW_STEP)))
-    return outputs[: len(rows)].unflatten(0, inputs.shape[:-1])
+    return torch.unflatten(outputs[: len(rows)], 0, inputs.shape[:-1])
 
 
 def with_bias(layer: nn.Linear) -> Tensor:

@@ -56,7 +56,7 @@ class Head(nn.Module):
         grid = np.zeros(is_event.shape, np.int64)
         grid[is_event] = np.arange(len(cells))
 
-        values, as_previous, keys = applied(self.memory, states).split(self._memory_widths, 2)
+        values, as_previous, keys = torch.split(applied(self.memory, states), self._memory_widths, 2)
         before, after = rows(topics @ self.topics, sentences).chunk(2, 1)
         first = self.history(history.flatten(1)) + rows(as_previous, sentences * positions + events.previous)
         direct, aims = self.plan((first + before).relu_()).tensor_split(self._plan_widths[:1], 1)
