@@ -4,6 +4,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+class Surprise:
+    """Opens the language model for `Recaller.recall`; see csrc/recall/surprise.hh. Threads may share one."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None: ...
+
 class Recaller:
     """One thread at a time may use one."""
 
@@ -38,5 +43,6 @@ class Recaller:
         copies: NDArray[np.uint32],
         freedoms: NDArray[np.uint8],
         spans: NDArray[np.int64],
+        surprise: Surprise,
     ) -> tuple[NDArray[np.void], NDArray[np.uint32], NDArray[np.float32], NDArray[np.void], NDArray[np.void]]:
         """For the lines that `spans` cut from the words: options, their words and values, bigrams, closest pairs."""

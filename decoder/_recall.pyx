@@ -45,11 +45,14 @@ cdef extern from "recall/recaller.hh" namespace "topicbtg::recall" nogil:
         uint32_t Find(const uint32_t*, int)
         Spellings source_words, target_words
 
+    cdef cppclass SurpriseKernel "topicbtg::recall::Surprise":
+        SurpriseKernel(const Resources&) except +
+
     cdef cppclass Kernel "topicbtg::recall::Recaller":
         Kernel(const Resources&) except +
         vector[Link] AlignPair(Text, const string&, Text, const string&) except +
         vector[float] AlignStart(Text, const string&, Text, const string&) except +
-        void Recall(const Line&, uint32_t, Recalled&) except +
+        void Recall(const Line&, uint32_t, const SurpriseKernel&, Recalled&) except +
         bint IsSoundTrainingPair(uint32_t) except +
         LearntPairs learnt
 
@@ -60,6 +63,25 @@ cdef Text text_of(ids) except *:
     return text
 
 
+cdef void add_arrays(Resources& resources, arrays) except *:
+    for name, array in arrays.items():
+        resources.Add(name.encode(), address(array, array.dtype), array.nbytes)
+
+
+cdef class Surprise:
+    cdef SurpriseKernel* kernel
+    cdef object arrays
+
+    def __cinit__(self, arrays):
+        cdef Resources resources
+        self.arrays = dict(arrays)
+        add_arrays(resources, self.arrays)
+        self.kernel = new SurpriseKernel(resources)
+
+    def __dealloc__(self):
+        del self.kernel
+
+
 cdef class Recaller:
     cdef Kernel* kernel
     cdef object arrays
@@ -67,8 +89,7 @@ cdef class Recaller:
     def __cinit__(self, arrays):
         cdef Resources resources
         self.arrays = dict(arrays)
-        for name, array in arrays.items():
-            resources.Add(name.encode(), address(array, array.dtype), array.nbytes)
+        add_arrays(resources, self.arrays)
         self.kernel = new Kernel(resources)
 
     def __dealloc__(self):
@@ -101,7 +122,7 @@ cdef class Recaller:
     def is_sound_training_pair(self, uint32_t pair):
         return self.kernel.IsSoundTrainingPair(pair)
 
-    def recall(self, words, copies, freedoms, const int64_t[:, ::1] spans):
+    def recall(self, words, copies, freedoms, const int64_t[:, ::1] spans, Surprise surprise not None):
         cdef Text all_words = text_of(words), all_copies = text_of(copies)
         cdef const Freedom* all_freedoms = <const Freedom*>address(freedoms, np.uint8)
         cdef Recalled found
@@ -111,7 +132,7 @@ cdef class Recaller:
             for number in range(spans.shape[0]):
                 line.words.data, line.words.size = all_words.data + spans[number, 0], spans[number, 1] - spans[number, 0]
                 line.copies, line.freedoms = all_copies.data + spans[number, 0], all_freedoms + spans[number, 0]
-                self.kernel.Recall(line, spans[number, 0], found)
+                self.kernel.Recall(line, spans[number, 0], surprise.kernel[0], found)
         return (
             copy_out(found.options.data(), found.options.size(), EXTRA_OPTION),
             copy_out(found.words.data(), found.words.size(), np.uint32),

@@ -30,6 +30,17 @@ std::vector<uint32_t> WithoutTerms(const Line& line) {
   return words;
 }
 
+// Whether a phrase has taken along the "!" or "?" that ended its old sentence.
+bool SwallowsAMark(const Offer& offer, const Line& line, const LearntPairs& learnt) {
+  if (offer.values[kWhole] || offer.values[kRepairs]) return false;
+  const auto has_mark = [](const uint32_t* begin, const uint32_t* end, const Spellings& words) {
+    constexpr std::string_view kMarks[] = {"!", "?", "！", "？", "؟"};
+    return std::any_of(begin, end, [&](uint32_t word) { return std::count(std::begin(kMarks), std::end(kMarks), words.Spelling(word)); });
+  };
+  return has_mark(offer.words.data(), offer.words.data() + offer.words.size(), learnt.target_words) &&
+         !has_mark(line.words.begin(), line.words.end(), learnt.source_words);
+}
+
 }  // namespace
 
 std::vector<Link> Recaller::AlignPair(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings) {
@@ -91,7 +102,7 @@ void Recaller::UseMatches(const Collection& pairs, bool is_learnt, const Line& l
   }
 }
 
-void Recaller::Recall(const Line& line, uint32_t first, Recalled& found) {
+void Recaller::Recall(const Line& line, uint32_t first, const Surprise& surprise, Recalled& found) {
   Closest& closest = found.closest.emplace_back(Closest{});
   if (!line.Length()) return;
   if (dictionary_.Bytes() > kDictionaryBytes) dictionary_.Forget();
@@ -127,11 +138,11 @@ void Recaller::Recall(const Line& line, uint32_t first, Recalled& found) {
       return (is_code || (has_copies && spelling.find_first_of("0123456789") == 0)) &&
              std::count(begin, end, word) != std::count(offer.words.begin(), offer.words.end(), word);
     };
-    if (std::none_of(offer.words.begin(), offer.words.end(), is_stray)) Write(offer, first, found);
+    if (std::none_of(offer.words.begin(), offer.words.end(), is_stray) && !SwallowsAMark(offer, line, learnt)) Write(offer, first, found);
   }
   for (const Bigram& each : phrases_.bigrams) {
     const float support = 1 + each.recency + kRepeatedSupport * static_cast<float>(each.samples > 1);
-    const float learnt_value = each.is_learnt ? support * surprise_.Of(each.first, each.second) - kBigramToll : 0;
+    const float learnt_value = each.is_learnt ? support * surprise.Of(each.first, each.second) - kBigramToll : 0;
     found.bigrams.push_back({first, first + line.Length(), each.first, each.second, {learnt_value, each.similar}});
   }
 }

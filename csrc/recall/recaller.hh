@@ -28,18 +28,13 @@ struct Recalled {
 class Recaller {
  public:
   explicit Recaller(const Resources& model)
-      : dictionary_(model),
-        training_(model),
-        surprise_(model),
-        phrases_(dictionary_, learnt),
-        repairer_(dictionary_),
-        learnt(dictionary_.source, dictionary_.target) {}
+      : dictionary_(model), training_(model), phrases_(dictionary_, learnt), repairer_(dictionary_), learnt(dictionary_.source, dictionary_.target) {}
 
   // Each side's spellings are its words with a space between each two.
   std::vector<Link> AlignPair(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings);
   std::vector<float> AlignStart(Text source, std::string_view source_spellings, Text target, std::string_view target_spellings);
   // Appends to `found`. `first` is where the line starts among its document's tokens.
-  void Recall(const Line& line, uint32_t first, Recalled& found);
+  void Recall(const Line& line, uint32_t first, const Surprise& surprise, Recalled& found);
 
   bool IsSoundTrainingPair(uint32_t pair) { return training_[pair].IsSound() && !LooksMisaligned(training_[pair]); }
 
@@ -52,7 +47,6 @@ class Recaller {
 
   meaning::Dictionary dictionary_;
   TrainingPairs training_;
-  Surprise surprise_;
   Matcher matcher_;
   PhraseCollector phrases_;
   Repairer repairer_;

@@ -29,7 +29,7 @@ cdef inline Word plain_word(text, Py_ssize_t start):
     return word
 
 
-def located(tokens, str text not None, Py_ssize_t offset=0):
+def located(tokens, text, Py_ssize_t offset=0):
     """Finds each token's span. `tokens` stand in `text` in this order, and `text` starts at `offset`."""
     cdef Py_ssize_t start, end = 0
     cdef str token

@@ -22,7 +22,8 @@ cdef class CharacterMap:
     def __cinit__(self, replacement):
         self.replacement = replacement
 
-    def apply(self, str text not None):
+    def apply(self, given):
+        cdef str text = str(given)  # Cython's `str` refuses a subclass, such as numpy's.
         cdef vector[Py_UCS4] mapped
         cdef Py_UCS4 character
         cdef size_t code

@@ -33,7 +33,7 @@ def test_the_output_is_the_candidate_that_a_heavy_rescorer_prefers(toy_model, sy
         seen[source] = candidates
         return (float(text == max(candidates)) for text in candidates)
 
-    translator = load(toy_model, prefers_the_last, 1000.0, system=system, recall=False)
+    translator = load(toy_model, prefers_the_last, 1000.0, system=system, recall=False, beam=500)
     results = translator.translate(LINES)
     assert list(seen) == [LINES[0], LINES[2]]
     assert all(len(set(texts)) == len(texts) for texts in seen.values())
@@ -94,6 +94,7 @@ def test_tuning_learns_to_trust_an_oracle_and_stores_nothing(toy_model, tmp_path
         references=write_lines(tmp_path / "reference", references.values()),
         rescorers={"oracle": oracle},
         rounds=4,
+        beam=500,
     )
     assert tuned.start_bleu < tuned.bleu == pytest.approx(100)
     assert tuned.weights["oracle"] > 0

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import shutil
 from functools import partial
 
 import numpy as np
@@ -24,14 +25,14 @@ METHODS = {
 
 
 @pytest.fixture
-def calls(toy, toy_model, model, monkeypatch):
+def calls(toy, toy_model, model, tmp_path, monkeypatch):
     """Each public function, with good values for the arguments that it needs."""
-    monkeypatch.setattr(Part, "verify", lambda part: pytest.fail("the model was hashed"))
-    translator = Translator.load(toy_model)
+    monkeypatch.setattr(Part, "verify", lambda part, *names: names or pytest.fail("the model was hashed"))
+    translator, copy = Translator.load(toy_model), shutil.copytree(toy_model, tmp_path / "copy")
     return {name: partial(getattr(translator, name), **given) for name, given in METHODS.items()} | {
         "load": partial(Translator.load, model=toy_model),
         "train": partial(topicbtg.train, model=model, source_lang="fr", target_lang="en", **toy),
-        "tune": partial(topicbtg.tune, model=toy_model, source=toy["source"], references=toy["target"]),
+        "tune": partial(topicbtg.tune, model=copy, source=toy["source"], references=toy["target"]),
         "evaluate": partial(topicbtg.evaluate, systems=toy["target"], references=toy["target"]),
     }
 

@@ -81,6 +81,7 @@ class RecallIndex:
         freedoms: NDArray[np.uint8],
         terms: Mapping[int, str],
         spans: NDArray[np.int64],
+        surprise: _recall.Surprise,
     ) -> Recalled:
         """Recalls for the lines that `spans` cut from a document's folded words.
 
@@ -94,7 +95,9 @@ class RecallIndex:
         for at, word in ({at: words[at] for at in copied} | dict(terms)).items():
             known = self._target.ids.get(word) or self._new_targets.get(word)
             copies[at] = known or unseen.setdefault(word, _UNSEEN + len(unseen))
-        records, option_words, values, bigrams, closest = self._kernel.recall(ids, copies, freedoms, spans)
+        records, option_words, values, bigrams, closest = self._kernel.recall(
+            ids, copies, freedoms, spans, surprise
+        )
         options = ExtraOptions(records, option_words, values.reshape(len(records), -1 if len(records) else 0))
         return Recalled(options, bigrams, closest.tolist(), list(unseen))
 

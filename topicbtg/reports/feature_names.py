@@ -19,7 +19,9 @@ _DESCRIBED = {
     "amount of reordering": "inversions swapped_pairs",
     "fit with the rest of the sentence": "context_choice",
     "closeness in meaning": "source_cosine target_cosine",
-    "agreement with corrections": "learnt_words learnt_phrases learnt_bigrams whole_pairs new_words",
+    "agreement with corrections": "learnt_words learnt_phrases learnt_rare learnt_bigrams whole_pairs "
+    "new_words taught",
+    "use of a corrected term": "changed_terms",
     "agreement with the newest correction": "newest",
     "agreement with a close match": "like_learnt like_training match_bigrams",
     "reuse of a repaired match": "repaired_words repairs",

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from topicbtg.data.markup.review import CORRECTION, MEMORY, TRAINING, Origin, Review
 from topicbtg.data.markup.segment import Segment
 from topicbtg.data.terms.translation_memory import TranslationMemory, with_marks
+from topicbtg.decoder._recall import Surprise
 from topicbtg.learning.index import RecallIndex
 from topicbtg.learning.training_memory import TrainingMemory
 from topicbtg.model_folder import ModelFolder
@@ -47,6 +48,7 @@ class Recall:
         lexicon: Lexicon,
         reader: Reader,
         arrays: Mapping[str, NDArray[Any]],
+        surprise: Surprise,
         memory: TranslationMemory | None = None,
         store: "CorrectionStore | None" = None,
         training: TrainingMemory | None = None,
@@ -54,7 +56,7 @@ class Recall:
         """`arrays` are the table's and the judge's."""
         self._folder, self._lexicon, self._reader = folder, lexicon, reader
         self._memory, self._store = memory, store
-        self._training = training
+        self._training, self._surprise = training, surprise
         self._arrays = {**arrays, **(self._training.arrays if self._training else {})}
         self._lock = threading.RLock()
         self._state: State | None = None
@@ -170,10 +172,10 @@ class Recall:
         if (is_long := is_open & (np.diff(encoded.line_offsets) > 1)).any():
             # Matches are sought sentence by sentence, unless the whole line has a very close one.
             spans = _spans(encoded.sentence_offsets[encoded.line_offsets], is_long)
-            closest = self._index.recall(words, freedoms, terms, spans).closest
+            closest = self._index.recall(words, freedoms, terms, spans, self._surprise).closest
             encoded = encoded.with_joined_sentences(np.array([each[2] >= _WHOLE_LINE for each in closest]))
         spans = _spans(encoded.sentence_offsets, is_open.repeat(np.diff(encoded.line_offsets)))
-        recalled = self._index.recall(words, freedoms, terms, spans)
+        recalled = self._index.recall(words, freedoms, terms, spans, self._surprise)
         document = replace(document, encoded=encoded)
         notes, forms = self._described_matches(document, recalled.closest, snapshot)
         vocabulary = self._lexicon.target_vocabulary

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from topicbtg.decoder._recall import Surprise
 from topicbtg.models.lm.language_model import LanguageModelWords
 from topicbtg.translation.lexicon import Lexicon
 from topicbtg.translation.loaded_system import LoadedSystem
@@ -49,12 +50,12 @@ class TextSteps:
             self.meaning = meaning_arrays(system.folder, self.lexicon)
             self.roles = RoleFinder(self.lexicon, system.folder.part("lm").load(LanguageModelWords))
             self._system = system
-            # The training text's own memory, which needs nothing from the caller.
+            # Files are opened now and shared, since a retraining may delete them before the first correction.
+            self._surprise = Surprise(system.arrays)
             self._training = None
             if self.recalls and "memory" in system.folder.parts:
                 from topicbtg.learning.training_memory import TrainingMemory
 
-                # Opened now and shared, since a retraining may delete its files before the first correction.
                 self._training = TrainingMemory(system.folder)
             self.recall = self.new_recall() if self._training else None
 
@@ -64,7 +65,14 @@ class TextSteps:
         from topicbtg.translation.recall import Recall
 
         return Recall(
-            self._system.folder, self.lexicon, self.reader, self._judged_arrays, memory, store, self._training
+            self._system.folder,
+            self.lexicon,
+            self.reader,
+            self._judged_arrays,
+            self._surprise,
+            memory,
+            store,
+            self._training,
         )
 
     @cached_property
