@@ -40,6 +40,7 @@ class Encoder {
   Encoder(const Resources& model, int max_lanes);
 
   const neural::Kernels& kernels() const { return kernels_; }
+  neural::Precision precision() const { return precision_; }
   int width() const { return width_; }
   int topics() const { return static_cast<int>(topics_.size) / width_; }
   // Reads a layer of this size from the array of that name, which has the bias as its last column.

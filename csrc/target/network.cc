@@ -5,6 +5,8 @@
 #include <cstring>
 #include <string>
 
+#include "common/random.hh"
+
 namespace topicbtg::target {
 namespace {
 
@@ -16,7 +18,7 @@ constexpr float kKeyScale = 0.25f, kJumpScale = 2;
 
 constexpr size_t kCommonUnits = 192, kLongestShortlist = 1024;
 // So many situations at a time keep their layers in the processor's cache.
-constexpr size_t kSituationsAtOnce = 24;
+constexpr size_t kSituationsAtOnce = 24, kCachedUnits = 256;
 
 float Widen(uint16_t bfloat16) {
   const uint32_t bits = uint32_t{bfloat16} << 16;
@@ -62,7 +64,7 @@ Network::Network(const Resources& model, int max_lanes)
   for (const Head head : {kForward, kBackward}) {
     const std::string name = "context.target." + std::to_string(head) + ".";
     heads_[head] = {encoder_.Layer(model, name + "memory", 2 * hidden_ + kKeyWidth, 3 * width_),
-                    encoder_.Layer(model, name + "history", hidden_, kHistory * width_),
+                    HistoryLayer(model, name + "history"),
                     encoder_.Layer(model, name + "plan", hidden_ + kKeyWidth + 2 * kJumps, hidden_),
                     encoder_.Layer(model, name + "output", width_, hidden_), model.Get<float>(name + "topics")};
     RequireFit(heads_[head].topics.size == static_cast<size_t>(encoder_.topics()) * 2 * hidden_);
@@ -70,6 +72,21 @@ Network::Network(const Resources& model, int max_lanes)
   // Units go by frequency. The unknown one is never predicted.
   for (size_t unit = kBoundary; unit < std::min(biases_.size, kBoundary + kCommonUnits); ++unit) common_units_.push_back(unit);
   SetOutputs(common_units_, 0, common_outputs_);
+}
+
+neural::Weights Network::HistoryLayer(const Resources& model, const std::string& name) const {
+  const Array<float> matrix = model.Get<float>(name);
+  const int stride = kHistory * width_ + 1;
+  RequireFit(matrix.size == static_cast<size_t>(hidden_) * stride);
+  neural::Weights weights;
+  neural::Shape(weights, width_, kHistory * hidden_, encoder_.precision());
+  for (int slot = 0; slot < kHistory; ++slot) {
+    for (int output = 0; output < hidden_; ++output) {
+      const float* row = &matrix[static_cast<size_t>(output) * stride];
+      kernels_.set_output(weights, slot * hidden_ + output, row + slot * width_, slot ? 0 : row[stride - 1]);
+    }
+  }
+  return weights;
 }
 
 void Network::CopyVector(int32_t unit, float* to) const {
@@ -153,14 +170,46 @@ void Network::Attend(Head head, const Situation& situation, const float* plan, R
   kernels_.blend(attention, memory[first], memory.stride(), count, hidden_, found);
 }
 
+// Leaves in `reading.hidden` what each situation's history adds to the first hidden layer.
+void Network::SumHistories(Head head, const Situation* situations, int count, Reading& reading) const {
+  HistoryCache& cache = reading.histories[head];
+  const size_t size = static_cast<size_t>(kHistory) * hidden_;
+  if (cache.values.size() > (kCachedUnits - kHistory * kSituationsAtOnce) * size) {
+    cache.rows.Clear();
+    cache.values.clear();
+  }
+  cache.values.reserve(kCachedUnits * size);
+  const size_t known = cache.values.size() / size;
+  uint32_t rows[kSituationsAtOnce][kHistory];
+  int32_t added[kSituationsAtOnce * kHistory];
+  int adding = 0;
+  for (int row = 0; row < count; ++row) {
+    for (int slot = 0; slot < kHistory; ++slot) {
+      const int32_t unit = situations[row].history[slot];
+      const auto [number, is_new] = cache.rows.Insert(Mix(unit + 1), static_cast<uint32_t>(known + adding));
+      if (is_new) added[adding++] = unit;
+      rows[row][slot] = number;
+    }
+  }
+  reading.in.Resize(adding, width_);
+  for (int at = 0; at < adding; ++at) CopyVector(added[at], reading.in[at]);
+  kernels_.multiply(heads_[head].history, reading.in, reading.out);
+  for (int at = 0; at < adding; ++at) cache.values.insert(cache.values.end(), reading.out[at], reading.out[at] + size);
+
+  reading.hidden.Resize(count, hidden_);
+  for (int row = 0; row < count; ++row) {
+    const auto from = [&](int slot) { return &cache.values[rows[row][slot] * size + slot * hidden_]; };
+    static_assert(kHistory == 4);
+    const float *a = from(0), *b = from(1), *c = from(2), *d = from(3);
+    float* sum = reading.hidden[row];
+    for (int i = 0, end = hidden_; i < end; ++i) sum[i] = (a[i] + b[i]) + (c[i] + d[i]);
+  }
+}
+
 void Network::PredictSome(Head head, const Situation* situations, int count, size_t first, Reading& reading) const {
   const HeadLayers& layers = heads_[head];
   const float* from_topics = reading.from_topics[head].data();
-  reading.in.Resize(count, kHistory * width_);
-  for (int row = 0; row < count; ++row) {
-    for (int slot = 0; slot < kHistory; ++slot) CopyVector(situations[row].history[slot], reading.in[row] + slot * width_);
-  }
-  kernels_.multiply(layers.history, reading.in, reading.hidden);
+  SumHistories(head, situations, count, reading);
   for (int row = 0; row < count; ++row) {
     AddAndRectify(reading.memory[head][situations[row].previous] + hidden_, from_topics, hidden_, reading.hidden[row]);
   }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "context/encoder.hh"
+#include "decoder/id_table.hh"
 #include "target/events.hh"
 
 namespace topicbtg::target {
@@ -25,6 +26,13 @@ struct SourceLine {
   Array<uint32_t> copies;  // the target id of each word's own spelling
 };
 
+// What target units add to a head's first hidden layer, from each place in the history. The candidates of a few lines
+// share most of their words, so this spares most of that layer's products.
+struct HistoryCache {
+  IdTable rows;
+  std::vector<float> values;  // for each row, kHistory vectors
+};
+
 // One thread's current source line, and scratch space.
 struct Reading {
   context::Encoding encoding;
@@ -35,6 +43,7 @@ struct Reading {
   std::vector<int32_t> shortlist;
   std::vector<uint8_t> is_listed;  // for each unit
   neural::Weights outputs;
+  HistoryCache histories[kHeads];
   // For each situation of the last call to Predict:
   std::vector<float> queries, normalisers;
   neural::Matrix in, hidden, plan, attention, found, out;
@@ -53,13 +62,15 @@ class Network {
 
  private:
   struct HeadLayers {
-    neural::Weights memory, history, plan, output;
+    neural::Weights memory, history, plan, output;  // `history` takes one unit, and has outputs for each of its places
     Array<float> topics;
   };
 
   void CopyVector(int32_t unit, float* to) const;
   void ChooseShortlist(const SourceLine& line, Reading& reading) const;
   void SetOutputs(const std::vector<int32_t>& units, size_t first, neural::Weights& outputs) const;
+  neural::Weights HistoryLayer(const Resources& model, const std::string& name) const;
+  void SumHistories(Head head, const Situation* situations, int count, Reading& reading) const;
   void PredictSome(Head head, const Situation* situations, int count, size_t first, Reading& reading) const;
   void Attend(Head head, const Situation& situation, const float* plan, Reading& reading, float* found) const;
 
