@@ -39,7 +39,8 @@ class Variant:
 
 def without(*endings: str, adding: Mapping[str, float] | None = None) -> System:
     kept = {name: weight for name, weight in FULL.default_weights.items() if not name.endswith(endings)}
-    return replace(FULL, default_weights=kept | dict(adding or {}))
+    later = {name: weight for name, weight in (FULL.with_target or {}).items() if not name.endswith(endings)}
+    return replace(FULL, default_weights=kept | dict(adding or {}), with_target=later)
 
 
 def variants() -> dict[str, Variant]:
@@ -49,7 +50,8 @@ def variants() -> dict[str, Variant]:
     unsmoothed = {name: weights[f"{name}_smoothed"] for name in ("direct", "inverse")}
     return {
         "full": Variant(FULL),
-        "no context network": Variant(small),
+        "no target network": Variant(replace(FULL, with_target=None)),
+        "neither network": Variant(small),
         "no order head": Variant(replace(FULL, default_weights=choice_only, words_per_unlinked=0)),
         "no choice head": Variant(without("context_choice")),
         "no orientations": Variant(without("_before", "_after")),

@@ -32,7 +32,7 @@ from topicbtg.tuning.loop import TuningSettings, tune_weights
 from topicbtg.tuning.nbest import NbestLists
 
 Case = tuple[Pipeline, TextSet, EncodedSet]
-FITTED = [name for name in RECALL_WEIGHTS if name != "whole_pairs"]
+FITTED = [name for name in RECALL_WEIGHTS if name not in ("whole_pairs", "changed_terms")]
 
 
 def recall_weights(cases: list[Case], executor: ThreadPoolExecutor, rounds: int) -> dict[str, float]:

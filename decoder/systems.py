@@ -9,7 +9,7 @@ from topicbtg.models.store.part import Part
 _FITTED_SHARES = (0.05, 0.2)
 """`words_per_unlinked` was fitted on corpora within this range, and is not trusted beyond it."""
 
-TARGET_WEIGHTS = {"target_forward": 0.4, "target_backward": 0.4}
+TARGET_WEIGHTS = {"target_forward": 0.7, "target_backward": 0.7}
 """The features of the target network, in the order of Head in csrc/target/events.hh."""
 
 
@@ -31,6 +31,8 @@ class System:
     words_per_unlinked: float = 0.0
     """What the default weight of `words` gains with the share of target words that training linked to nothing.
     Such words cannot be foreseen, so the looser a corpus's translations, the more the likeliest output falls short."""
+    with_target: Mapping[str, float] | None = None
+    """The default weights that it gains or changes in a model that has the target network."""
     fallback: "System | None" = None
     """Takes its place in a model that had too little text for the extra parts."""
 
@@ -62,8 +64,8 @@ class System:
         lacks_extras = any(part not in parts for part in self.extra_parts)
         if lacks_extras:
             return self.fallback or self
-        if "context" in self.extra_parts and parts["context"].settings.get("with_target"):
-            return replace(self, default_weights={**self.default_weights, **TARGET_WEIGHTS})
+        if self.with_target and parts["context"].settings.get("with_target"):
+            return replace(self, default_weights={**self.default_weights, **self.with_target})
         return self
 
 
@@ -101,7 +103,7 @@ _RECALLED_OPTIONS = {
 }
 RECALL_WEIGHTS = _RECALLED_OPTIONS | {"unlisted": -0.65, "learnt_bigrams": 0.9, "match_bigrams": 4.5}
 LEARNING_FEATURES = ("learnt_words", "learnt_phrases", "newest", "like_learnt", "learnt_bigrams")
-"""Those that `tune` fits by replaying its set. `whole_pairs` and `new_words` keep a promise, and are not fitted."""
+"""Those that `tune` fits by replaying its set. The others keep a promise or seldom occur, and are not fitted."""
 _FULL_WITHOUT_CONTEXT = {
     "direct_smoothed": 0.35,
     "inverse_smoothed": 0.3,
@@ -175,6 +177,7 @@ SYSTEMS = {
         default_weights=_FULL,
         extra_parts=("context",),
         words_per_unlinked=12.0,
+        with_target=TARGET_WEIGHTS | {"context_choice": 1.5},
         fallback=_SMALL_FULL,
     ),
 }

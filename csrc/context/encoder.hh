@@ -23,9 +23,8 @@ class WordRows {
   // Throws std::invalid_argument unless the table has whole rows, and all that the list names.
   WordRows(const Resources& model, const std::string& side, size_t width);
 
-  const float* operator[](uint32_t word) const {
-    return table_.data + width_ * (is_listed_ ? rows_.Or(word, 0) : word * width_ < table_.size ? word : 0);
-  }
+  size_t RowOf(uint32_t word) const { return is_listed_ ? rows_.Or(word, 0) : word * width_ < table_.size ? word : 0; }
+  const float* operator[](uint32_t word) const { return table_.data + width_ * RowOf(word); }
 
  private:
   size_t width_;

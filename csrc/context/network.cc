@@ -60,9 +60,10 @@ Query Network::SpanQuery(const Reading& reading, int begin, int end) {
   return query;
 }
 
-float Network::Residual(const Query& query, const uint32_t* words, int length) const {
+float Network::Residual(const Query& query, const uint32_t* words, int length, bool spares_unknown) const {
   Lanes sums[4] = {};  // separate sums, so that no addition waits for the one before
   for (int at = 0; at < length; ++at) {
+    if (spares_unknown && !target_words_.RowOf(words[at])) continue;
     const float* key = target_words_[words[at]];
     for (int i = 0; i < kChoiceWidth; i += kLanes) sums[i / kLanes % 4] += Load(query.values + i) * Load(key + i);
   }

@@ -47,7 +47,8 @@ class Network {
   float SwapOdds(const Reading& reading, int earlier, int later) const;
   static Query SpanQuery(const Reading& reading, int begin, int end);
   // What the context adds to the log probability of translating a span as these words.
-  float Residual(const Query& query, const uint32_t* words, int length) const;
+  // In a model of format 1, the row that unknown words share holds a large penalty. `spares_unknown` leaves it out.
+  float Residual(const Query& query, const uint32_t* words, int length, bool spares_unknown) const;
 
  private:
   Encoder encoder_;

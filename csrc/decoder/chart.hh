@@ -55,8 +55,11 @@ class Chart {
   void AddLeaves(int begin, int end, uint32_t limit, float threshold, float doubt) {
     if (!options.HasAny(begin, end)) return;
     const std::vector<Choice>& choices = options.Likely(begin, end, limit + 1, threshold + doubt, features);
+    // An extra option's bonus says little until it is scored in full, so the threshold counts from the table's best.
+    const auto best = std::find_if(choices.begin(), choices.end(), [&](Choice each) { return options[each.phrase].phrase.extra < 0; });
+    const float lowest = (best != choices.end() ? best->score : choices.empty() ? 0 : choices[0].score) - threshold;
     size_t count = 0;
-    for (; count < choices.size() && count < limit && !(choices[count].score < choices[0].score - threshold); ++count) {
+    for (; count < choices.size() && count < limit && !(choices[count].score < lowest); ++count) {
       const ScoredPhrase& scored = options[choices[count].phrase];
       features.PrefetchLeaf(scored.phrase, scored.memo);
     }

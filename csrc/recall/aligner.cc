@@ -96,6 +96,18 @@ void FavourChanges(const Changes& changes, const meaning::Words& target_words, c
   }
 }
 
+// A link whose words both have another would tie two translations into one phrase, and neither could be used alone.
+void DropBridges(std::vector<Link>& links) {
+  int of_source[kLongest] = {}, of_target[kLongest] = {};
+  for (const Link link : links) ++of_source[link.source], ++of_target[link.target];
+  for (size_t at = links.size(); at-- > 0;) {
+    const Link link = links[at];
+    if (of_source[link.source] < 2 || of_target[link.target] < 2) continue;
+    --of_source[link.source], --of_target[link.target];
+    links.erase(links.begin() + static_cast<std::ptrdiff_t>(at));
+  }
+}
+
 float JumpWeight(int jump) {
   return jump == 1 ? 1 : jump == 0 ? 0.3f : 0.25f / static_cast<float>(std::abs(jump - 1) * std::abs(jump - 1)) + 0.008f;
 }
@@ -256,6 +268,7 @@ std::vector<Link> Align(meaning::Dictionary& dictionary, const Side& source, con
     }
   }
   LinkLeftovers(dictionary, source, target, links);
+  DropBridges(links);
   LinkWhatMatters(dictionary, source, target, links);
   std::sort(links.begin(), links.end(), [](Link a, Link b) { return std::pair(a.source, a.target) < std::pair(b.source, b.target); });
   return links;

@@ -129,6 +129,14 @@ bool PhraseCollector::IsSoleChange(uint32_t number, Span source, Span target) {
   return known->second.IsOnlyChange(source, target);
 }
 
+bool PhraseCollector::AllHold(const std::vector<uint32_t>& pairs, uint32_t word) const {
+  const Spellings& words = learnt_.target_words;
+  return std::all_of(pairs.begin(), pairs.end(), [&](uint32_t number) {
+    const Text target = learnt_[number].target;
+    return std::any_of(target.begin(), target.end(), [&](uint32_t each) { return each == word || IsRelated(words.Spelling(each), words.Spelling(word)); });
+  });
+}
+
 void PhraseCollector::AddSample(uint32_t number, int begin, int at, Span widths) {
   const Pair pair = learnt_[number];
   const Linked linked(pair);
@@ -138,11 +146,16 @@ void PhraseCollector::AddSample(uint32_t number, int begin, int at, Span widths)
     const Span span{begin, begin + width};
     Samples& samples = SamplesOf(span);
     const float weight = std::pow(kDecay, static_cast<float>(samples.count));
+    bool is_translated = false;
     Extract(pair, linked, span, at, [&](Found& found, Span target) {
       found.weight += weight;
       ++found.count;
-      found.is_newest |= samples.count == 0;
-      if (found.is_newest && !found.is_sole_change) found.is_sole_change = IsSoleChange(number, {at, at + width}, target);
+      is_translated = true;
+      // A changed term stands until a newer pair does without it. One that has it inside a compound agrees.
+      if (!found.is_sole_change && AllHold(samples.translated, pair.target[target.begin])) {
+        found.is_sole_change = IsSoleChange(number, {at, at + width}, target);
+      }
+      found.is_newest |= samples.count == 0 || found.is_sole_change;
       if (width > 2) return;
       AddBigrams(pair, target, [&](Bigram& bigram) {
         bigram.is_learnt = true;
@@ -152,6 +165,7 @@ void PhraseCollector::AddSample(uint32_t number, int begin, int at, Span widths)
     });
     samples.weight += weight;
     ++samples.count;
+    if (is_translated) samples.translated.push_back(number);
   }
 }
 

@@ -42,6 +42,7 @@ class PhraseCollector {
   struct Samples {
     float weight = 0;
     int count = 0;
+    std::vector<uint32_t> translated;  // the pairs among them that gave a phrase, newest first
   };
 
   // Calls use(found) for each translation that the pair gives the span of the line, which starts at `at` in its source.
@@ -54,6 +55,8 @@ class PhraseCollector {
   // Calls use(bigram) for those inside the target span, and for the two across its edges.
   template <class Use>
   void AddBigrams(const Pair& pair, Span target, Use use);
+  // Whether each of these learnt pairs has the target word, in some form.
+  bool AllHold(const std::vector<uint32_t>& pairs, uint32_t word) const;
   Samples& SamplesOf(Span span) { return samples_[span.begin * kWidest + std::min(span.size(), kWidest) - 1]; }
 
   meaning::Dictionary& dictionary_;

@@ -3,6 +3,7 @@
 import random
 import shutil
 
+import numpy as np
 import pytest
 
 import topicbtg
@@ -45,6 +46,12 @@ def test_the_newest_correction_wins_over_older_ones_and_over_training(translator
     for word in ("Pippin", "Russet"):
         translator.learn(["pomme rouge", trained], [word, f"Just a {word}."])
         assert texts(translator, "pomme rouge…", trained) == [f"{word}…", f"Just a {word}."]
+
+
+def test_a_changed_term_stands_after_a_correction_that_has_it_in_a_compound(translator):
+    translator.learn(["Le roi vend la pomme."], ["The king sells the pippin."])
+    translator.learn(["pomme rouge"], ["redpippin"])
+    assert texts(translator, "La fille aime la pomme verte.") == ["The girl likes the green pippin."]
 
 
 def test_a_correction_overrules_a_training_line_that_adds_only_a_closing_sign(translator, toy):
@@ -154,6 +161,19 @@ def test_a_model_of_the_first_release_learns(tmp_path, request):
     assert texts(Translator.load(model), "我们把土豆保存在冰箱里。") == [
         "We store the potatoes in the icebox."
     ]
+
+
+def test_a_model_of_the_first_release_does_not_hold_a_learnt_word_against_its_phrase(tmp_path, request):
+    model = shutil.copytree(request.config.rootpath / "tests/released/format-1/model", tmp_path / "model")
+    # With a large vocabulary, that release trained the row that words without their own share.
+    (path,) = model.glob("parts/context-*/target_words.npy")
+    vectors = np.load(path)
+    vectors[0] = vectors[1]
+    np.save(path, vectors)
+    translator = Translator.load(model)
+    translator.learn(["冰箱"], ["icebox"])
+    (result,) = translator.translate(["“冰箱”"])
+    assert (result.text, result.features["context_choice"]) == ('"Icebox"', 0)
 
 
 @pytest.mark.parametrize("written", ["three", "4"])

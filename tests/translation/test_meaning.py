@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import product
 
 import pytest
 
@@ -119,6 +120,27 @@ def test_a_negative_word_may_stand_for_a_negation(careless_model):
     negated, plain = translator.translate(["the file 17 is not valid", "the file 17 is valid"])
     assert (negated.text.lower(), negated.warnings) == ("die datei 17 ist ungültig", [])
     assert plain.text.lower() == "die datei 17 ist gültig"
+
+
+@pytest.mark.parametrize("negated", ["could not", "not could"])
+def test_a_word_that_was_linked_to_its_neighbours_negation_does_not_bring_one(tmp_path, negated):
+    pairs, links = [], []
+    for (noun, thing), (verb, action) in product(NOUNS.items(), VERBS.items()):
+        pairs.append((f"{negated} {verb} {noun}", f"nicht gelungen {action} {thing}"))
+        links.append("0-0 1-1 2-2 3-3" if negated == "could not" else "0-1 1-0 2-2 3-3")
+    pairs += [("could open file", "könnte öffnen datei"), ("could copy page", "könnte kopieren seite")]
+    links += ["0-0 1-1 2-2"] * 2
+    topicbtg.train(
+        tmp_path / "model",
+        source_lang="en",
+        target_lang="de",
+        **write_parallel(tmp_path, "train", [pairs]),
+        alignments=write_lines(tmp_path / "links", links),
+        settings=QUICK,
+    )
+    translator = Translator.load(tmp_path / "model", recall=False)
+    plain, negative = translator.translate(["could delete disk", f"{negated} delete disk"])
+    assert (plain.text, negative.text) == ("könnte löschen platte", "nicht gelungen löschen platte")
 
 
 @pytest.mark.parametrize("line", ["the BBC is valid", "the BBC is empty"])

@@ -88,7 +88,8 @@ def tune(
         raise InputError(f"--plot writes SVG, but the file is {plot}. Give a name that ends in .svg.")
     require_documents_for_shares(topic_shares, window)
     settings = TuningSettings(optimizer=optimizer, rounds=rounds)
-    pruning = choose_pruning(beam, span_limit, all_bracketings)
+    # A beam of 1 leaves one candidate for each line, which says nothing about the weights.
+    pruning = choose_pruning(2 if beam == 1 else beam, span_limit, all_bracketings)
     folder = ModelFolder.open(Path(model))
     loaded = LoadedSystem(folder, system)
     inputs = [source, docs, topic_shares, stop_words, *path_list(references), *path_list(corpus)]

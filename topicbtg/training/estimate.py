@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from topicbtg.decoder import forced
-from topicbtg.models.context.settings import CHOICE_WIDTH
+from topicbtg.models.context.settings import CHOICE_WIDTH, ContextSettings
 from topicbtg.models.phrases.scoring import SMALLEST_PRUNED
 from topicbtg.models.store.workspace import Workspace
 from topicbtg.training.context import has_target_network, sized_for_target
@@ -117,7 +117,8 @@ def _word_table_bytes(size: TextSize, settings: TrainingSettings) -> float:
     """The topic, reordering and neural models. They hold a row for each word, and fill a small model."""
     source, target = _vocabulary(size.source_tokens), _vocabulary(size.target_tokens)
     topics, tbrae = settings.topics.topics, settings.tbrae
-    context = sized_for_target(settings, (), size.source_tokens).context
+    given = ["context.width"] if settings.context.width != ContextSettings.width else []
+    context = sized_for_target(settings, given, size.source_tokens).context
     numbers = _CONTENT_SHARE * (source + target) * topics
     # There are two reordering models, with and without topics, and two sets of embeddings, BRAE and TBRAE.
     numbers += 2 * _REORDERING_WEIGHTS_A_WORD * (source + target)

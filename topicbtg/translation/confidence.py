@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,29 +13,33 @@ from topicbtg.decoder.search import Candidates
 from topicbtg.translation.line import Line
 
 RIVALS = 10
-"""A candidate's lead is measured over this many of its line's best."""
+"""A candidate's lead and agreement are measured over this many of its line's best."""
 
 DEFAULT_COEFFICIENTS = {
-    "bias": 0.09,
-    "length": -0.01,
-    "unknown": -2.36,
+    "bias": -0.14,
+    "length": -0.79,
+    "characters": 0.68,
+    "unknown": -2.00,
     "verbatim": 0.14,
-    "rarity": 0.16,
-    "lm": 0.19,
-    "lead": 0.20,
-    "warnings": -0.26,
-    "match": 0.30,
-    "direct": 0.44,
-    "context_choice": 0.22,
-    "like_learnt": 1.12,
-    "learnt_bigrams": 0.18,
-    "unlisted": -1.11,
-    "new_words": 1.14,
-    "target_forward": 0.05,
-    "target_backward": 0.10,
+    "rarity": 0.02,
+    "lm": 0.26,
+    "lead": 0.05,
+    "agreement": 1.01,
+    "warnings": -0.19,
+    "match": 0.04,
+    "words": -0.42,
+    "direct": 0.32,
+    "context_choice": 0.24,
+    "like_learnt": 0.83,
+    "learnt_bigrams": 0.87,
+    "unlisted": -0.70,
+    "new_words": 0.46,
+    "target_forward": 0.10,
+    "target_backward": 0.11,
 }
 """Fitted by benchmarks/default_weights.py. `evidence` defines each."""
 _FEATURES = (
+    "words",
     "direct",
     "context_choice",
     "like_learnt",
@@ -46,6 +51,7 @@ _FEATURES = (
 )
 """The decoder's features that count as evidence, for each source word. One that a system lacks is 0."""
 
+_TEMPERATURE = 3.0
 _PRIOR_LINES = 2.0
 """How hard calibration pulls towards the default coefficients."""
 
@@ -62,9 +68,9 @@ class LineCandidates:
 
 
 def evidence(
-    line: Line, rivals: LineCandidates, index: int, unknown: int, warnings: int, match: float
+    line: Line, rivals: LineCandidates, index: int, text: str, unknown: int, warnings: int, match: float
 ) -> list[float]:
-    """The values that go with `DEFAULT_COEFFICIENTS`, for the candidate at `index`."""
+    """The values that go with `DEFAULT_COEFFICIENTS`, for the candidate at `index`, which reads `text`."""
     found, length = rivals.found, len(line.words)
     words = found.words_of(index)
     features = dict(zip(rivals.feature_names, found.features[index].tolist(), strict=True))
@@ -80,16 +86,29 @@ def evidence(
     return [
         1.0,
         math.log(length),
+        math.log(len(text) or 1),
         unknown / length,
         verbatim / sum(len(word.text) for word in line.words),
         # Ids rise as words get rarer. A rare word that the language model accepts has had strong evidence.
         math.fsum(map(math.log, words)) / len(words),
         max(features["lm"] / (len(words) + 1), -6.0),
         math.asinh(lead),
+        _agreement(words, rivals, scores),
         min(warnings, 1),
         match**2,
         *(max(features.get(name, 0.0) / length, -5.0) for name in _FEATURES),
     ]
+
+
+def _agreement(words: Sequence[int], rivals: LineCandidates, scores: list[float]) -> float:
+    """The share of the candidate's word pairs that a rival has too, averaged with more weight on the better rivals."""
+    pairs, best = set(pairwise([0, *words, 0])), max(scores)
+    weights = [math.exp((score - best) / (_TEMPERATURE * rivals.unit)) for score in scores]
+    shared = (
+        weight * len(pairs.intersection(pairwise([0, *rivals.found.words_of(rival), 0])))
+        for weight, rival in zip(weights, rivals.indices, strict=False)
+    )
+    return math.fsum(shared) / (math.fsum(weights) * len(pairs))
 
 
 def confidence(values: Sequence[float], coefficients: Sequence[float]) -> float:

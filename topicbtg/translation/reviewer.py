@@ -76,5 +76,5 @@ class Reviewer:
         # A copied name is flagged, but it is usually right.
         first = document.encoded.token_range(range(number, number + 1)).start
         untranslated = sum(document.encoded.tokens["role"][first + at] != Role.NAME for at in unknown)
-        values = evidence(line, rivals, index, int(untranslated), len(graver), notes.match or 0.0)
+        values = evidence(line, rivals, index, trace.text, int(untranslated), len(graver), notes.match or 0.0)
         return values, [*checks.warning("unknown", checks.written(line, unknown)), *graver]

@@ -23,8 +23,8 @@ class TargetRescorer:
     """Threads may share one."""
 
     features = tuple(TARGET_WEIGHTS)
-    candidates = 50
-    """Twice as many gain nothing that BLEU can show, and make translating a fifth slower."""
+    candidates = 30
+    """With 50, BLEU rises by under 0.1 and translating takes a seventh longer."""
 
     def __init__(
         self, arrays: Mapping[str, NDArray[Any]], option_features: Sequence[str], unlinked_share: float

@@ -54,7 +54,7 @@ class SourceContext : public Feature<SourceContext> {
       query_span_ = {begin, end};
       query_ = context::Network::SpanQuery(reading_, begin, end);
     }
-    sum.Add(choice_, network_->Residual(query_, phrase.words, phrase.length));
+    sum.Add(choice_, network_->Residual(query_, phrase.words, phrase.length, phrase.is_unlisted));
     // A phrase has made its own swaps, so it gets the credit that an inversion would have got for them.
     sum.Add(inside_, inside_sums_.Inside(begin, end));
   }

@@ -6,6 +6,7 @@
 namespace topicbtg::meaning {
 
 constexpr size_t kStem = 7;  // in bytes
+constexpr uint32_t kCommonWords = 1000;
 
 Dictionary::Dictionary(const Resources& model)
     : source(model, "source"),
@@ -14,7 +15,11 @@ Dictionary::Dictionary(const Resources& model)
       options_(model.Get<Option>("phrases.options")),
       target_text_(model.Get<uint32_t>("phrases.target_text")),
       usual_negation_(model.Get<uint32_t>("meaning.usual_negation")),
-      negation_pairs_(model.Get<WordPair>("meaning.negation_pairs")) {}
+      negation_pairs_(model.Get<WordPair>("meaning.negation_pairs")) {
+  for (uint32_t word = 1; word < kCommonWords; ++word) {
+    if (source.Is(word, kNegationWord)) source_negations_.push_back(word);
+  }
+}
 
 void Dictionary::Forget() {
   ids_.Clear();
@@ -80,9 +85,25 @@ Entry Dictionary::Read(uint32_t word) const {
   for (const Sense& sense : entry.senses) {
     if (target.IsContent(sense.word)) entry.firmness = std::max(entry.firmness, sense.direct);
   }
+  // The aligner may give the negation of "could not" to "could". That word then has none of its own.
+  if (negated_count && 2 * CountBesideNegation(word) >= negated_count) return entry;
   entry.is_negation = negated_count >= 3 && negated_share >= 0.6f;
   entry.can_be_negation = negated_count >= 2 && negated_share >= (source.IsContent(word) ? 0.05f : 0.15f);
   return entry;
+}
+
+// The count of the commonest negated translation of this word with a negation before or after it.
+uint32_t Dictionary::CountBesideNegation(uint32_t word) const {
+  uint32_t count = 0;
+  for (const uint32_t negation : source_negations_) {
+    const uint32_t words[3] = {negation, word, negation};
+    for (const uint32_t* pair : {words, words + 1}) {
+      for (const Option& option : OptionsOf(NodeOf(pair, 2))) {
+        if (option.count > count && HasNegation(TargetOf(option))) count = option.count;
+      }
+    }
+  }
+  return count;
 }
 
 bool Dictionary::HasNegation(Target phrase) const {

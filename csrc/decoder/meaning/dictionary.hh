@@ -73,11 +73,13 @@ class Dictionary {
   };
 
   Entry Read(uint32_t word) const;
+  uint32_t CountBesideNegation(uint32_t word) const;
 
   Array<TrieNode> nodes_;
   Array<Option> options_;
   Array<uint32_t> target_text_, usual_negation_;
   Array<WordPair> negation_pairs_;  // negations of two words, for languages that are cut into letters; 0 is a phrase's start
+  std::vector<uint32_t> source_negations_;
 
   IdTable ids_;
   std::deque<Entry> entries_;
