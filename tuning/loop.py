@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 from typing import Protocol
 
 import numpy as np
@@ -21,6 +22,10 @@ __all__ = ["Trial", "TuningResult", "TuningSettings", "tune_weights"]
 
 Weights = NDArray[np.float64]
 Decode = Callable[[Weights], NbestLists]
+
+_SETBACK = 0.03
+"""A round that loses this share of the best score has gone too far."""
+_CAREFUL_SHARE = 0.4
 
 
 class Optimizer(Protocol):
@@ -104,7 +109,8 @@ def tune_weights(
         pool = CandidatePool(references, len(start), metric)
         trials: list[Trial] = []
         with reporter.task("Tuning" if runs == 1 else f"Tuning, run {run} of {runs}") as advance:
-            for trial in _rounds(decode, optimizer(random), pool, start, first_lists, run, settings.rounds):
+            rounds = _rounds(decode, optimizer(random), pool, untuned, first_lists, merit, run)
+            for trial in islice(rounds, settings.rounds):
                 trials.append(record(trial))
                 advance(1 / settings.rounds)
             advance(1 - len(trials) / settings.rounds)
@@ -135,22 +141,37 @@ def _rounds(
     decode: Decode,
     optimizer: Optimizer,
     pool: CandidatePool,
-    start: Weights,
+    untuned: Trial,
     lists: NbestLists,
+    merit: Callable[[Trial], float],
     run: int,
-    limit: int,
 ) -> Iterator[Trial]:
-    """Yields each round's weights and their real score, until the pool or the weights stop changing."""
-    weights = start
-    for number in range(1, limit + 1):
+    """Yields each round's weights and their real score, until the pool or the weights stop changing.
+
+    The pool holds only good candidates, so it cannot show what a long step would let into the search. After the
+    first step that goes too far, MERT goes back to its best weights, and from then on takes part of each step.
+    """
+    start = weights = untuned.weights
+    best, is_careful = untuned, False
+    for number in count(1):
         if not pool.add(lists) or not pool.varying.any():
             return
         proposal = _rescale(optimizer.optimize(pool, weights), start, pool.varying)
         if np.allclose(proposal, weights):
             return
+        if is_careful:
+            proposal = _rescale(weights + _CAREFUL_SHARE * (proposal - weights), start, pool.varying)
         lists = decode(proposal)
-        yield Trial(run, number, proposal, lists.bleu, lists.score, len(pool), _distance(weights, proposal))
-        weights = proposal
+        trial = Trial(run, number, proposal, lists.bleu, lists.score, len(pool), _distance(weights, proposal))
+        yield trial
+        weights, best = proposal, max(best, trial, key=merit)
+        # MIRA's steps shrink by themselves.
+        if (
+            isinstance(optimizer, Mert)
+            and not is_careful
+            and merit(trial) < merit(best) - _SETBACK * best.score
+        ):
+            weights, is_careful = best.weights, True
 
 
 def _distance(before: Weights, after: Weights) -> float:

@@ -56,6 +56,15 @@ def test_planted_weights_are_recovered(optimizer):
     assert result.bleu == task.bleu(result.weights)
 
 
+def test_after_a_collapse_a_run_goes_on_from_its_best_weights_with_shorter_steps():
+    task = SlotTask(150, 6)
+    task.plant(np.array([0.9, -0.6, 0.3, 0.0, 0.8, -0.4]))
+    _, collapsed, next_round = tune(task, decode=scripted(task, [30, 5, 31]), rounds=2).history
+    distances = [np.abs(trial.weights - START).sum() for trial in (collapsed, next_round)]
+    assert 0 < distances[1] < 0.8 * distances[0]
+    assert next_round.moved == pytest.approx(distances[1] / np.abs(START).sum())
+
+
 def test_smoothing_and_averaging_generalise_better_than_the_exact_optimum():
     gains = []
     for world in range(4):

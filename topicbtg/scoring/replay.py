@@ -62,10 +62,12 @@ def tuned_for_learning(
     weights = dict(pipeline.weights)
     # On a repetitive set nothing else stops these from growing until they drown the other features.
     bound = max(_LARGEST_RATIO * abs(weights["lm"]), *(abs(weights[name]) for name in LEARNING_FEATURES))
+    # References differ from the output more freely than real corrections do, so no set may switch learning off.
+    lowest = np.array([weights[name] - abs(weights[name]) / 2 for name in LEARNING_FEATURES])
 
     def named(values: NDArray[np.float64]) -> dict[str, float]:
         # The first value is the scale of all the other features, which must stay as they are.
-        fitted = np.clip(values[1:] / max(values[0], 0.05), -bound, bound)
+        fitted = np.clip(values[1:] / max(values[0], 0.05), lowest, bound)
         return weights | dict(zip(LEARNING_FEATURES, fitted.tolist(), strict=True))
 
     def decode(values: NDArray[np.float64]) -> NbestLists:
