@@ -60,6 +60,10 @@ class Negations:
             (stem for stem in stems if shortest <= len(stem) < len(word) and stem in known_words), None
         )
 
+    def may_be_inside(self, word: str) -> bool:
+        """Without spaces, a segmenter can take a negation into the middle of a word, as in 看不到, "cannot see"."""
+        return len(word) > 1 and is_unspaced(word[0]) and any(prefix in word for prefix in self.prefixes)
+
     def _negates(self, tokens: Sequence[str], at: int) -> bool:
         token = tokens[at]
         if token in self.words or token in self.negative_words or tuple(tokens[at : at + 2]) in self.pairs:

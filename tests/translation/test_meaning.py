@@ -143,6 +143,23 @@ def test_a_word_that_was_linked_to_its_neighbours_negation_does_not_bring_one(tm
     assert (plain.text, negative.text) == ("könnte löschen platte", "nicht gelungen löschen platte")
 
 
+def test_a_negation_inside_a_chinese_word_is_kept_though_training_often_lost_it(tmp_path):
+    things = {"文件": "files", "图片": "images", "窗口": "windows", "按钮": "buttons"}
+    pairs = [(f"我们看不到{thing}", f"we see {name}") for thing, name in things.items()] * 3
+    pairs += [(f"他们看不到{thing}", f"they cannot see {name}") for thing, name in things.items()] * 2
+    links = ["0-0 1-1 2-2"] * 12 + ["0-0 1-1 1-2 2-3"] * 8
+    topicbtg.train(
+        tmp_path / "model",
+        source_lang="zh",
+        target_lang="en",
+        **write_parallel(tmp_path, "train", [pairs]),
+        alignments=write_lines(tmp_path / "links", links),
+        settings=QUICK,
+    )
+    (result,) = Translator.load(tmp_path / "model", recall=False).translate(["我们看不到按钮"])
+    assert result.text.lower() == "we cannot see buttons"
+
+
 @pytest.mark.parametrize("line", ["the BBC is valid", "the BBC is empty"])
 def test_one_odd_line_does_not_change_a_name_even_as_an_exact_match(careless_model, line):
     assert "BBC" in Translator.load(careless_model).translate([line])[0].text

@@ -19,7 +19,7 @@ from topicbtg.translation.lexicon import SCRIPT_SAMPLE, Lexicon
 from topicbtg.translation.line import Line
 from topicbtg.translation.source_document import SourceDocument, TargetIds
 
-_STEM, _USUAL = 5, 0.1
+_STEM, _USUAL, _OFTEN = 5, 0.1, 0.25
 _MAGNITUDES = frozenset(("million", "billion", "trillion"))
 _FEW_OPTIONS = 4
 _REMEMBERED_WORDS = 1 << 15
@@ -60,30 +60,29 @@ class RoleFinder:
             return Role.NAME if word[0].isalpha() else Role.NUMBER
         if not self._is_latin and word.isascii() and word[0].isalpha():
             return Role.NAME
+        if self._negations.may_be_inside(word) and sum(self._negated_translations(word).values()) >= _OFTEN:
+            return Role.NEGATION
         if (stem := self._negations.stem_of(word, self._lexicon.source_vocabulary.ids)) is None:
             return Role.PLAIN
         return Role.NEGATION if self._negates(word, stem) else Role.NEGATIVE_WORD
 
     def _negates(self, word: str, stem: str) -> bool:
         """Whether training translated the word as its stem with a negation, as it does "unsaved" but not "unlock"."""
-        lexicon = self._lexicon
-        target = negations_of(lexicon.target_tokenizer.language)
-        negated = [
-            text.split() for text in lexicon.translations(word) if not target.words.isdisjoint(text.split())
-        ]
-        if not negated:
+        if not (negated := self._negated_translations(word)):
             return False
         usual = {
             text[:_STEM]
-            for text, share in lexicon.translations(stem).items()
+            for text, share in self._lexicon.translations(stem).items()
             if share >= _USUAL and len(text) >= _STEM
         }
-        share = sum(
-            lexicon.translations(word)[" ".join(each)]
-            for each in negated
-            if any(part[:_STEM] in usual for part in each)
-        )
-        return share >= _USUAL
+        of_stem = (text for text in negated if any(part[:_STEM] in usual for part in text.split()))
+        return sum(map(negated.__getitem__, of_stem)) >= _USUAL
+
+    def _negated_translations(self, word: str) -> dict[str, float]:
+        """The probabilities of those that have a negation."""
+        negations = negations_of(self._lexicon.target_tokenizer.language).words
+        translations = self._lexicon.translations(word).items()
+        return {text: share for text, share in translations if not negations.isdisjoint(text.split())}
 
     def _roles_in_context(self, line: Line) -> Iterator[tuple[int, Role]]:
         """Where a word gets two roles, the later one counts."""
