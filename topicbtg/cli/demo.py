@@ -43,7 +43,8 @@ def demo(
         source=train.source,
         target=train.target,
         docs=train.docs,
-        settings={"topics.topics": 4} if corpus.name == "sample" else {},
+        # One pass of the networks keeps the demo short.
+        settings={"topics.topics": 4} if corpus.name == "sample" else {"target.passes": 1},
         threads=threads,
         seed=seed,
         reporter=reporter,
