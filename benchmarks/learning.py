@@ -114,7 +114,8 @@ def draw(curves: dict[str, tuple[list[int], list[float]]], path: Path) -> None:
     axes = figure.subplots()
     for name, (lines, gains) in curves.items():
         axes.plot(lines, gains, label=name)
-    axes.set(xlabel="Lines translated and corrected", ylabel="chrF gained on those lines", xlim=0, ylim=0)
+    axes.set(xlabel="Lines translated and corrected", ylabel="chrF gained on those lines", xlim=0)
+    axes.axhline(0, color="grey", linewidth=0.5, zorder=0)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, ncols=len(curves), loc="lower center", bbox_to_anchor=(0.5, 1))
     figure.savefig(path, dpi=110)
