@@ -5,6 +5,7 @@ include "native.pxi"
 
 from libcpp.deque cimport deque
 from libcpp.string cimport string
+from libcpp.string_view cimport string_view
 
 from topicbtg.decoder.document import BIGRAM, EXTRA_OPTION
 
@@ -40,7 +41,7 @@ cdef extern from "recall/recaller.hh" namespace "topicbtg::recall" nogil:
         deque[string] added
 
     cdef cppclass LearntPairs:
-        void Add(const string&) except +
+        void Add(string_view) except +
         size_t size()
         uint32_t Find(const uint32_t*, int)
         Spellings source_words, target_words
@@ -106,11 +107,12 @@ cdef class Recaller:
         found = self.kernel.AlignStart(text_of(source_ids), source, text_of(target_ids), target)
         return copy_out(found.data(), found.size(), np.float32)
 
-    def add(self, string lines):
+    def add(self, bytes lines not None):
+        cdef string_view text = string_view(<const char*>lines, len(lines))
         cdef LearntPairs* learnt = &self.kernel.learnt
         cdef size_t sources = learnt.source_words.added.size(), targets = learnt.target_words.added.size(), at
         with nogil:
-            learnt.Add(lines)
+            learnt.Add(text)
         return (
             [learnt.source_words.added[at].decode() for at in range(sources, learnt.source_words.added.size())],
             [learnt.target_words.added[at].decode() for at in range(targets, learnt.target_words.added.size())],

@@ -11,6 +11,7 @@ import pytest
 from support.commands import disk_full_at, started
 from support.corpora import write_lines
 from topicbtg import ModelError, Translator
+from topicbtg.learning.store import Analysis, CorrectionStore
 
 LEARNER = """
 import itertools, sys, topicbtg
@@ -158,3 +159,19 @@ def test_a_backup_that_is_copied_over_the_file_and_taught_further_is_noticed(old
     other.learn(["plugh"], ["wombat"])
     other.learn(["xyzzy"], ["widget"])
     assert "wombat" in translator.translate(["Le chat voit la plugh rouge."])[0].text
+
+
+@pytest.mark.parametrize("forgotten", [[], [1], [3], [5], [2, 3]])
+def test_analyses_come_in_order_beside_their_ids_whatever_was_forgotten(tmp_path, forgotten):
+    store = CorrectionStore(tmp_path / "c.sqlite", "fr", "en")
+    # The sources sort the other way round, so an answer in the order of their index would show.
+    store.add((f"{9 - n}", "t", "", Analysis("r", f"é{n}", f"f{n} F{n}" * (n % 2))) for n in range(1, 6))
+    store.forget(forgotten)
+    with store.reading() as snapshot:
+        for after in range(4):
+            kept = [n for n in range(after + 1, 6) if n not in forgotten]
+            ids, words, forms = snapshot.analyses(after, "r")
+            assert list(ids) == kept
+            assert words.decode().split("\n") == [f"é{n}" for n in kept]
+            assert forms == " ".join(f"f{n} F{n}" for n in kept if n % 2)
+        assert snapshot.analyses(0, "other rules") is None

@@ -56,9 +56,9 @@ class RecallIndex:
         found = self._kernel.align_start(*_side(source, self._source), *_side(begun, self._target))
         return found.reshape(3, len(source), len(begun)) if len(found) else None
 
-    def add(self, analysed: str) -> None:
-        """Learns pairs: the `words` of their analyses, a line each."""
-        sources, targets = self._kernel.add(analysed.encode())
+    def add(self, analysed: bytes) -> None:
+        """Learns pairs: the `words` of their analyses, a line each, in UTF-8."""
+        sources, targets = self._kernel.add(analysed)
         for ids, known, words in (
             (self._new_sources, self._source, sources),
             (self._new_targets, self._target, targets),

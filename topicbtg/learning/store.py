@@ -201,14 +201,23 @@ class Snapshot:
         )
         return list(map(Correction._make, rows))
 
-    def analyses(self, after: int, rules: str) -> tuple[list[int], str, str] | None:
+    def analyses(self, after: int, rules: str) -> tuple[Sequence[int], bytes, str] | None:
         """The ids of the later pairs, their `words` a line each, and their `forms`. None if any has other rules."""
-        ids, words, forms, is_current = self._execute(
-            "SELECT group_concat(id, ' '), group_concat(words, char(10)), group_concat(nullif(forms, ''), ' '), "
-            "min(rules = ?) FROM (SELECT * FROM pairs WHERE id > ? ORDER BY id)",
+        # A range of ids is read in their order. Saying so would take a subquery, which doubles the time.
+        count, words, forms, is_current = self._execute(
+            "SELECT count(*), CAST(group_concat(words, x'0a') AS BLOB), "
+            "group_concat(forms, ' ') FILTER (WHERE forms != ''), min(rules = ?) FROM pairs NOT INDEXED WHERE id > ?",
             (rules, after),
         ).fetchone()
-        return (list(map(int, ids.split())), words, forms or "") if is_current else None
+        return (self._ids(after, count), words, forms or "") if is_current else None
+
+    def _ids(self, after: int, count: int) -> Sequence[int]:
+        """The ids of the `count` later pairs. They have gaps only where pairs were forgotten."""
+        if self.state().last_id == after + count:
+            return range(after + 1, after + count + 1)
+        return [
+            number for (number,) in self._execute("SELECT id FROM pairs WHERE id > ? ORDER BY id", (after,))
+        ]
 
     def targets(self, source: str, context: str) -> list[str]:
         """The translations of exactly this source: those of this context first, and then the newest first."""

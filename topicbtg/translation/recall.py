@@ -80,18 +80,17 @@ class Recall:
         return Analyser(self._folder, self._lexicon, self._reader, self.new_index())
 
     @cached_property
-    def _analysed_memory(self) -> tuple[list[str], str, str]:
+    def _analysed_memory(self) -> tuple[list[str], bytes, str]:
         assert self._memory
         pairs = [pair for pair in self._memory.pairs() if not self.analyser.objection(*pair)]
         return [target for _, target in pairs], *self._analysed(pairs)
 
-    def _analysed(self, pairs: Iterable[tuple[str, str]]) -> tuple[str, str]:
+    def _analysed(self, pairs: Iterable[tuple[str, str]]) -> tuple[bytes, str]:
         analyses = [self.analyser.analyse(source, target) for source, target in pairs]
-        return "\n".join(each.words for each in analyses), " ".join(
-            each.forms for each in analyses if each.forms
-        )
+        words = "\n".join(each.words for each in analyses)
+        return words.encode(), " ".join(each.forms for each in analyses if each.forms)
 
-    def _add(self, names: Sequence[str | int], words: str, forms: str) -> None:
+    def _add(self, names: Sequence[str | int], words: bytes, forms: str) -> None:
         self._index.add(words)
         self._learnt += names
         listed = forms.split(" ")
