@@ -50,13 +50,23 @@ namespace avx512 {
 using Floats = float __attribute__((vector_size(64)));
 using Ints = int32_t __attribute__((vector_size(64)));
 constexpr int kRows = 6, kRegisters = 4;
+#define TOPICBTG_TARGET __attribute__((target("avx512f,avx512bw,fma")))
+TOPICBTG_TARGET inline Ints AddProducts(Ints sums, Ints inputs, Ints weights) {
+  return sums + Ints(_mm512_madd_epi16(_mm512_maddubs_epi16(__m512i(inputs), __m512i(weights)), _mm512_set1_epi16(1)));
+}
+#include "neural/kernels.inc"
+#undef TOPICBTG_TARGET
+}  // namespace avx512
+
+namespace vnni {
+using avx512::Floats, avx512::Ints, avx512::kRows, avx512::kRegisters;
 #define TOPICBTG_TARGET __attribute__((target("avx512f,avx512bw,avx512vnni,fma")))
 TOPICBTG_TARGET inline Ints AddProducts(Ints sums, Ints inputs, Ints weights) {
   return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(inputs), __m512i(weights)));
 }
 #include "neural/kernels.inc"
 #undef TOPICBTG_TARGET
-}  // namespace avx512
+}  // namespace vnni
 #endif
 
 }  // namespace
@@ -64,7 +74,9 @@ TOPICBTG_TARGET inline Ints AddProducts(Ints sums, Ints inputs, Ints weights) {
 const Kernels& ChooseKernels([[maybe_unused]] int max_lanes) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("fma")) {
-    if (max_lanes >= 16 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni")) return avx512::kKernels;
+    if (max_lanes >= 16 && __builtin_cpu_supports("avx512bw")) {
+      return __builtin_cpu_supports("avx512vnni") ? vnni::kKernels : avx512::kKernels;
+    }
     if (max_lanes >= 8 && __builtin_cpu_supports("avx2")) return avx2::kKernels;
   }
 #endif
