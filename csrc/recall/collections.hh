@@ -1,6 +1,7 @@
 // The two kinds of collection that pairs are recalled from. Each can list the pairs whose source has a given word.
 #pragma once
 
+#include <charconv>
 #include <vector>
 
 #include "recall/pair.hh"
@@ -126,26 +127,22 @@ class LearntPairs {
   };
 
   void AddPair(std::string_view line) {
-    int field = 0;
+    int field = 0, end = 0;
+    Link link{};
     Split(line, '\t', [&](std::string_view text) {
-      if (field == 0) Split(text, ' ', [&](std::string_view word) { source_.push_back(source_words.Id(word)); });
-      if (field == 1) Split(text, ' ', [&](std::string_view word) { target_.push_back(target_words.Id(word)); });
-      if (field == 2) AddLinks(text);
+      Split(text, ' ', [&](std::string_view item) {
+        if (field == 0) source_.push_back(source_words.Id(item));
+        if (field == 1) target_.push_back(target_words.Id(item));
+        if (field != 2) return;
+        std::from_chars(item.data(), item.data() + item.size(), end++ % 2 ? link.target : link.source);
+        if (end % 2 == 0) links_.push_back(link);
+      });
       ++field;
     });
     const uint32_t pair = static_cast<uint32_t>(size());
     rows_.push_back({static_cast<uint32_t>(source_.size()), static_cast<uint32_t>(target_.size()), static_cast<uint32_t>(links_.size()), kNone, false});
     places_.resize(source_.size(), {pair, kNone, kNone});
     if (const Pair added = (*this)[pair]; added.IsSound() && added.source.size && added.target.size) Index(pair);
-  }
-
-  void AddLinks(std::string_view text) {
-    const char *at = text.data(), *const end = at + text.size();
-    const auto read = [&](uint16_t& position) {
-      for (position = 0; at < end && *at != ' '; ++at) position = static_cast<uint16_t>(10 * position + *at - '0');
-      return at < end && ++at < end;
-    };
-    for (Link link; read(link.source); links_.push_back(link)) read(link.target);
   }
 
   void Index(uint32_t pair) {

@@ -41,12 +41,7 @@ class Spellings {
   std::deque<std::string> added;
 
  private:
-  // FNV-1a, which on words this short is quicker than a call of the standard library's hash.
-  static uint64_t Hash(std::string_view word) {
-    uint64_t hash = 0xcbf29ce484222325ULL;
-    for (const unsigned char byte : word) hash = (hash ^ byte) * 0x100000001b3ULL;
-    return Mix(hash);
-  }
+  static uint64_t Hash(std::string_view word) { return Mix(std::hash<std::string_view>()(word)); }
 
   const meaning::Words known_;
   uint32_t hashed_ = 1;
